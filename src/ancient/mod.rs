@@ -1,0 +1,23 @@
+//! Ancient numbers: the reflected Gray code, to and from binary.
+//!
+//! ```
+//! use tristream::ancient::{Number, System};
+//!
+//! let five: Number = "b 101".parse()?;
+//! assert_eq!(five.convert().to_string(), "a 1 1 1");
+//! assert_eq!(five.convert().system(), System::Ancient);
+//! assert_eq!(five.convert().convert(), five);
+//! # Ok::<(), tristream::ancient::ParseError>(())
+//! ```
+
+mod batch;
+mod convert;
+mod fast;
+mod gray;
+mod model;
+mod parse;
+
+pub(crate) use convert::Ancient;
+pub use model::{Number, System};
+pub use parse::ParseError;
+pub(crate) use parse::{Cause, Listener, Parser};

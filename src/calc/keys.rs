@@ -1,0 +1,223 @@
+//! Keys, sets of working buttons, and targets.
+
+use std::fmt;
+
+/// A key of the calculator.
+///
+/// ```
+/// use tristream::calc::Key;
+///
+/// assert_eq!("MS".parse(), Ok(Key::Store));
+/// assert_eq!(Key::from_digit(7), Some(Key::Seven));
+/// assert_eq!(Key::Square.to_string(), "s");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Key {
+    /// `0`
+    Zero,
+    /// `1`
+    One,
+    /// `2`
+    Two,
+    /// `3`
+    Three,
+    /// `4`
+    Four,
+    /// `5`
+    Five,
+    /// `6`
+    Six,
+    /// `7`
+    Seven,
+    /// `8`
+    Eight,
+    /// `9`
+    Nine,
+    /// `+`
+    Plus,
+    /// `-`
+    Minus,
+    /// `*`
+    Times,
+    /// `n` negates the screen.
+    Negate,
+    /// `s` squares the screen.
+    Square,
+    /// `ms` copies the screen to the memory. It always works.
+    Store,
+    /// `mr` copies the memory to the screen. It always works.
+    Recall,
+    /// `ac` clears all but the memory. It always works.
+    Clear,
+}
+
+/// The letters of the keys that can be broken, in the order of [`Key`].
+pub(crate) const BUTTON_LETTERS: [u8; 15] = *b"0123456789+-*ns";
+
+impl Key {
+    #[rustfmt::skip]
+    pub(crate) const ALL: [Self; 18] = {
+        use Key::*;
+        [
+            Zero, One, Two, Three, Four, Five, Six, Seven, Eight, Nine,
+            Plus, Minus, Times, Negate, Square, Store, Recall, Clear,
+        ]
+    };
+
+    /// The key for a digit from 0 to 9.
+    pub fn from_digit(digit: u8) -> Option<Self> {
+        Self::ALL[..10].get(usize::from(digit)).copied()
+    }
+
+    /// The digit that it types, if it is a digit key.
+    pub fn digit(self) -> Option<u8> {
+        (self <= Self::Nine).then_some(self as u8)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        #[rustfmt::skip]
+        const NAMES: [&str; 18] = [
+            "0", "1", "2", "3", "4", "5", "6", "7", "8", "9",
+            "+", "-", "*", "n", "s", "ms", "mr", "ac",
+        ];
+        NAMES[self as usize]
+    }
+
+    /// The key with this name, in either case.
+    pub(crate) fn named(name: &[u8]) -> Option<Self> {
+        Self::ALL.into_iter().find(|key| key.name().as_bytes().eq_ignore_ascii_case(name))
+    }
+
+    /// Whether it is `+`, `-` or `*`.
+    pub(super) fn is_operator(self) -> bool {
+        matches!(self, Self::Plus | Self::Minus | Self::Times)
+    }
+
+    pub(super) fn can_break(self) -> bool {
+        self < Self::Store
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The buttons that work, out of `0123456789+-*ns`.
+///
+/// ```
+/// use tristream::calc::{Buttons, Key};
+///
+/// let buttons: Buttons = "s 9 4 -".parse().unwrap();
+/// assert_eq!(buttons.to_string(), "49-s");
+/// assert!(buttons.works(Key::Four) && buttons.works(Key::Store) && !buttons.works(Key::Plus));
+/// assert_eq!(Buttons::from_iter([Key::Four, Key::Nine, Key::Minus, Key::Square]), buttons);
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Buttons(u16);
+
+impl Buttons {
+    /// A calculator with nothing broken.
+    pub const ALL: Self = Self(Self::SETS as u16 - 1);
+
+    /// How many sets there are, the empty one included.
+    pub(crate) const SETS: usize = 1 << BUTTON_LETTERS.len();
+
+    /// The set with a button for each of the low 15 bits, in the order of [`Key`].
+    pub(crate) fn from_bits(bits: u16) -> Self {
+        Self(bits & Self::ALL.0)
+    }
+
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+
+    /// Whether the key can be pressed. `ms`, `mr` and `ac` always can.
+    pub fn works(self, key: Key) -> bool {
+        !key.can_break() || self.0 >> key as u16 & 1 == 1
+    }
+
+    pub(super) fn keys(self) -> impl Iterator<Item = Key> + Clone {
+        Key::ALL.into_iter().filter(move |&key| key.can_break() && self.works(key))
+    }
+
+    /// The digit keys, each with its value.
+    pub(super) fn digits(self) -> impl Iterator<Item = (Key, u8)> + Clone {
+        self.keys().filter_map(|key| Some((key, key.digit()?)))
+    }
+
+    pub(super) fn operators(self) -> impl Iterator<Item = Key> + Clone {
+        self.keys().filter(|key| key.is_operator())
+    }
+
+    /// Whether a value can be brought closer to zero, other than by multiplying it by zero.
+    pub(super) fn can_subtract(self) -> bool {
+        self.works(Key::Minus) || (self.works(Key::Plus) && self.works(Key::Negate))
+    }
+
+    /// The greatest common divisor of the digits, which divides every value that they can make.
+    pub(super) fn divisor(self) -> Option<usize> {
+        let divides_all = |divisor: &u8| self.digits().all(|(_, digit)| digit % divisor == 0);
+        let largest = self.digits().last()?.1;
+        (1..=largest).rfind(divides_all).map(usize::from)
+    }
+}
+
+impl FromIterator<Key> for Buttons {
+    fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
+        let buttons = keys.into_iter().filter(|key| key.can_break());
+        Self(buttons.fold(0, |bits, key| bits | 1 << key as u16))
+    }
+}
+
+impl fmt::Display for Buttons {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.keys().try_for_each(|key| f.write_str(key.name()))
+    }
+}
+
+impl fmt::Debug for Buttons {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Buttons({self})")
+    }
+}
+
+/// A number to put on the screen, from 1 to 1000.
+///
+/// ```
+/// use tristream::calc::Target;
+///
+/// assert_eq!("053".parse().ok(), Target::new(53));
+/// assert_eq!(Target::new(1001), None);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Target(u16);
+
+impl Target {
+    pub(crate) const MAX: usize = 1000;
+
+    /// The target with this value, if it is from 1 to 1000.
+    pub fn new(value: u16) -> Option<Self> {
+        (1..=Self::MAX).contains(&value.into()).then_some(Self(value))
+    }
+
+    /// Its value.
+    pub fn get(self) -> u16 {
+        self.0
+    }
+
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+
+    pub(crate) fn all() -> impl Iterator<Item = Self> + Clone {
+        (1..=Self::MAX as u16).map(Self)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,33 @@
+//! The broken calculator: the machine, and keys that put a target on its screen.
+//!
+//! ```
+//! use tristream::calc::{Machine, Solver};
+//!
+//! let (buttons, target) = ("94s-n".parse()?, "101".parse()?);
+//! let keys = Solver::new(buttons).solve(target).expect("101 can be reached");
+//!
+//! let mut machine = Machine::new(buttons);
+//! keys.into_iter().try_for_each(|key| machine.press(key))?;
+//! assert!(machine.screen().shows(target));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod answers;
+mod convert;
+mod fast;
+mod keys;
+mod memo;
+mod model;
+pub(crate) mod parse;
+mod search;
+mod shortest;
+
+pub(crate) use convert::Calc;
+pub(crate) use keys::BUTTON_LETTERS;
+pub use keys::{Buttons, Key, Target};
+pub use model::{Machine, PressError, Screen, State};
+pub use parse::ParseError;
+pub(crate) use parse::{Case, Parser};
+pub use search::Solver;
+pub(crate) use shortest::CalcShortest;
+pub use shortest::{Budget, Prover, Shortest};

@@ -1,0 +1,177 @@
+//! The default search: breadth first over screen values, once for each button set.
+//!
+//! It finds every reachable target. Its answers are short, but not always shortest, because it
+//! keeps the memory only within a move and visits only values near the targets.
+
+mod moves;
+mod tree;
+mod values;
+
+use std::cell::RefCell;
+use std::fmt;
+
+use fearless_simd::{Simd, dispatch};
+
+use self::moves::{MAX_COST, Mode, Moves, Typed};
+use self::tree::Tree;
+use self::values::{NEAR, Near, Values};
+use super::answers::Answers;
+use super::{Buttons, Key, Target};
+use crate::stream::Vectors;
+
+/// The answers of the `calc` job for one set of buttons.
+///
+/// Making it runs one search, of some tens of microseconds, that covers all the targets.
+///
+/// ```
+/// use tristream::calc::{Key, Solver, Target};
+///
+/// let solver = Solver::new("2s".parse().unwrap());
+/// let keys = [Key::Two, Key::Square, Key::Store, Key::Recall, Key::Two];
+/// assert_eq!(solver.solve(Target::new(42).unwrap()), Some(keys.to_vec()));
+/// assert_eq!(solver.solve(Target::new(43).unwrap()), None);
+/// ```
+pub struct Solver(Box<Answers>);
+
+impl Solver {
+    /// Searches with these buttons.
+    pub fn new(buttons: Buttons) -> Self {
+        Self(search(buttons, Vectors::best()))
+    }
+
+    /// Keys that show the target, or `None` if no keys do.
+    pub fn solve(&self, target: Target) -> Option<Vec<Key>> {
+        Some(self.0.keys(target).collect()).filter(|keys: &Vec<_>| !keys.is_empty())
+    }
+}
+
+impl fmt::Debug for Solver {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Solver").finish_non_exhaustive()
+    }
+}
+
+#[inline(never)]
+pub(super) fn search(buttons: Buttons, vectors: Vectors) -> Box<Answers> {
+    thread_local! {
+        static SEARCH: RefCell<Box<Search>> = RefCell::default();
+    }
+    SEARCH.with_borrow_mut(|search| dispatch!(vectors.0, simd => search.run(simd, buttons)))
+}
+
+/// The tables of a search, kept for the thread's next one.
+#[derive(Default)]
+struct Search {
+    moves: Moves,
+    /// By number of keys, in a ring.
+    levels: [Level; RING],
+    tree: Tree,
+}
+
+const RING: usize = MAX_COST + 1;
+
+/// The values that a number of keys is the first to bring to each mode.
+#[derive(Default)]
+struct Level {
+    /// The near ones are listed first, in ascending order.
+    pending: Values,
+    /// In ascending order.
+    shown: Vec<i16>,
+}
+
+impl Level {
+    /// Its values in `mode` of a magnitude up to `reach`.
+    #[inline(always)]
+    fn within(&self, mode: Mode, reach: i32) -> &[i16] {
+        let values = if mode == Mode::Pending { &self.pending.list } else { &self.shown };
+        let values = &values[..values.partition_point(|&value| i32::from(value) <= reach)];
+        &values[values.partition_point(|&value| i32::from(value) < -reach)..]
+    }
+}
+
+impl Search {
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, simd: S, buttons: Buttons) -> Box<Answers> {
+        let Some(divisor) = buttons.divisor() else { return Answers::new() };
+        let is_done = |tree: &Tree| {
+            tree.unseen.count_shared(&Near::TARGETS) == Target::MAX - Target::MAX / divisor
+        };
+        self.moves.clear();
+        // Without subtraction, no value outside the targets leads back to one.
+        self.tree.reset(if buttons.can_subtract() { Near::ALL } else { Near::TARGETS });
+        self.levels[0].pending.clear();
+        self.levels[0].shown.splice(.., [0]);
+
+        let mut newly_shown = Near::ZERO;
+        let (mut keys, mut last_find) = (0, 0);
+        while keys <= last_find + MAX_COST {
+            keys += 1;
+            self.moves.make(buttons, keys);
+
+            // PENDING goes first, since it is one key ahead for nearly everything that can follow.
+            let unseen = self.tree.unseen;
+            self.apply_moves(simd, keys, Mode::Pending);
+            let newly_pending = unseen.without(&self.tree.unseen);
+            self.tree.pending = self.tree.pending.union(&newly_pending);
+            if is_done(&self.tree) {
+                break;
+            }
+            let pending = newly_pending.union(&newly_shown);
+
+            let unseen = self.tree.unseen;
+            self.tree.plant(self.moves.typed(keys), keys);
+            self.apply_moves(simd, keys, Mode::Shown);
+            newly_shown = unseen.without(&self.tree.unseen);
+            if is_done(&self.tree) {
+                break;
+            }
+
+            let level = &mut self.levels[keys % RING];
+            level.pending.assign(&pending);
+            newly_shown.list_into(&mut level.shown);
+            if !level.pending.list.is_empty() || !level.shown.is_empty() {
+                last_find = keys;
+            }
+            if buttons.can_subtract() {
+                self.add_far_operands(buttons, keys);
+            }
+        }
+        self.tree.answers(buttons, &self.moves)
+    }
+
+    /// Finds the values whose last move ends in the mode `to` on key number `keys`.
+    #[inline(always)]
+    fn apply_moves<S: Simd>(&mut self, simd: S, keys: usize, to: Mode) {
+        for cost in 1..=keys.min(MAX_COST) {
+            let (class, level) = (self.moves.class(cost, to), &self.levels[(keys - cost) % RING]);
+            self.tree.add(simd, &level.pending, &class.addends, &self.moves.addend_keys, keys);
+            let (mut values, mut range) = (&[][..], None);
+            for scaling in &class.scalings {
+                if range != Some((scaling.from, scaling.reach)) {
+                    range = Some((scaling.from, scaling.reach));
+                    values = level.within(scaling.from, scaling.reach);
+                }
+                self.tree.scale(values, scaling, keys);
+            }
+        }
+    }
+
+    /// Lets a square or a number of four digits be a left operand, as in `9 9 s - 9 4 s`.
+    fn add_far_operands(&mut self, buttons: Buttons, keys: usize) {
+        let mut add = |level: usize, Typed { value, keys }| {
+            if value >= NEAR && !self.levels[4].pending.contains(value) {
+                self.levels[level].pending.insert(value);
+                self.tree.paths[value] = keys;
+            }
+        };
+        match keys {
+            4 if buttons.works(Key::Square) => {
+                for &Typed { value, keys } in self.moves.typed(2) {
+                    add(4, Typed { value: value * value, keys: keys.push(Key::Square) });
+                }
+            }
+            5 => self.moves.typed(4).iter().for_each(|&typed| add(5, typed)),
+            _ => {}
+        }
+    }
+}

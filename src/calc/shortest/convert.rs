@@ -1,0 +1,96 @@
+//! The job on the stream engine.
+//!
+//! A few bytes of input can be seconds of work here, so the threads share out the button sets of
+//! one chunk at a time, and the engine itself runs on one thread.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock};
+
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use super::{Budget, Prover};
+use crate::calc::{Buttons, Calc, Case};
+use crate::stream::{Chunk, Converter, Output, start_pool};
+
+pub(crate) struct CalcShortest {
+    /// Reads the input, which is the same as without proofs.
+    calc: Calc,
+    budget: Budget,
+    threads: usize,
+    pool: OnceLock<Option<ThreadPool>>,
+    provers: Mutex<BTreeMap<Buttons, Prover>>,
+}
+
+impl CalcShortest {
+    pub fn new(budget: Budget, threads: usize) -> Self {
+        Self {
+            calc: Calc::new(),
+            budget,
+            threads,
+            pool: OnceLock::new(),
+            provers: Mutex::default(),
+        }
+    }
+
+    fn prove_all(&self, provers: &mut BTreeMap<Buttons, Prover>, cases: &mut Vec<Case>) {
+        cases.retain(|case| {
+            !provers.get(&case.buttons).is_some_and(|prover| prover.is_settled(case.target))
+        });
+        cases.sort_unstable_by_key(|case| case.buttons);
+        let sets = cases.chunk_by(|a, b| a.buttons == b.buttons);
+        let sets: Vec<_> = sets.map(|cases| (provers.remove(&cases[0].buttons), cases)).collect();
+        let prove = |(prover, cases): (Option<Prover>, &[Case])| {
+            let mut prover = prover.unwrap_or_else(|| Prover::new(cases[0].buttons, self.budget));
+            cases.iter().for_each(|case| prover.prove(case.target));
+            (prover.buttons, prover)
+        };
+        let is_parallel = sets.len() > 1 && self.threads > 1;
+        match is_parallel.then(|| self.pool.get_or_init(|| start_pool(self.threads))) {
+            Some(Some(pool)) => {
+                pool.install(|| provers.par_extend(sets.into_par_iter().with_max_len(1).map(prove)))
+            }
+            _ => provers.extend(sets.into_iter().map(prove)),
+        }
+    }
+}
+
+impl Converter for CalcShortest {
+    type State = <Calc as Converter>::State;
+    type Survey = <Calc as Converter>::Survey;
+
+    fn survey(&self, chunk: &Chunk) -> Self::Survey {
+        self.calc.survey(chunk)
+    }
+
+    fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Self::Survey) {
+        self.calc.advance(reader, chunk, survey);
+    }
+
+    fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
+        let mut cases = Vec::with_capacity(chunk.line_count().div_ceil(2));
+        reader.clone().convert(chunk, &mut Output::default(), |_, _| 0, |case, _| cases.push(case));
+
+        let mut provers = self.provers.lock().expect("no proof panics");
+        self.prove_all(&mut provers, &mut cases);
+        reader.convert(
+            chunk,
+            output,
+            |_, _| 0,
+            |Case { buttons, target }, output| {
+                let prover = &provers[&buttons];
+                output.unproved += u64::from(!prover.is_proved(target));
+                prover.answers.write(target, output);
+            },
+        );
+    }
+
+    fn finish(&self, reader: &Self::State, output: &mut Output) {
+        self.calc.finish(reader, output);
+    }
+
+    /// Short at first, so that answers start soon, and later long enough to hold many sets.
+    fn chunk_len(&self, offset: u64) -> usize {
+        offset.clamp(256, 1 << 20) as usize
+    }
+}

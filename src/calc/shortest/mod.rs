@@ -1,0 +1,118 @@
+//! The fewest keys, proved.
+//!
+//! The default answer is an upper bound. Sweeps of one key, two keys and so on then look for a
+//! shorter one. An answer is proved once a sweep of one key fewer has finished without beating it.
+
+mod convert;
+mod sweep;
+
+use std::fmt;
+
+pub(crate) use self::convert::CalcShortest;
+use self::sweep::{MAX_KEYS, Sweep};
+use super::answers::Answers;
+use super::{Buttons, Key, Target, search};
+use crate::stream::Vectors;
+
+/// How many calculator states the proofs for one button set may look at, all targets together.
+///
+/// It counts work and not time, so the answers are the same on any machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Budget(u64);
+
+impl Budget {
+    /// A budget of this many states.
+    pub const fn new(states: u64) -> Self {
+        Self(states)
+    }
+
+    /// The number of states.
+    pub const fn states(self) -> u64 {
+        self.0
+    }
+}
+
+impl Default for Budget {
+    /// Four billion states, which one core gets through in some tens of seconds.
+    fn default() -> Self {
+        Self(4_000_000_000)
+    }
+}
+
+/// The best answer that a [`Prover`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Shortest {
+    /// Keys that show the target.
+    pub keys: Vec<Key>,
+    /// Whether no fewer keys can. It is `false` only if the budget ran out.
+    pub is_proved: bool,
+}
+
+/// The answers of `calc --shortest` for one set of buttons.
+///
+/// It searches only as deep as the targets asked for need, and keeps the results for later ones.
+/// An answer does not depend on what was asked before.
+///
+/// ```
+/// use tristream::calc::{Budget, Prover, Target};
+///
+/// let mut prover = Prover::new("1-".parse().unwrap(), Budget::default());
+/// let shortest = prover.solve(Target::new(89).unwrap()).unwrap();
+/// assert_eq!((shortest.keys.len(), shortest.is_proved), (10, true));
+/// ```
+pub struct Prover {
+    buttons: Buttons,
+    answers: Box<Answers>,
+    /// Every sequence of up to this many keys has been covered.
+    swept: usize,
+    states_left: u64,
+}
+
+impl Prover {
+    /// A prover for these buttons.
+    pub fn new(buttons: Buttons, budget: Budget) -> Self {
+        let answers = search::search(buttons, Vectors::best());
+        Self { buttons, answers, swept: 0, states_left: budget.0 }
+    }
+
+    /// The fewest keys that show the target, or `None` if no keys do.
+    pub fn solve(&mut self, target: Target) -> Option<Shortest> {
+        self.prove(target);
+        let keys: Vec<_> = self.answers.keys(target).collect();
+        (!keys.is_empty()).then(|| Shortest { keys, is_proved: self.is_proved(target) })
+    }
+
+    /// `impossible` counts as proved, since the default search misses no target.
+    fn is_proved(&self, target: Target) -> bool {
+        self.answers.keys(target).count() <= self.swept + 1
+    }
+
+    /// Whether the answer is proved, or never will be.
+    fn is_settled(&self, target: Target) -> bool {
+        self.is_proved(target) || self.states_left == 0 || self.swept == MAX_KEYS
+    }
+
+    fn prove(&mut self, target: Target) {
+        while !self.is_settled(target) {
+            let answers = &mut self.answers;
+            let mut fewest = [0; Target::MAX + 1];
+            Target::all().for_each(|target| fewest[target.index()] = answers.keys(target).count());
+            let improve = |target: Target, keys: &[Key]| {
+                if keys.len() < fewest[target.index()] {
+                    fewest[target.index()] = keys.len();
+                    answers.set(target, keys);
+                }
+            };
+            if Sweep::run(self.buttons, self.swept + 1, &mut self.states_left, improve).is_ok() {
+                self.swept += 1;
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Prover {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Prover").field("buttons", &self.buttons).finish_non_exhaustive()
+    }
+}

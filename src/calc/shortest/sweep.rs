@@ -1,0 +1,313 @@
+//! One exhaustive search: every value that the calculator can show within a number of keys.
+//!
+//! It covers the whole state. It leaves out only sequences that are no shorter than one it covers,
+//! and the argument for each such rule stands beside it, marked "Rule".
+
+use std::collections::hash_map::Entry;
+
+use arrayvec::ArrayVec;
+use rustc_hash::FxHashMap;
+
+use crate::calc::model::{SCREEN_MAX, append, binary, unary};
+use crate::calc::{Buttons, Key, Target};
+
+/// The most keys that a sweep can cover.
+pub(super) const MAX_KEYS: usize = 40;
+
+/// A node with fewer keys left is quicker to explore again than to look up.
+const WORTH_KEEPING: usize = 5;
+
+/// The most nodes kept, which bounds memory. Past it the sweep is as exact, but repeats work.
+const MAX_KEPT: usize = 900_000;
+
+/// The calculator outside GET2.
+///
+/// X is the screen in PENDING, and is overwritten before it is read in the other states. GET2 is
+/// passed through within one move, in [`Sweep::operand`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Node {
+    mode: Mode,
+    screen: i32,
+    memory: Memory,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Mode {
+    /// EMPTY or WAIT, which every key treats alike.
+    Wait,
+    Get1,
+    /// Rule: the operator is left open until it is applied. Each one has the same effect when it is
+    /// pressed, so any can stand in the path until then. So no two are ever pressed in a row.
+    Pending,
+}
+
+/// M, if it will be recalled again before the next `ms`.
+///
+/// Rule: an `ms` that is never recalled can be deleted, so each one owes a recall, and each recall
+/// guesses whether it is the last. After the last, M has no effect and is forgotten, which merges
+/// the nodes that differ only in it.
+type Memory = Option<i32>;
+
+type Path = [Key; MAX_KEYS];
+
+/// The budget ran out.
+pub(super) struct OverBudget;
+
+type Progress = Result<(), OverBudget>;
+
+pub(super) struct Sweep<'a, F> {
+    digits: ArrayVec<(Key, u8), 10>,
+    operators: ArrayVec<Key, 3>,
+    unaries: ArrayVec<Key, 2>,
+    /// The largest magnitude worth having on the screen.
+    largest: i64,
+    limit: usize,
+    budget: &'a mut u64,
+    found: F,
+    /// The keys that led to the node in hand.
+    path: Path,
+    /// The fewest keys known for each node kept.
+    fewest: FxHashMap<Node, u8>,
+    /// The nodes still to explore, by their number of keys.
+    queues: Vec<Vec<(Node, Path)>>,
+}
+
+impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
+    /// Calls `found` with every target that `limit` keys can show, and keys that do, always in the
+    /// same order. Each state looked at takes one from `budget`.
+    pub fn run(buttons: Buttons, limit: usize, budget: &'a mut u64, found: F) -> Progress {
+        // Rule: without subtraction, no operation makes a magnitude smaller, except times zero,
+        // whose result `ac` gives at once. So nothing over the largest target leads to a target.
+        let largest = if buttons.can_subtract() { SCREEN_MAX } else { Target::MAX as i64 };
+        let mut sweep = Self {
+            digits: buttons.digits().collect(),
+            operators: buttons.operators().collect(),
+            unaries: buttons.keys().filter(|&key| key >= Key::Negate).collect(),
+            largest,
+            limit,
+            budget,
+            found,
+            path: [Key::Clear; MAX_KEYS],
+            fewest: FxHashMap::default(),
+            queues: vec![Vec::new(); limit + 1],
+        };
+        sweep.arrive(Mode::Wait, 0, None, 0)?;
+        sweep.arrive(Mode::Wait, 0, Some(0), 0)?;
+        for keys in 0..=limit {
+            for (node, path) in std::mem::take(&mut sweep.queues[keys]) {
+                if usize::from(sweep.fewest[&node]) == keys {
+                    sweep.path = path;
+                    sweep.explore(node, keys)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Presses `key` as the one after the first `keys`, and arrives at a node.
+    #[inline(always)]
+    fn press(
+        &mut self,
+        key: Key,
+        mode: Mode,
+        screen: i64,
+        memory: Memory,
+        keys: usize,
+    ) -> Progress {
+        self.path[keys] = key;
+        self.arrive(mode, screen, memory, keys + 1)
+    }
+
+    #[inline(always)]
+    fn arrive(&mut self, mode: Mode, screen: i64, memory: Memory, keys: usize) -> Progress {
+        *self.budget = self.budget.checked_sub(1).ok_or(OverBudget)?;
+        if screen.abs() > self.largest {
+            return Ok(());
+        }
+        self.show(screen, memory, keys);
+        let node = Node { mode, screen: screen as i32, memory };
+        let left = self.limit - keys;
+        if left < self.keys_needed(node) {
+            Ok(())
+        } else if left < WORTH_KEEPING {
+            self.explore(node, keys)
+        } else {
+            self.keep(node, keys)
+        }
+    }
+
+    #[inline(always)]
+    fn show(&mut self, screen: i64, memory: Memory, keys: usize) {
+        if memory.is_none()
+            && let Some(target) = u16::try_from(screen).ok().and_then(Target::new)
+        {
+            (self.found)(target, &self.path[..keys]);
+        }
+    }
+
+    /// A lower bound on the further keys that lead from `node` to a target not yet passed.
+    #[inline(always)]
+    fn keys_needed(&self, node: Node) -> usize {
+        match node.memory {
+            None => 1,
+            // Rule: a recall alone shows what the screen has shown before, so a key must follow it.
+            Some(memory)
+                if node.mode == Mode::Pending || node.screen == memory || node.screen == 0 =>
+            {
+                2
+            }
+            // Only as a right operand can M be recalled here, so an operator comes first.
+            Some(_) => 3,
+        }
+    }
+
+    /// Rule: the future depends on the node alone, so only its shortest path matters.
+    fn keep(&mut self, node: Node, keys: usize) -> Progress {
+        let is_full = self.fewest.len() >= MAX_KEPT;
+        match self.fewest.entry(node) {
+            Entry::Occupied(fewest) if usize::from(*fewest.get()) <= keys => return Ok(()),
+            _ if is_full => return self.explore(node, keys),
+            entry => entry.insert_entry(keys as u8),
+        };
+        self.queues[keys].push((node, self.path));
+        Ok(())
+    }
+
+    /// Tries each key that is worth pressing at `node`. At least one key is left.
+    fn explore(&mut self, node: Node, keys: usize) -> Progress {
+        let Node { mode, memory, .. } = node;
+        let screen = i64::from(node.screen);
+        for index in 0..self.unaries.len() {
+            let key = self.unaries[index];
+            self.press(key, Mode::Wait, unary(key, screen), memory, keys)?;
+        }
+        if memory.is_none() {
+            self.press(Key::Store, mode, screen, Some(node.screen), keys)?;
+        }
+        // Rule: `ac`, and a digit or `mr` that replaces the screen, keep nothing but M. The keys
+        // since M was stored are then wasted, and one `ac` can stand for them all. So these come
+        // only straight after `ms` or `ac`, or at the start.
+        let is_just_stored = memory == Some(node.screen);
+        if is_just_stored && screen != 0 {
+            self.press(Key::Clear, Mode::Wait, 0, memory, keys)?;
+        }
+        match mode {
+            Mode::Pending => return self.start_operand(screen, memory, keys),
+            Mode::Get1 => self.type_on(screen, memory, keys)?,
+            Mode::Wait if is_just_stored || screen == 0 => {
+                for index in 0..self.digits.len() {
+                    let (key, digit) = self.digits[index];
+                    self.press(key, Mode::Get1, digit.into(), memory, keys)?;
+                }
+                if let Some(stored) = memory {
+                    self.press(Key::Recall, Mode::Get1, stored.into(), None, keys)?;
+                    self.press(Key::Recall, Mode::Get1, stored.into(), memory, keys)?;
+                }
+            }
+            Mode::Wait => {}
+        }
+        match self.operators.first() {
+            Some(&operator) => self.press(operator, Mode::Pending, screen, memory, keys),
+            None => Ok(()),
+        }
+    }
+
+    fn type_on(&mut self, screen: i64, memory: Memory, keys: usize) -> Progress {
+        for index in 0..self.appendable_digits(screen) {
+            let (key, digit) = self.digits[index];
+            self.press(key, Mode::Get1, append(screen, digit), memory, keys)?;
+        }
+        Ok(())
+    }
+
+    /// Rule: nothing is appended to 0. Without that 0 the same digits give the same value in fewer
+    /// places. So the screen never has a leading zero, and its value says all about it.
+    fn appendable_digits(&self, screen: i64) -> usize {
+        if screen == 0 { 0 } else { self.digits.len() }
+    }
+
+    /// Rule: `mr` can only start an operand. Later it would wipe out digits that were either typed
+    /// in vain or have just been stored, and so are on the screen already.
+    fn start_operand(&mut self, x: i64, memory: Memory, keys: usize) -> Progress {
+        let operator_at = self.path[..keys].iter().rposition(|key| key.is_operator());
+        let operator_at = operator_at.expect("an operator leads to PENDING");
+        if let Some(stored) = memory {
+            let left = Left { x, operator_at, is_recalled: true };
+            self.operand(left, Key::Recall, stored.into(), None, keys)?;
+            self.operand(left, Key::Recall, stored.into(), memory, keys)?;
+        }
+        let left = Left { x, operator_at, is_recalled: false };
+        for index in 0..self.digits.len() {
+            let (key, digit) = self.digits[index];
+            self.operand(left, key, digit.into(), memory, keys)?;
+        }
+        Ok(())
+    }
+
+    /// Presses `key`, which leaves `screen` in GET2, and goes on in every way.
+    #[inline(always)]
+    fn operand(
+        &mut self,
+        left: Left,
+        key: Key,
+        screen: i64,
+        memory: Memory,
+        keys: usize,
+    ) -> Progress {
+        // Rule: an owed recall takes a key to leave GET2, `mr` and a key after it. And no sequence
+        // ends on an operand that was only typed, since typing it from the start is shorter.
+        let needed = if memory.is_some() { 3 } else { usize::from(!left.is_recalled) };
+        if keys + 1 + needed > self.limit || screen.abs() > self.largest {
+            return Ok(());
+        }
+        self.path[keys] = key;
+        self.show(screen, memory, keys + 1);
+        if keys + 1 == self.limit {
+            return Ok(());
+        }
+        self.continue_operand(left, screen, memory, keys + 1)
+    }
+
+    fn continue_operand(
+        &mut self,
+        left: Left,
+        screen: i64,
+        memory: Memory,
+        keys: usize,
+    ) -> Progress {
+        for index in 0..self.operators.len() {
+            let operator = self.operators[index];
+            self.path[left.operator_at] = operator;
+            self.press(operator, Mode::Pending, binary(left.x, operator, screen), memory, keys)?;
+            for index in 0..self.unaries.len() {
+                let key = self.unaries[index];
+                let right = unary(key, screen);
+                if right.abs() <= self.largest {
+                    self.press(key, Mode::Wait, binary(left.x, operator, right), memory, keys)?;
+                }
+            }
+        }
+        if memory.is_none() {
+            self.operand(left, Key::Store, screen, Some(screen as i32), keys)?;
+        }
+        if self.path[keys - 1] == Key::Store {
+            self.press(Key::Clear, Mode::Wait, 0, memory, keys)?;
+        }
+        if left.is_recalled || keys + 2 <= self.limit {
+            for index in 0..self.appendable_digits(screen) {
+                let (key, digit) = self.digits[index];
+                self.operand(left, key, append(screen, digit), memory, keys)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The left operand, and where in the path the open operator stands.
+#[derive(Clone, Copy)]
+struct Left {
+    x: i64,
+    operator_at: usize,
+    /// Whether the right operand began with `mr`.
+    is_recalled: bool,
+}

@@ -1,0 +1,194 @@
+//! The plain parser. It defines what is accepted, and words the errors.
+
+use std::fmt;
+use std::str::FromStr;
+
+use bstr::ByteSlice;
+
+use super::model::MNEMONICS;
+use super::{Instruction, Register, Word};
+use crate::stream::text::{BadLine, Grammar, Parsed, Quote, decimal, trim};
+
+/// Why some text is not an instruction or a word.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct ParseError(#[from] Cause);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error(transparent)]
+    Line(#[from] BadLine),
+    #[error("expected a type, 0 or 1, found '{0}'")]
+    Type(Quote),
+    #[error("expected a word of 16 binary digits, found '{0}'")]
+    Word(Quote),
+    #[error("no operation '{0}' (operations are ADD, SUB, DIV, MUL, MOVE and SET)")]
+    Operation(Quote),
+    #[error("expected a register, R1 to R31, found '{0}'")]
+    NotRegister(Quote),
+    #[error("no register {0} (registers are R1 to R31)")]
+    Register(Quote),
+    #[error("expected one register, as in 'SET R1', found '{0}'")]
+    OneRegister(Quote),
+    #[error("expected two registers, as in '{0} R1,R2', found '{1}'")]
+    TwoRegisters(&'static str, Quote),
+    #[error("expected {0}, found the type line of another case")]
+    NextCase(Type),
+    #[error("expected {0} after this type line, found the end of the input")]
+    CutOff(Type),
+}
+
+impl FromStr for Instruction {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        Ok(instruction(trim(text.as_bytes()))?)
+    }
+}
+
+impl FromStr for Word {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        Ok(word(trim(text.as_bytes()))?)
+    }
+}
+
+fn instruction(text: &[u8]) -> Result<Instruction, Cause> {
+    let (mnemonic, registers) = text.split_at(text.find_byteset(b" \t").unwrap_or(text.len()));
+    let index = MNEMONICS
+        .iter()
+        .position(|known| known.as_bytes().eq_ignore_ascii_case(mnemonic))
+        .ok_or_else(|| Cause::Operation(Quote::new(mnemonic)))?;
+    let miscounted = || match MNEMONICS[index] {
+        "SET" => Cause::OneRegister(Quote::new(text)),
+        mnemonic => Cause::TwoRegisters(mnemonic, Quote::new(text)),
+    };
+    let mut registers = registers.split(|&byte| byte == b',').map(trim);
+    let (Some(destination @ [_, ..]), source, None) =
+        (registers.next(), registers.next(), registers.next())
+    else {
+        return Err(miscounted());
+    };
+    Instruction::from_parts(index + 1, register(destination)?, source.map(register).transpose()?)
+        .ok_or_else(miscounted)
+}
+
+fn register(text: &[u8]) -> Result<Register, Cause> {
+    let number = match text {
+        [b'R' | b'r', digits @ ..] => decimal(digits),
+        _ => None,
+    };
+    let number = number.ok_or_else(|| Cause::NotRegister(Quote::new(text)))?;
+    u8::try_from(number)
+        .ok()
+        .and_then(Register::new)
+        .ok_or_else(|| Cause::Register(Quote::new(text)))
+}
+
+fn word(text: &[u8]) -> Result<Word, Cause> {
+    if text.len() != 16 || text.iter().any(|byte| !matches!(byte, b'0' | b'1')) {
+        return Err(Cause::Word(Quote::new(text)));
+    }
+    Ok(Word::new(text.iter().fold(0, |bits, digit| bits << 1 | u16::from(digit - b'0'))))
+}
+
+/// What the first line of a case announces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Word,
+    Instruction,
+}
+
+impl Type {
+    /// A line that is a lone `0` or `1`. It can be nothing but the start of a case.
+    pub fn bare(line: &[u8]) -> Option<Self> {
+        match line {
+            b"0" => Some(Self::Word),
+            b"1" => Some(Self::Instruction),
+            _ => None,
+        }
+    }
+
+    /// Allows leading zeros, except that 16 digits are a word whose type line was lost.
+    fn padded(line: &[u8]) -> Option<Self> {
+        let (zeros, digit) = line.split_at(line.len() - 1);
+        Self::bare(digit).filter(|_| line.len() != 16 && zeros.iter().all(|&byte| byte == b'0'))
+    }
+
+    fn parse_case(self, line: &[u8]) -> Result<Case, Cause> {
+        match self {
+            Self::Word => word(line).map(Case::Decode),
+            Self::Instruction => instruction(line).map(Case::Encode),
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Word => "a word of 16 binary digits",
+            Self::Instruction => "an instruction",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Case {
+    Decode(Word),
+    Encode(Instruction),
+}
+
+/// Which line of a case comes next.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Parser {
+    #[default]
+    Type,
+    /// The second, after a type on the line with this number.
+    Body(Type, u64),
+    /// The second, of a case that has already been rejected.
+    Rejected,
+}
+
+impl Grammar for Parser {
+    type Case = Case;
+    type Error = Cause;
+
+    fn read(&mut self, number: u64, line: Result<&[u8], BadLine>) -> Option<Parsed<Self>> {
+        let before = std::mem::take(self);
+        if let Some(kind) = line.as_deref().ok().and_then(Type::bare) {
+            *self = Self::Body(kind, number);
+            let Self::Body(unfinished, _) = before else { return None };
+            return Some(Err((number, Cause::NextCase(unfinished))));
+        }
+        let parsed = match (before, line) {
+            (Self::Body(kind, _), Ok(line)) => kind.parse_case(line),
+            (Self::Body(..), Err(bad)) => Err(bad.into()),
+            (_, Ok(line)) if let Some(kind) = Type::padded(line) => {
+                *self = Self::Body(kind, number);
+                return None;
+            }
+            (Self::Rejected, _) => return None,
+            (Self::Type, line) => {
+                // A second line here means that its type line was lost, and nothing of the case is left.
+                if !line
+                    .as_deref()
+                    .is_ok_and(|line| word(line).is_ok() || instruction(line).is_ok())
+                {
+                    *self = Self::Rejected;
+                }
+                Err(line.map_or_else(Cause::from, |line| Cause::Type(Quote::new(line))))
+            }
+        };
+        Some(parsed.map_err(|cause| (number, cause)))
+    }
+
+    fn is_between_cases(&self) -> bool {
+        matches!(self, Self::Type)
+    }
+
+    fn cut_off(&self) -> Option<(u64, Cause)> {
+        let Self::Body(kind, number) = *self else { return None };
+        Some((number, Cause::CutOff(kind)))
+    }
+}

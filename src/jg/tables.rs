@@ -1,0 +1,153 @@
+//! Lookup tables for both directions, made at compile time so that a run pays only for the pages
+//! it touches.
+
+use super::model::MNEMONICS;
+use super::{Instruction, Register, Word};
+
+/// A word with its bits in the order they are written, the first digit lowest. That is the order
+/// in which a vector comparison gives them.
+#[derive(Clone, Copy)]
+pub(crate) struct Written(pub u16);
+
+impl Written {
+    pub const fn of(word: Word) -> Self {
+        Self(word.bits().reverse_bits())
+    }
+
+    /// The word's instruction as text, or `Error!`.
+    #[inline(always)]
+    pub fn text(self) -> &'static Text {
+        // Any of the first three digits makes the operation too large, and lands on the last entry.
+        &TEXTS[usize::from(self.0.rotate_right(3)).min(TEXTS.len() - 1)]
+    }
+
+    /// The word of the standard text with these first eight and last two bytes. For any other
+    /// text it is an arbitrary word, so the caller compares that word's text with its own.
+    #[inline(always)]
+    pub(super) fn guess(head: [u8; 8], last: [u8; 2]) -> Self {
+        Self(HEADS[head_slot(head)] ^ SOURCES[source_slot(last)])
+    }
+
+    /// The word as a line of 16 digits.
+    pub fn line(self) -> [u8; 17] {
+        std::array::from_fn(|at| if at < 16 { b'0' + (self.0 >> at & 1) as u8 } else { b'\n' })
+    }
+}
+
+/// A line of text in one vector: the text and a line feed, and two lengths in the last two bytes.
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+pub(crate) struct Text(pub [u8; 16]);
+
+impl Text {
+    const ERROR: Self = Self(*b"Error!\n\0\0\0\0\0\0\0\x07\xFF");
+
+    /// The length with the line feed.
+    pub const fn line_len(&self) -> usize {
+        self.0[14] as usize
+    }
+
+    /// The length without it. For `Error!` it is more than a vector holds, so no input matches.
+    pub const fn instruction_len(&self) -> usize {
+        self.0[15] as usize
+    }
+
+    pub fn line(&self) -> &[u8] {
+        &self.0[..self.line_len()]
+    }
+
+    const fn of(instruction: Instruction) -> Self {
+        let (operation, destination, source) = instruction.parts();
+        let mut text = Self([0; 16]);
+        text.push(MNEMONICS[operation - 1].as_bytes());
+        text.push(b" ");
+        text.push_register(destination);
+        if let Some(source) = source {
+            text.push(b",");
+            text.push_register(source);
+        }
+        text.0[15] = text.0[14];
+        text.push(b"\n");
+        text
+    }
+
+    const fn push_register(&mut self, register: Register) {
+        match (register.number() / 10, register.number() % 10) {
+            (0, units) => self.push(&[b'R', b'0' + units]),
+            (tens, units) => self.push(&[b'R', b'0' + tens, b'0' + units]),
+        }
+    }
+
+    const fn push(&mut self, bytes: &[u8]) {
+        let len = self.line_len();
+        let (_, free) = self.0.split_at_mut(len);
+        free.split_at_mut(bytes.len()).0.copy_from_slice(bytes);
+        self.0[14] += bytes.len() as u8;
+    }
+}
+
+/// By the last 13 digits of the word.
+static TEXTS: [Text; 1 << 13] = {
+    let mut texts = [Text::ERROR; 1 << 13];
+    let mut index = 0;
+    while index < texts.len() {
+        if let Some(instruction) = Word::new(((index as u16) << 3).reverse_bits()).decode() {
+            texts[index] = Text::of(instruction);
+        }
+        index += 1;
+    }
+    texts
+};
+
+const HEAD_BITS: u32 = 10;
+
+/// Found by trial to give each head a slot of its own, which building [`HEADS`] asserts.
+const HEAD_MULTIPLIER: u64 = 0x9BC6_DC60_CAEE_B689;
+
+const fn head_slot(head: [u8; 8]) -> usize {
+    (u64::from_le_bytes(head).wrapping_mul(HEAD_MULTIPLIER) >> (u64::BITS - HEAD_BITS)) as usize
+}
+
+/// Keeps the first byte and the value of the last digit.
+const fn source_slot(last: [u8; 2]) -> usize {
+    u16::from_le_bytes(last) as usize & (SOURCE_SLOTS - 1)
+}
+
+const SOURCE_SLOTS: usize = 1 << 12;
+
+/// The source field, by the last two bytes of the text: `R1` to `R9`, then `10` to `31`.
+static SOURCES: [u16; SOURCE_SLOTS] = {
+    let mut sources = [0; SOURCE_SLOTS];
+    let mut number = 1;
+    while number <= 31 {
+        let first = if number < 10 { b'R' } else { b'0' + number / 10 };
+        sources[source_slot([first, b'0' + number % 10])] = Written::of(Word::new(number as u16)).0;
+        number += 1;
+    }
+    sources
+};
+
+/// The operation and destination fields, by the first eight bytes from the start of the text.
+static HEADS: [u16; 1 << HEAD_BITS] = {
+    // `SET R1` is shorter than that, so its line end and the next case's type are part of its head.
+    const FOLLOWERS: [&[u8]; 3] = [b"\n0", b"\n1", b"\r\n"];
+
+    let mut heads = [0; 1 << HEAD_BITS];
+    let mut index = 0;
+    while index < TEXTS.len() * FOLLOWERS.len() {
+        let (word, follower) = (index / FOLLOWERS.len(), FOLLOWERS[index % FOLLOWERS.len()]);
+        index += 1;
+        let mut text = TEXTS[word];
+        let len = text.instruction_len();
+        if len > text.line_len() {
+            continue;
+        }
+        (text.0[len], text.0[len + 1]) = (follower[0], follower[1]);
+        // `SET` ends with its destination, which this cancels out of the source field.
+        let fields = (word as u16) << 3 ^ SOURCES[source_slot([text.0[len - 2], text.0[len - 1]])];
+        let slot = &mut heads[head_slot(*text.0.first_chunk().unwrap())];
+        assert!(*slot == 0 || *slot == fields, "two heads share a slot");
+        *slot = fields;
+    }
+    heads
+};

@@ -1,0 +1,28 @@
+//! A streaming batch processor for three contest problems. It answers inputs of any size, in input
+//! order and flat memory, at close to the speed of reading them.
+//!
+//! | job | problem | single cases |
+//! |---|---|---|
+//! | [`Job::Jg`] | assemble and disassemble 16-bit JG instructions | [`jg`] |
+//! | [`Job::Calc`] | find keys that put a number on a broken calculator | [`calc`] |
+//! | [`Job::Ancient`] | convert between reflected Gray code and binary | [`ancient`] |
+//!
+//! [`run`] runs a job from any reader to any writer, and [`Runner`] has the options.
+//!
+//! ```
+//! let mut output = Vec::new();
+//! tristream::run(tristream::Job::Jg, "1\nADD R1,R2\n".as_bytes(), &mut output)?;
+//! assert_eq!(output, b"0000010000100010\n");
+//! # Ok::<(), tristream::Error>(())
+//! ```
+//!
+//! The default feature `cli` builds the command. A library user can turn it off.
+
+pub mod ancient;
+pub mod calc;
+pub mod jg;
+mod runner;
+mod stream;
+
+pub use runner::{Job, Runner, run};
+pub use stream::{Error, Fault, Summary};

@@ -1,0 +1,38 @@
+//! Why a run fails.
+
+use std::io;
+
+/// Why a run stopped early. The answers before that point have been written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input does not follow the job's format.
+    #[error(transparent)]
+    Malformed(#[from] Fault),
+    /// The input could not be read.
+    #[error("cannot read the input")]
+    Read(#[source] io::Error),
+    /// The output could not be written.
+    #[error("cannot write the output")]
+    Write(#[source] io::Error),
+}
+
+/// A place where the input is malformed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+#[non_exhaustive]
+pub struct Fault {
+    /// The line of the input, counted from 1.
+    pub line: u64,
+    /// What is wrong there, worded for a person. The wording may change between releases.
+    pub cause: String,
+}
+
+impl Fault {
+    /// How many faults a run describes. It only counts the rest.
+    pub(crate) const DESCRIBED: usize = 20;
+
+    pub(crate) fn new(line: u64, cause: impl ToString) -> Self {
+        Self { line, cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,137 @@
+//! Reads cases that are made of short lines, however chunks cut those lines.
+
+use std::fmt::Display;
+
+use arrayvec::ArrayVec;
+use bstr::ByteSlice;
+
+use super::{Quote, trim};
+use crate::stream::{Chunk, Output};
+
+/// The longest line, its line end not counted.
+const MAX_LINE: usize = 4096;
+
+/// Enough of a line to tell that it is too long even if a CR ends it.
+const KEPT: usize = MAX_LINE + 2;
+
+/// A line that is malformed in any format.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum BadLine {
+    #[error("expected a line of at most {MAX_LINE} bytes, found a longer one: '{0}'")]
+    TooLong(Quote),
+    #[error("a lone carriage return (CR); lines must end in LF or CRLF")]
+    LoneCr,
+}
+
+/// A case, or the number of the line where it is malformed and why.
+pub(crate) type Parsed<G> = Result<<G as Grammar>::Case, (u64, <G as Grammar>::Error)>;
+
+/// A plain parser's state between two lines.
+pub(crate) trait Grammar: Clone + Default {
+    type Case;
+    type Error: Display;
+
+    /// Takes a line, trimmed and not blank. Returns the case that it completes or spoils.
+    fn read(&mut self, number: u64, line: Result<&[u8], BadLine>) -> Option<Parsed<Self>>;
+
+    fn is_between_cases(&self) -> bool;
+
+    /// The fault if the input ends here.
+    fn cut_off(&self) -> Option<(u64, Self::Error)>;
+}
+
+/// A [`Grammar`], and the start of a line that the last chunk cut.
+#[derive(Clone, Default)]
+pub(crate) struct LineReader<G> {
+    pub grammar: G,
+    /// When it is full the line has been refused, and the rest of it is passed over.
+    partial: ArrayVec<u8, KEPT>,
+}
+
+impl<G: Grammar> LineReader<G> {
+    /// Takes a piece of a line that goes on.
+    pub fn read_piece(&mut self, number: u64, piece: &[u8]) -> Option<Parsed<G>> {
+        let room = self.partial.remaining_capacity();
+        self.partial.extend(piece.iter().copied().take(room));
+        let has_filled = room > 0 && self.partial.is_full();
+        has_filled.then(|| self.grammar.read(number, clean(&self.partial)))?
+    }
+
+    /// Takes a line, or its last piece, without the line feed.
+    pub fn read_line(&mut self, number: u64, piece: &[u8]) -> Option<Parsed<G>> {
+        let read = |grammar: &mut G, line| match clean(line) {
+            Ok([]) => None,
+            line => grammar.read(number, line),
+        };
+        if self.partial.is_empty() {
+            return read(&mut self.grammar, piece);
+        }
+        let refused = self.read_piece(number, piece);
+        let parsed =
+            if self.partial.is_full() { refused } else { read(&mut self.grammar, &self.partial) };
+        self.partial.clear();
+        parsed
+    }
+
+    /// Reads the chunk from line `first` to its end, for the state alone.
+    pub fn skim(&mut self, chunk: &Chunk, first: usize) {
+        for index in first..chunk.line_count() {
+            self.read_line(chunk.line_number(index), chunk.line(index));
+        }
+        self.read_piece(chunk.line_number(chunk.line_count()), chunk.tail());
+    }
+
+    /// Forgets all that was read, to go on from the start of a case.
+    pub fn restart(&mut self) {
+        self.grammar = G::default();
+        self.partial.clear();
+    }
+
+    /// Answers the chunk.
+    ///
+    /// `fast` answers as many cases as it likes from the line with the given index on, and returns
+    /// the number of lines that they took. `plain` answers the cases that it leaves.
+    pub fn convert(
+        &mut self,
+        chunk: &Chunk,
+        output: &mut Output,
+        mut fast: impl FnMut(usize, &mut Output) -> usize,
+        mut plain: impl FnMut(G::Case, &mut Output),
+    ) {
+        let mut answer = |parsed, output: &mut Output| match parsed {
+            Some(Ok(case)) => plain(case, output),
+            Some(Err((line, cause))) => output.reject(line, cause),
+            None => {}
+        };
+        let mut index = 0;
+        while index < chunk.line_count() {
+            if self.partial.is_empty() && self.grammar.is_between_cases() {
+                index += fast(index, output);
+            }
+            if index < chunk.line_count() {
+                answer(self.read_line(chunk.line_number(index), chunk.line(index)), output);
+                index += 1;
+            }
+        }
+        answer(self.read_piece(chunk.line_number(index), chunk.tail()), output);
+    }
+
+    pub fn finish(&self, output: &mut Output) {
+        if let Some((line, cause)) = self.grammar.cut_off() {
+            output.reject(line, cause);
+        }
+    }
+}
+
+/// A line without its CRs and the blanks around it.
+pub(crate) fn clean(line: &[u8]) -> Result<&[u8], BadLine> {
+    let line = &line[..line.len().min(KEPT)];
+    let text = line.trim_end_with(|char| char == '\r');
+    if text.contains(&b'\r') {
+        Err(BadLine::LoneCr)
+    } else if text.len() > MAX_LINE || line.len() == KEPT {
+        Err(BadLine::TooLong(Quote::new(line)))
+    } else {
+        Ok(trim(text))
+    }
+}
