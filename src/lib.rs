@@ -24,5 +24,13 @@ pub mod jg;
 mod runner;
 mod stream;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod judge;
+#[cfg(feature = "cli")]
+mod workload;
+
 pub use runner::{Job, Runner, run};
 pub use stream::{Error, Fault, Summary};

@@ -61,12 +61,6 @@ impl Packed {
         usize::from(self.0 as u8)
     }
 
-    /// For keys that are whole.
-    #[inline(always)]
-    pub fn key_count(self) -> usize {
-        self.len() - self.escapes().count_ones() as usize
-    }
-
     /// A bit for each nibble that is [`ESCAPE`].
     #[inline(always)]
     fn escapes(self) -> u64 {

@@ -151,6 +151,12 @@ impl Buttons {
         self.keys().filter(|key| key.is_operator())
     }
 
+    /// Whether any target can be reached.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_nonzero_digit(self) -> bool {
+        self.0 & 0b11_1111_1110 != 0
+    }
+
     /// Whether a value can be brought closer to zero, other than by multiplying it by zero.
     pub(super) fn can_subtract(self) -> bool {
         self.works(Key::Minus) || (self.works(Key::Plus) && self.works(Key::Negate))

@@ -20,7 +20,7 @@ mod memo;
 mod model;
 pub(crate) mod parse;
 mod search;
-mod shortest;
+pub(crate) mod shortest;
 
 pub(crate) use convert::Calc;
 pub(crate) use keys::BUTTON_LETTERS;

@@ -14,7 +14,7 @@ mod convert;
 mod fast;
 mod model;
 mod parse;
-pub(crate) mod tables;
+mod tables;
 
 pub(crate) use convert::Jg;
 pub use model::{Instruction, Register, Word};

@@ -7,7 +7,7 @@ use super::{Instruction, Register, Word};
 /// A word with its bits in the order they are written, the first digit lowest. That is the order
 /// in which a vector comparison gives them.
 #[derive(Clone, Copy)]
-pub(crate) struct Written(pub u16);
+pub(super) struct Written(pub u16);
 
 impl Written {
     pub const fn of(word: Word) -> Self {
@@ -24,7 +24,7 @@ impl Written {
     /// The word of the standard text with these first eight and last two bytes. For any other
     /// text it is an arbitrary word, so the caller compares that word's text with its own.
     #[inline(always)]
-    pub(super) fn guess(head: [u8; 8], last: [u8; 2]) -> Self {
+    pub fn guess(head: [u8; 8], last: [u8; 2]) -> Self {
         Self(HEADS[head_slot(head)] ^ SOURCES[source_slot(last)])
     }
 
@@ -37,7 +37,7 @@ impl Written {
 /// A line of text in one vector: the text and a line feed, and two lengths in the last two bytes.
 #[derive(Clone, Copy)]
 #[repr(align(16))]
-pub(crate) struct Text(pub [u8; 16]);
+pub(super) struct Text(pub [u8; 16]);
 
 impl Text {
     const ERROR: Self = Self(*b"Error!\n\0\0\0\0\0\0\0\x07\xFF");

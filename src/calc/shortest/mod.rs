@@ -4,7 +4,7 @@
 //! shorter one. An answer is proved once a sweep of one key fewer has finished without beating it.
 
 mod convert;
-mod sweep;
+pub(crate) mod sweep;
 
 use std::fmt;
 
@@ -59,7 +59,7 @@ pub struct Shortest {
 ///
 /// let mut prover = Prover::new("1-".parse().unwrap(), Budget::default());
 /// let shortest = prover.solve(Target::new(89).unwrap()).unwrap();
-/// assert_eq!((shortest.keys.len(), shortest.is_proved), (10, true));
+/// assert_eq!((shortest.keys.len(), shortest.is_proved), (9, true));
 /// ```
 pub struct Prover {
     buttons: Buttons,

@@ -51,11 +51,11 @@ type Memory = Option<i32>;
 type Path = [Key; MAX_KEYS];
 
 /// The budget ran out.
-pub(super) struct OverBudget;
+pub(crate) struct OverBudget;
 
 type Progress = Result<(), OverBudget>;
 
-pub(super) struct Sweep<'a, F> {
+pub(crate) struct Sweep<'a, F> {
     digits: ArrayVec<(Key, u8), 10>,
     operators: ArrayVec<Key, 3>,
     unaries: ArrayVec<Key, 2>,

@@ -1,0 +1,55 @@
+//! The subcommands `completions` and `man`.
+
+use std::io;
+
+use clap::CommandFactory;
+use clap_mangen::Man;
+
+use super::args::Command;
+use super::failure::Failure;
+use super::output::{print, stdout_failed};
+
+pub(super) fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "tristream", &mut script);
+    print(script)
+}
+
+pub(super) fn page() -> Result<(), Failure> {
+    print(render().map_err(stdout_failed)?)
+}
+
+/// One page for everything, where `clap_mangen` alone would refer to a page for each subcommand.
+fn render() -> io::Result<Vec<u8>> {
+    let mut command = Command::command().disable_help_subcommand(true);
+    command.build();
+    let mut page = Vec::new();
+    let man = Man::new(command.clone());
+    man.render_title(&mut page)?;
+    man.render_name_section(&mut page)?;
+    man.render_synopsis_section(&mut page)?;
+    page.extend(b".SH DESCRIPTION\n");
+    page.extend(verbatim_help(&command).bytes());
+    for subcommand in command.get_subcommands() {
+        let man = Man::new(subcommand.clone());
+        let mut sections = Vec::new();
+        man.render_synopsis_section(&mut sections)?;
+        man.render_description_section(&mut sections)?;
+        man.render_options_section(&mut sections)?;
+        let sections = String::from_utf8_lossy(&sections).replace(".SH ", ".SS ");
+        let title = subcommand.get_name().to_uppercase();
+        page.extend(
+            format!(".SH \"TRISTREAM {title}\"\n{sections}{}", verbatim_help(subcommand)).bytes(),
+        );
+    }
+    Ok(page)
+}
+
+/// The format and example, with their lines kept as they are.
+fn verbatim_help(command: &clap::Command) -> String {
+    let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    format!(
+        ".PP\n.nf\n{}.fi\n",
+        help.replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq")
+    )
+}

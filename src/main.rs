@@ -1,0 +1,5 @@
+//! The `tristream` command.
+
+fn main() -> std::process::ExitCode {
+    tristream::cli::main()
+}
