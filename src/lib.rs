@@ -32,5 +32,9 @@ mod judge;
 #[cfg(feature = "cli")]
 mod workload;
 
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod tests;
+
 pub use runner::{Job, Runner, run};
 pub use stream::{Error, Fault, Summary};

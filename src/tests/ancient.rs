@@ -1,0 +1,57 @@
+//! The Gray code against its definition, and numbers too long to hold.
+
+use super::comparison::{Knobs, outcome};
+use crate::Job;
+use crate::ancient::Number;
+use crate::stream::{Source, Vectors};
+
+#[test]
+fn the_code_is_the_reflected_one() {
+    // Each longer code is the shorter one, then the same backwards behind a 1.
+    let mut code = vec![0_u32];
+    for bit in 0..12 {
+        code.extend(code.clone().iter().rev().map(|word| word | 1 << bit));
+    }
+    let (mut input, mut expected) = (String::new(), String::new());
+    for (value, word) in code.into_iter().enumerate() {
+        let (binary, ancient) = (format!("b {value:b}"), format!("a {word:b}"));
+        assert_eq!(binary.parse::<Number>().unwrap().convert(), ancient.parse().unwrap());
+        assert_eq!(ancient.parse::<Number>().unwrap().convert(), binary.parse().unwrap());
+        input += &format!("{binary}\n{ancient}\n");
+        expected += &format!("{ancient}\n{binary}\n");
+    }
+    for level in 0..Vectors::available().count() {
+        let knobs = Knobs { chunk_len: 5000, threads: 2, level };
+        let source = Source::stream(input.as_bytes());
+        assert_eq!(outcome(Job::AncientCompact, source, false, knobs).output, expected);
+    }
+}
+
+#[test]
+fn a_number_is_one_line_of_input() {
+    for text in ["", "3", "a", "a 12", "c 1", "a 1\nb 1", "1\na 1"] {
+        assert!(text.parse::<Number>().is_err(), "{text:?}");
+    }
+    assert_eq!(" B 0 0 ".parse::<Number>().unwrap().to_string(), "b 0");
+}
+
+#[test]
+fn only_an_answer_over_4_mib_is_left_partly_written() {
+    let limit = 4 << 20;
+    for (answer_len, is_written) in [(limit, false), (limit + 1, true)] {
+        let zeros = "0".repeat(answer_len - "b 1".len());
+        let input = format!("b 1\na 1{zeros}x1\nb 1\n");
+        let partial = format!("b 1{}", zeros.replace('0', "1"));
+        for chunk_len in [1000, 4096, 250_000] {
+            let knobs = Knobs { chunk_len, threads: 2, level: 0 };
+            let run = |keep_going| {
+                outcome(Job::AncientCompact, Source::stream(input.as_bytes()), keep_going, knobs)
+            };
+            let (stopped, continued) = (run(false), run(true));
+            let (left, gap) = if is_written { (&partial[..], " ") } else { ("", "") };
+            assert!(stopped.output == format!("a 1\n{left}"));
+            assert!(continued.output == format!("a 1\n{left}{gap}invalid\na 1\n"));
+            assert_eq!((stopped.faults[0].line, continued.fault_count), (2, 1));
+        }
+    }
+}

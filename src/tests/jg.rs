@@ -1,0 +1,54 @@
+//! Every word and instruction, against the definition written out afresh.
+
+use super::comparison::{Knobs, outcome};
+use crate::Job;
+use crate::jg::{Instruction, Word};
+use crate::stream::{Source, Vectors};
+
+fn text_of(word: u16) -> Option<String> {
+    let (operation, destination, source) = (word >> 10, word >> 5 & 31, word & 31);
+    let mnemonic = ["ADD", "SUB", "DIV", "MUL", "MOVE"].get(usize::from(operation).wrapping_sub(1));
+    match (mnemonic, destination, source) {
+        (Some(mnemonic), 1.., 1..) => Some(format!("{mnemonic} R{destination},R{source}")),
+        (_, 1.., 0) if operation == 6 => Some(format!("SET R{destination}")),
+        _ => None,
+    }
+}
+
+#[test]
+fn the_model_has_every_instruction() {
+    let mut instructions = 0;
+    for word in (0..=u16::MAX).map(Word::new) {
+        let text = text_of(word.bits());
+        assert_eq!(word.decode().map(|instruction| instruction.to_string()), text);
+        assert_eq!(word.to_string().parse(), Ok(word));
+        if let Some(text) = text {
+            assert_eq!(text.parse().map(Instruction::encode), Ok(word));
+            instructions += 1;
+        }
+    }
+    assert_eq!(instructions, 4836);
+}
+
+#[test]
+fn the_job_converts_every_word_and_instruction() {
+    let (mut input, mut expected) = (String::new(), String::new());
+    for word in 0..=u16::MAX {
+        let text = text_of(word);
+        input += &format!("0\n{word:016b}\n");
+        expected += &format!("{}\n", text.as_deref().unwrap_or("Error!"));
+        if let Some(text) = text {
+            input += &format!("1\n{text}\n").repeat(2);
+            expected += &format!("{word:016b}\n").repeat(2);
+        }
+    }
+    // Lower case takes the plain path.
+    for input in [input.replace('\n', "\r\n"), input.to_lowercase(), input] {
+        for level in 0..Vectors::available().count() {
+            let knobs = Knobs { chunk_len: 100_000, threads: 2, level };
+            assert!(
+                outcome(Job::Jg, Source::stream(input.as_bytes()), false, knobs).output == expected
+            );
+        }
+    }
+}
