@@ -1,12 +1,10 @@
 //! The job on the stream engine.
 
-use std::ops::Range;
-
 use fearless_simd::{Simd, dispatch};
 
 use super::gray::Stretch;
 use super::{Cause, Listener, Parser, System, fast};
-use crate::stream::{Chunk, Converter, Output};
+use crate::stream::{Chunk, Converter, Output, Place};
 
 /// Writes `a 111` if `COMPACT`, and `a 1 1 1` if not.
 pub(crate) struct Ancient<const COMPACT: bool>;
@@ -25,7 +23,7 @@ impl<const COMPACT: bool> Converter for Ancient<COMPACT> {
     type Survey = Survey;
 
     fn survey(&self, chunk: &Chunk) -> Survey {
-        let tail = chunk.tail();
+        let (_, tail) = chunk.tail();
         let tail_lead = memchr::memchr2(b'0', b'1', tail).map_or(tail.len(), |at| at + 1);
         let tail_stretch =
             dispatch!(chunk.vectors.0, simd => Stretch::of(simd, &tail[tail_lead..]));
@@ -35,9 +33,8 @@ impl<const COMPACT: bool> Converter for Ancient<COMPACT> {
     fn advance(&self, parser: &mut Parser, chunk: &Chunk, survey: Survey) {
         let lines = chunk.line_count();
         let unknown = if survey.only_cases { lines.min(1) } else { lines };
-        for index in 0..unknown {
-            let number = chunk.line_number(index);
-            for &byte in chunk.line(index) {
+        for (number, line) in chunk.lines(Place::default()).take(unknown) {
+            for &byte in line {
                 if parser.is_in_case() {
                     break;
                 }
@@ -47,8 +44,8 @@ impl<const COMPACT: bool> Converter for Ancient<COMPACT> {
         }
         parser.batch.add(lines - unknown);
 
-        let number = chunk.line_number(lines);
-        let (lead, rest) = chunk.tail().split_at(survey.tail_lead);
+        let (number, tail) = chunk.tail();
+        let (lead, rest) = tail.split_at(survey.tail_lead);
         lead.iter().for_each(|&byte| parser.push(byte, number, &mut ()));
         match (parser.conversion(), survey.tail_stretch) {
             (Some(conversion), Some(stretch)) => conversion.skip(stretch),
@@ -71,53 +68,28 @@ impl<const COMPACT: bool> Converter for Ancient<COMPACT> {
 struct Writer<'a, const COMPACT: bool>(&'a mut Output);
 
 impl<const COMPACT: bool> Writer<'_, COMPACT> {
+    /// Gives short lines and runs of digits to the fast paths, and every other byte to the parser.
     #[inline(always)]
     fn convert_chunk<S: Simd>(&mut self, simd: S, parser: &mut Parser, chunk: &Chunk) {
-        let starts = chunk.starts();
-        let mut index = 0;
+        let (text, padded) = (chunk.text(), chunk.padded());
+        let mut place = Place::default();
         loop {
-            let end = starts.get(index + 1).map_or(chunk.text().len(), |&end| end as usize);
-            let number = chunk.line_number(index);
-            self.convert_line(simd, parser, chunk.padded(), starts[index] as usize..end, number);
-            if index == chunk.line_count() {
-                return;
-            }
-            index += 1;
-
-            let fitting = parser.batch.room().min((chunk.line_count() - index) as u64) as usize;
-            let starts = &starts[index..=index + fitting];
-            let lines =
-                fast::convert_short_lines::<S, COMPACT>(simd, chunk.padded(), starts, self.0);
-            parser.batch.add(lines);
-            index += lines;
-        }
-    }
-
-    /// Gives the digits of a line, or of a piece of one, to the kernel and the rest to the parser.
-    #[inline(always)]
-    fn convert_line<S: Simd>(
-        &mut self,
-        simd: S,
-        parser: &mut Parser,
-        padded: &[u8],
-        Range { start: mut at, end }: Range<usize>,
-        number: u64,
-    ) {
-        while at < end {
             if let Some(conversion) = parser.conversion() {
-                at += fast::convert_digits::<S, COMPACT>(
-                    simd,
-                    conversion,
-                    &padded[at..],
-                    end - at,
-                    self.0,
-                );
+                let rest = &padded[place.bytes..];
+                place.bytes += fast::convert_digits::<S, COMPACT>(simd, conversion, rest, self.0);
             } else if parser.is_rejecting() {
-                at = end - 1;
+                let rest = &text[place.bytes..];
+                place.bytes += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
             }
-            if at < end {
-                parser.push(padded[at], number, self);
-                at += 1;
+            let Some(&byte) = text.get(place.bytes) else { return };
+            parser.push(byte, chunk.line_number(place), self);
+            place.bytes += 1;
+            if byte == b'\n' {
+                place.lines += 1;
+                let (rest, most) = (&padded[place.bytes..], parser.batch.room());
+                let short = fast::convert_short_lines::<COMPACT>(chunk.vectors, rest, most, self.0);
+                parser.batch.add(short.lines);
+                place += short;
             }
         }
     }

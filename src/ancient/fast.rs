@@ -1,109 +1,137 @@
 //! The fast paths: whole short lines, and the digits of any line.
 
-use fearless_simd::{prelude::*, u8x64};
+use std::hint::select_unpredictable as select;
+
+use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use super::System;
 use super::gray::{BLOCK, Digits, Spelled, convert_number};
 use super::model::Conversion;
-use crate::stream::Output;
+use crate::stream::text::{line_end, starts_with_crlf_line};
+use crate::stream::{Output, Place, Vectors};
 
-/// Room for a short line's answer: a letter, perhaps a space, the digits and a line feed.
-const SHORT_ANSWER: usize = 2 + size_of::<Spelled>() + 1;
+/// The longest short line.
+const LINE: usize = "a ".len() + BLOCK + "\r\n".len();
 
-/// Answers lines such as `a 101`, of up to 64 digits, until one is spelled otherwise. Returns how
-/// many. `starts` bounds the lines in `text`, which is padded.
+/// How much of short lines' answers is written between two checks for room.
+const ROOM: usize = 4096;
+
+/// The blocks that are read before any is converted, so that one vector converts several.
+const GROUP: usize = 32;
+
+/// Answers up to `most` lines such as `a 101`, of up to 64 digits, that `text` starts with.
+#[inline(never)]
+pub(super) fn convert_short_lines<const COMPACT: bool>(
+    vectors: Vectors,
+    text: &[u8],
+    most: u64,
+    output: &mut Output,
+) -> Place {
+    let most = most.try_into().unwrap_or(usize::MAX);
+    dispatch!(vectors.0, simd => if starts_with_crlf_line(text) {
+        short_lines::<_, COMPACT, 2>(simd, text, most, output)
+    } else {
+        short_lines::<_, COMPACT, 1>(simd, text, most, output)
+    })
+}
+
+/// `EOL` is the length of a line end.
 #[inline(always)]
-pub(super) fn convert_short_lines<S: Simd, const COMPACT: bool>(
+fn short_lines<S: Simd, const COMPACT: bool, const EOL: usize>(
     simd: S,
     text: &[u8],
-    starts: &[u32],
+    most: usize,
     output: &mut Output,
-) -> usize {
-    // An answer is at most twice as long as its line.
-    let room = output.room(2 * (starts[starts.len() - 1] - starts[0]) as usize + SHORT_ANSWER);
-    let (mut lines, mut len) = (0, 0);
-    for &[start, end] in starts.array_windows() {
-        let (start, end) = (start as usize, end as usize);
-        let line = text[start..start + 2 * BLOCK].try_into().expect("a slice of that length");
-        let answer =
-            (&mut room[len..len + SHORT_ANSWER]).try_into().expect("a slice of that length");
-        let Some(answer_len) = convert_short_line::<S, COMPACT>(simd, line, end - start, answer)
-        else {
-            break;
-        };
-        len += answer_len;
-        lines += 1;
+) -> Place {
+    let mut done = Place::default();
+    loop {
+        let (room, mut written) = (output.room_array::<{ ROOM + 4 * BLOCK }>(), 0);
+        while written < ROOM
+            && done.lines < most
+            && let Some(line) = text.get(done.bytes..done.bytes + LINE)
+            && let Some((from, digits)) = short_number::<S, EOL>(simd, line.try_into().unwrap())
+        {
+            let leading_zeros = (digits.bits | 1 << (digits.len - 1)).trailing_zeros() as usize;
+            let answer = &mut room[written..];
+            answer[..2].copy_from_slice(&[from.other().letter(), b' ']);
+            let head = 1 + usize::from(COMPACT);
+            let spelled = answer[head..].first_chunk_mut().unwrap();
+            let converted = convert_number(from, digits.skip(leading_zeros));
+            let end = head + converted.spell::<S, COMPACT>(simd, spelled);
+            answer[end] = b'\n';
+            written += end + 1;
+            done += Place { bytes: 2 + digits.len + EOL, lines: 1 };
+        }
+        output.commit(written);
+        if written < ROOM {
+            output.cases += done.lines as u64;
+            return done;
+        }
     }
-    output.commit(len);
-    output.cases += lines as u64;
-    lines
 }
 
-/// Answers the line in the first `line_len` bytes of `line`, and returns the answer's length.
 #[inline(always)]
-fn convert_short_line<S: Simd, const COMPACT: bool>(
-    simd: S,
-    line: &[u8; 2 * BLOCK],
-    line_len: usize,
-    answer: &mut [u8; SHORT_ANSWER],
-) -> Option<usize> {
+fn short_number<S: Simd, const EOL: usize>(simd: S, line: &[u8; LINE]) -> Option<(System, Digits)> {
     let head = u16::from_le_bytes([line[0], line[1]]).wrapping_sub(u16::from_le_bytes(*b"a "));
-    let digits = Digits::leading(u8x64::from_slice(simd, &line[2..2 + BLOCK]));
-    let line_end_len = 1 + usize::from(line[2 + digits.len] == b'\r');
-    if head > 1 || digits.len == 0 || line_len != 2 + digits.len + line_end_len {
-        return None;
-    }
-    let from = if head == 0 { System::Ancient } else { System::Binary };
-    let leading_zeros = (digits.bits.trailing_zeros() as usize).min(digits.len - 1);
-    let converted = convert_number(from, digits.skip(leading_zeros));
-
-    answer[..2].copy_from_slice(&[from.other().letter(), b' ']);
-    let at = 1 + usize::from(COMPACT);
-    let len = at + converted.spell::<S, COMPACT>(simd, answer[at..].first_chunk_mut()?);
-    answer[len] = b'\n';
-    Some(len + 1)
+    let digits = Digits::leading(u8x64::from_slice(simd, &line[2..][..BLOCK]));
+    let is_valid =
+        head <= 1 && digits.len > 0 && line[2 + digits.len..].starts_with(line_end::<EOL>());
+    is_valid.then_some((select(head == 0, System::Ancient, System::Binary), digits))
 }
 
-/// Converts the digits and blanks that `text[..len]` starts with, and returns the length of that
-/// run. `text` is padded.
+/// Converts the digits and blanks that the padded `text` starts with, and returns their length.
 #[inline(always)]
 pub(super) fn convert_digits<S: Simd, const COMPACT: bool>(
     simd: S,
     conversion: &mut Conversion,
     text: &[u8],
-    len: usize,
     output: &mut Output,
 ) -> usize {
-    let room = output.room(2 * len + size_of::<Spelled>());
-    let (mut read, mut written) = (0, 0);
-    let mut state = *conversion;
+    let mut read = 0;
     loop {
-        // Past the leading zeros, whole blocks of digits are all there is to a long number.
-        if state.has_one {
-            let spelled_len = if COMPACT { BLOCK } else { 2 * BLOCK };
-            for block in text[read..len].as_chunks::<BLOCK>().0 {
-                let digits = Digits::leading(u8x64::load_array_ref(simd, block));
-                if digits.len < BLOCK {
-                    break;
-                }
-                let spelled = room[written..].first_chunk_mut().expect("room was made");
-                state
-                    .push_block(Digits { len: BLOCK, ..digits })
-                    .spell::<S, COMPACT>(simd, spelled);
-                read += BLOCK;
-                written += spelled_len;
-            }
-        }
-        let block = u8x64::from_slice(simd, &text[read..read + BLOCK]);
-        let (digits, run) = Digits::among_blanks(block, BLOCK.min(len - read));
-        let spelled = room[written..].first_chunk_mut().expect("room was made");
-        written += state.push_block(digits).spell::<S, COMPACT>(simd, spelled);
+        let block = u8x64::from_slice(simd, &text[read..][..BLOCK]);
+        let (digits, run) = Digits::among_blanks(block);
+        let len = conversion.push_block(digits).spell::<S, COMPACT>(simd, output.room_array());
+        output.commit(len);
         read += run;
         if run < BLOCK {
+            return read;
+        }
+        // Past the leading zeros, whole blocks of digits are all there is to a long number.
+        if conversion.has_one && digits.len == BLOCK {
+            read += whole_blocks::<S, COMPACT>(simd, conversion, &text[read..], output);
+        }
+    }
+}
+
+/// Converts the blocks of nothing but digits that `text` starts with, and returns their length.
+#[inline(always)]
+fn whole_blocks<S: Simd, const COMPACT: bool>(
+    simd: S,
+    conversion: &mut Conversion,
+    text: &[u8],
+    output: &mut Output,
+) -> usize {
+    let width = if COMPACT { BLOCK } else { 2 * BLOCK };
+    let mut read = 0;
+    for group in text.as_chunks::<BLOCK>().0.chunks(GROUP) {
+        let (mut words, mut count) = ([0; GROUP], 0);
+        for (word, block) in words.iter_mut().zip(group) {
+            let Some(bits) = Digits::whole(u8x64::load_array_ref(simd, block)) else { break };
+            *word = bits;
+            count += 1;
+        }
+        conversion.push_words(&mut words, count);
+        let room = output.room_array::<{ GROUP * size_of::<Spelled>() }>();
+        for (at, &bits) in words[..count].iter().enumerate() {
+            let spelled = room[at * width..].first_chunk_mut().unwrap();
+            Digits { bits, len: BLOCK }.spell::<S, COMPACT>(simd, spelled);
+        }
+        output.commit(count * width);
+        read += count * BLOCK;
+        if count < GROUP {
             break;
         }
     }
-    *conversion = state;
-    output.commit(written);
     read
 }

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable as select;
 
-use fearless_simd::{mask8x64, mask16x32, prelude::*, u8x64, u16x32};
+use fearless_simd::{prelude::*, u8x64, u64x8};
 
 use super::System;
 use super::model::Conversion;
@@ -29,18 +29,21 @@ impl Digits {
         Self { bits: block.simd_eq(b'1').to_bitmask(), len }
     }
 
-    /// The digits among the digits and blanks that `block` starts with, and the length of that run,
-    /// up to `limit`.
+    /// The bits of a block of nothing but digits.
     #[inline(always)]
-    pub fn among_blanks<S: Simd>(block: u8x64<S>, limit: usize) -> (Self, usize) {
-        let leading = Self::leading(block);
-        if leading.len >= limit {
-            return (Self { len: limit, ..leading }, limit);
+    pub fn whole<S: Simd>(block: u8x64<S>) -> Option<u64> {
+        (block | 1).simd_eq(b'1').all_true().then_some(block.simd_eq(b'1').to_bitmask())
+    }
+
+    /// The digits among the digits and blanks that `block` starts with, and the length of that run.
+    #[inline(always)]
+    pub fn among_blanks<S: Simd>(block: u8x64<S>) -> (Self, usize) {
+        let (leading, digits) = (Self::leading(block), (block | 1).simd_eq(b'1'));
+        let allowed = digits | block.simd_eq(b' ') | block.simd_eq(b'\t');
+        let run = allowed.to_bitmask().trailing_ones() as usize;
+        if run == leading.len {
+            return (leading, run);
         }
-        let digits = (block | 1).simd_eq(b'1');
-        let run =
-            (digits | block.simd_eq(b' ') | block.simd_eq(b'\t')).to_bitmask().trailing_ones();
-        let run = limit.min(run as usize);
         let len = (digits.to_bitmask() & low_bits(run)).count_ones() as usize;
         (Self { bits: block.compress(digits).simd_eq(b'1').to_bitmask(), len }, run)
     }
@@ -60,18 +63,18 @@ impl Digits {
     /// Writes the digits, each after a space unless `COMPACT`, and returns their length.
     #[inline(always)]
     pub fn spell<S: Simd, const COMPACT: bool>(self, simd: S, room: &mut Spelled) -> usize {
-        let (first, second) = room.split_at_mut(BLOCK);
-        if COMPACT {
-            let (one, zero) = (u8x64::splat(simd, b'1'), u8x64::splat(simd, b'0'));
-            mask8x64::from_bitmask(simd, self.bits).select(one, zero).store_slice(first);
-            return self.len;
+        let width = if COMPACT { 1 } else { 2 };
+        let bytes = u64x8::splat(simd, self.bits.to_le()).to_bytes();
+        for (part, room) in room.chunks_exact_mut(BLOCK).take(width).enumerate() {
+            // Each lane picks out the bit of its digit. That of a space picks none.
+            let digit = |lane: usize| (part * BLOCK + lane) / width;
+            let is_digit = |lane: usize| u8::from(lane % width == width - 1);
+            let byte = u8x64::from_fn(simd, |lane| (digit(lane) / 8) as u8);
+            let bit = u8x64::from_fn(simd, |lane| is_digit(lane) << (digit(lane) % 8));
+            let zeros = u8x64::from_fn(simd, |lane| b" 0"[usize::from(is_digit(lane))]);
+            ((bytes.swizzle_dyn_within_blocks(byte) & bit).min(1) | zeros).store_slice(room);
         }
-        let one = u16x32::splat(simd, u16::from_ne_bytes(*b" 1"));
-        let zero = u16x32::splat(simd, u16::from_ne_bytes(*b" 0"));
-        for (half, bits) in [(first, self.bits), (second, self.bits >> 32)] {
-            mask16x32::from_bitmask(simd, bits).select(one, zero).to_bytes().store_slice(half);
-        }
-        2 * self.len
+        width * self.len
     }
 }
 
@@ -82,14 +85,16 @@ fn low_bits(count: usize) -> u64 {
 
 /// Each bit becomes the XOR of itself and all lower bits: Gray code to binary.
 #[inline(always)]
-fn prefix_xor(bits: u64) -> u64 {
-    [1, 2, 4, 8, 16, 32].iter().fold(bits, |bits, shift| bits ^ bits << shift)
+fn prefix_xor(mut bits: u64) -> u64 {
+    for shift in [1, 2, 4, 8, 16, 32] {
+        bits ^= bits << shift;
+    }
+    bits
 }
 
 /// Converts a whole number, with no branch on its system.
 #[inline(always)]
-pub(super) fn convert_number(from: System, digits: Digits) -> Digits {
-    let Digits { bits, len } = digits;
+pub(super) fn convert_number(from: System, Digits { bits, len }: Digits) -> Digits {
     Digits { bits: select(from == System::Ancient, prefix_xor(bits), bits ^ bits << 1), len }
 }
 
@@ -119,6 +124,27 @@ impl Conversion {
             self.last_binary = binary >> (len - 1) & 1 == 1;
         }
         Digits { bits: converted, len }
+    }
+
+    /// Converts the first `count` of `words`, which are whole and come after the leading zeros.
+    #[inline(always)]
+    pub(super) fn push_words<const N: usize>(&mut self, words: &mut [u64; N], count: usize) {
+        let mut last = u64::from(self.last_binary);
+        match self.from {
+            System::Ancient => {
+                // On its own and of a fixed length, this loop is done in vectors.
+                words.iter_mut().for_each(|word| *word = prefix_xor(*word));
+                for word in &mut words[..count] {
+                    (*word, last) = (*word ^ last.wrapping_neg(), last ^ *word >> 63);
+                }
+            }
+            System::Binary => {
+                for word in &mut words[..count] {
+                    (*word, last) = (*word ^ (*word << 1 | last), *word >> 63);
+                }
+            }
+        }
+        self.last_binary = last == 1;
     }
 
     /// Moves past a stretch of the number without converting it.

@@ -1,5 +1,7 @@
 //! The answers for one button set, in eight bytes each, so that all sets fit in memory together.
 
+use std::hint::select_unpredictable as select;
+
 use super::{Key, Target};
 use crate::stream::Output;
 
@@ -69,42 +71,106 @@ impl Packed {
     }
 }
 
-/// The answer for one target: [`Packed`] keys, none if it is impossible, or a place among the long
-/// answers. A flag in the byte of length marks all but those that are made of buttons alone.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Entry(u64);
+/// The answer for one target. The low byte says what the rest is:
+///
+/// - below 32, the length of the answer's line; the rest is buttons, as nibbles from the top down,
+///   and all zero for `impossible`;
+/// - [`Entry::ESCAPED`] plus a number of nibbles, which are from the top down and have memory keys;
+/// - [`Entry::LONG`]; the rest is a range of keys in a list beside the entries.
+#[derive(Clone, Copy)]
+pub(super) struct Entry(pub u64);
+
+pub(super) const IMPOSSIBLE: &[u8] = b"impossible\n";
 
 impl Entry {
-    const HAS_MEMORY_KEYS: u64 = 0x40;
-    const IS_LONG: u64 = 0x80;
+    pub const IMPOSSIBLE: Self = Self(IMPOSSIBLE.len() as u64);
+    const ESCAPED: u8 = 0x40;
+    const LONG: u8 = 0x80;
 
-    /// For keys that are whole.
+    /// For one or more keys that are whole.
     #[inline(always)]
     pub fn of(keys: Packed) -> Self {
-        Self(keys.0 | if keys.escapes() == 0 { 0 } else { Self::HAS_MEMORY_KEYS })
+        let len = keys.len() as u64;
+        let tag = if keys.escapes() == 0 { 2 * len } else { u64::from(Self::ESCAPED) + len };
+        Self((keys.0 & !0xFF).wrapping_shl(56_u32.wrapping_sub(4 * len as u32)) | tag)
     }
 
-    /// For an answer without memory keys: its buttons as nibbles from the top down, and how many.
+    /// The length of its line, unless it has memory keys or is long.
     #[inline(always)]
-    pub fn buttons(self) -> Option<(u64, usize)> {
-        let len = u32::from(self.0 as u8);
-        (len as usize <= CAPACITY).then(|| (self.0.rotate_right(8 + 4 * len), len as usize))
+    pub fn simple_len(self) -> Option<usize> {
+        Some(usize::from(self.0 as u8)).filter(|&len| len < 32)
+    }
+
+    /// No keys if the target is impossible.
+    fn keys(self, long: &[Key]) -> impl Iterator<Item = Key> {
+        let (len, long) = match self.0 as u8 {
+            Self::LONG => {
+                (0, &long[(self.0 >> 32) as usize..][..usize::from((self.0 >> 8) as u16)])
+            }
+            tag @ Self::ESCAPED.. => (tag - Self::ESCAPED, &[][..]),
+            tag => (if self.0 == Self::IMPOSSIBLE.0 { 0 } else { tag / 2 }, &[][..]),
+        };
+        let packed = Packed(self.0 >> (56 - 4 * len) & !0xFF | u64::from(len));
+        packed.keys().chain(long.iter().copied())
+    }
+
+    /// Writes its line. `long` is asked for only if the answer is there.
+    #[inline]
+    pub fn write<'a>(self, long: impl FnOnce() -> &'a [Key], output: &mut Output) {
+        let (room, mut len) = (output.room_array::<{ 256 + 4 }>(), 0_u8);
+        let mut spell = |index: usize| {
+            let spelling = SPELLINGS[index % SPELLINGS.len()];
+            room[len.into()..][..4].copy_from_slice(&spelling);
+            len += spelling[3];
+        };
+        match self.0 as u8 {
+            _ if self.0 == Self::IMPOSSIBLE.0 => return output.write(IMPOSSIBLE),
+            tag @ Self::ESCAPED..Self::LONG => {
+                // Always every nibble, since a loop of varying length would be mispredicted.
+                let mut escape = 0;
+                for at in 0..CAPACITY as u8 {
+                    let nibble = (self.0 >> (60 - 4 * at) & 15) as usize;
+                    let is_key = at < tag - Self::ESCAPED && nibble != ESCAPE as usize;
+                    spell(select(is_key, escape + nibble, Key::ALL.len()));
+                    escape = select(nibble == ESCAPE as usize, nibble, 0);
+                }
+            }
+            _ => self.keys(long()).for_each(|key| spell(key as usize)),
+        }
+        room[usize::from(len) - 1] = b'\n';
+        output.commit(len.into());
     }
 }
+
+/// By key: its name and a space, and their length in the last byte. The others are empty.
+const SPELLINGS: [[u8; 4]; 32] = {
+    let mut spellings = [[0; 4]; 32];
+    let mut index = 0;
+    while index < Key::ALL.len() {
+        spellings[index] = match *Key::ALL[index].name().as_bytes() {
+            [first, second] => [first, second, b' ', 3],
+            ref name => [name[0], b' ', b' ', 2],
+        };
+        index += 1;
+    }
+    spellings
+};
 
 pub(super) struct Answers {
     /// By target.
     pub entries: [Entry; Target::MAX + 1],
     /// The answers that do not fit in an entry, end to end.
-    long: Vec<Key>,
+    pub long: Vec<Key>,
+}
+
+impl Default for Answers {
+    /// Every target impossible.
+    fn default() -> Self {
+        Self { entries: [Entry::IMPOSSIBLE; _], long: Vec::new() }
+    }
 }
 
 impl Answers {
-    /// Every target impossible.
-    pub fn new() -> Box<Self> {
-        Box::new(Self { entries: [Entry::default(); Target::MAX + 1], long: Vec::new() })
-    }
-
     pub fn set(&mut self, target: Target, keys: &[Key]) {
         let packed = Packed::of(keys);
         self.entries[target.index()] = if packed.is_whole() {
@@ -112,35 +178,18 @@ impl Answers {
         } else {
             let start = self.long.len() as u64;
             self.long.extend_from_slice(keys);
-            Entry(start << 32 | (keys.len() as u64) << 8 | Entry::IS_LONG)
+            Entry(start << 32 | (keys.len() as u64) << 8 | u64::from(Entry::LONG))
         };
     }
 
     /// No keys if the target is impossible.
     pub fn keys(&self, target: Target) -> impl Iterator<Item = Key> {
-        let Entry(entry) = self.entries[target.index()];
-        let (packed, long) = if entry & Entry::IS_LONG == 0 {
-            (Packed(entry & !Entry::HAS_MEMORY_KEYS), &[][..])
-        } else {
-            (
-                Packed::EMPTY,
-                &self.long[(entry >> 32) as usize..][..usize::from((entry >> 8) as u16)],
-            )
-        };
-        packed.keys().chain(long.iter().copied())
+        self.entries[target.index()].keys(&self.long)
     }
 
     /// Writes the line that answers `target`.
     pub fn write(&self, target: Target, output: &mut Output) {
-        let mut keys = self.keys(target);
-        let Some(first) = keys.next() else { return output.answer(b"impossible\n") };
-        output.write(first.name().as_bytes());
-        for key in keys {
-            match *key.name().as_bytes() {
-                [first, second] => output.write(&[b' ', first, second]),
-                ref name => output.write(&[b' ', name[0]]),
-            }
-        }
-        output.answer(b"\n");
+        self.entries[target.index()].write(|| &self.long, output);
+        output.cases += 1;
     }
 }

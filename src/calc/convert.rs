@@ -3,7 +3,7 @@
 use super::memo::Memo;
 use super::{Parser, fast};
 use crate::stream::text::{Grammar, LineReader, clean};
-use crate::stream::{Chunk, Converter, Output};
+use crate::stream::{Chunk, Converter, Output, Place};
 
 pub(crate) struct Calc(Memo);
 
@@ -15,29 +15,33 @@ impl Calc {
 
 impl Converter for Calc {
     type State = LineReader<Parser>;
-    type Survey = Survey;
+    type Survey = Option<Filled>;
 
-    fn survey(&self, chunk: &Chunk) -> Survey {
-        let is_filled = |&index: &usize| clean(chunk.line(index)) != Ok(&[]);
-        let inner = 1..chunk.line_count().max(1);
-        let last = inner.clone().rfind(is_filled);
+    fn survey(&self, chunk: &Chunk) -> Option<Filled> {
+        let mut filled = chunk.inner_lines_backward().filter(|(_, line)| clean(line) != Ok(&[]));
+        let (last, _) = filled.next()?;
         let has_no_blanks = chunk.lines_start_from(b'!');
-        let count = if has_no_blanks { inner.len() } else { inner.filter(is_filled).count() };
-        Survey { count, last }
+        Some(Filled { count: if has_no_blanks { last.lines } else { 1 + filled.count() }, last })
     }
 
-    fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Survey) {
-        let Some(last) = survey.last else { return reader.skim(chunk, 0) };
-        reader.read_line(chunk.line_number(0), chunk.line(0));
-        let ends_with_buttons = reader.grammar.is_between_cases() == (survey.count % 2 == 1);
-        reader.restart();
-        reader.skim(chunk, if ends_with_buttons { last } else { chunk.line_count() });
+    fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Option<Filled>) {
+        let mut start = Place::default();
+        if let Some(Filled { count, last }) = survey
+            && let Some((number, first)) = chunk.next_line(&mut start)
+        {
+            reader.read_line(number, first);
+            let ends_with_buttons = reader.grammar.is_between_cases() == (count % 2 == 1);
+            reader.restart();
+            start = if ends_with_buttons { last } else { chunk.tail_start() };
+        }
+        reader.skim(chunk, start);
     }
 
     fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
-        let fast = |first, output: &mut Output| fast::convert(&self.0, chunk, first, output);
+        let fast =
+            |text: &[u8], output: &mut Output| fast::convert(&self.0, chunk.vectors, text, output);
         reader.convert(chunk, output, fast, |case, output| {
-            self.0.answers(case.buttons, chunk.vectors).write(case.target, output);
+            self.0.write(case, chunk.vectors, output);
         });
     }
 
@@ -47,8 +51,7 @@ impl Converter for Calc {
 }
 
 /// The lines that lie wholly inside a chunk and are not blank.
-pub(crate) struct Survey {
+pub(crate) struct Filled {
     count: usize,
-    /// The index of the last one.
-    last: Option<usize>,
+    last: Place,
 }

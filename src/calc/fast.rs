@@ -1,163 +1,206 @@
 //! The fast path: cases in lower case, without blanks or repeated buttons.
 //!
-//! It works in batches, so that the cache misses of looking answers up overlap.
+//! A batch of cases is read before any is answered, which lets their cache misses overlap.
 
-use std::hint::select_unpredictable as select;
+use fearless_simd::{dispatch, prelude::*, u8x16, u8x32, u16x16, u64x4};
 
-use fearless_simd::{dispatch, prelude::*, u8x16, u64x2};
+use super::answers::{Entry, IMPOSSIBLE};
+use super::memo::{Cell, Memo};
+use super::{BUTTON_LETTERS, Buttons, Target};
+use crate::stream::text::{WINDOW, line_feeds, starts_with_crlf_line};
+use crate::stream::{Output, Place, Vectors};
 
-use super::answers::Entry;
-use super::memo::Memo;
-use super::{BUTTON_LETTERS, Buttons, Case, Target};
-use crate::stream::{Chunk, Output};
+const BATCH: usize = 48;
 
-const BATCH: usize = 128;
+/// The longest answer without memory keys that an entry holds, rounded up to a vector.
+const SPELLED: usize = 32;
 
-/// Room for an answer of buttons alone, and for `impossible` after it.
-const SPELLED: usize = 48;
-
-/// Answers cases from line `first` until one is spelled otherwise. Returns the lines that they took.
-pub(super) fn convert(memo: &Memo, chunk: &Chunk, first: usize, output: &mut Output) -> usize {
-    2 * dispatch!(chunk.vectors.0, simd => if chunk.is_crlf(first) {
-        convert_cases::<_, 2>(simd, memo, chunk, first, output)
-    } else {
-        convert_cases::<_, 1>(simd, memo, chunk, first, output)
+/// Answers the cases that `text` starts with, until one is spelled otherwise.
+pub(super) fn convert(memo: &Memo, vectors: Vectors, text: &[u8], output: &mut Output) -> Place {
+    let is_crlf = starts_with_crlf_line(text);
+    let mut batch = Batch { memo, vectors, cells: [Cell::NONE; BATCH] };
+    let mut done = Place::default();
+    dispatch!(vectors.0, simd => loop {
+        let rest = &text[done.bytes..];
+        let read = if is_crlf { batch.read::<_, 2>(simd, rest) } else { batch.read::<_, 1>(simd, rest) };
+        batch.write(simd, read.lines / 2, output);
+        done += read;
+        if read.lines < 2 * BATCH {
+            break done;
+        }
     })
 }
 
-/// Returns the number of cases. `EOL` is a line end's length.
-#[inline(always)]
-fn convert_cases<S: Simd, const EOL: usize>(
-    simd: S,
-    memo: &Memo,
-    chunk: &Chunk,
-    first: usize,
-    output: &mut Output,
-) -> usize {
-    let (text, starts) = (chunk.padded(), &chunk.starts()[first..]);
-    let mut start = starts[0] as usize;
-    let mut done = 0;
-    let mut cases = [Case { buttons: Buttons::ALL, target: Target::new(1).unwrap() }; BATCH];
-    let mut entries = [Entry::default(); BATCH];
-    for batch in starts[1..].as_chunks::<2>().0.chunks(BATCH) {
-        let mut count = 0;
-        for (&[middle, end], slot) in batch.iter().zip(&mut cases) {
-            let case = text[start..start + 64].try_into().expect("a slice of that length");
-            let Some(case) =
-                parse::<S, EOL>(simd, case, middle as usize - start, (end - middle) as usize)
-            else {
-                break;
-            };
-            *slot = case;
-            count += 1;
-            start = end as usize;
-        }
-        let cases = &cases[..count];
-        for (case, entry) in cases.iter().zip(&mut entries) {
-            *entry = memo.answers(case.buttons, chunk.vectors).entries[case.target.index()];
-        }
-        let mut at = 0;
-        while at < count {
-            let (spelled, len) =
-                spell_all(simd, &entries[at..count], output.room((count - at) * SPELLED));
-            output.commit(len);
-            output.cases += spelled as u64;
-            at += spelled;
-            if let Some(case) = cases.get(at) {
-                memo.answers(case.buttons, chunk.vectors).write(case.target, output);
-                at += 1;
+struct Batch<'a> {
+    memo: &'a Memo,
+    vectors: Vectors,
+    cells: [Cell<'a>; BATCH],
+}
+
+impl Batch<'_> {
+    /// Finds where the answers to the next cases are. `EOL` is the length of a line end.
+    #[inline(always)]
+    fn read<S: Simd, const EOL: usize>(&mut self, simd: S, text: &[u8]) -> Place {
+        // Finding a case's end is slow to start but quick to continue, so do as many as surely fit.
+        let in_window = WINDOW / (BUTTON_LETTERS.len() + "1000".len() + 2 * EOL);
+        let mut done = Place::default();
+        for cells in self.cells.chunks_exact_mut(in_window) {
+            let window: &[u8; 2 * WINDOW] = text[done.bytes..].first_chunk().expect("it is padded");
+            let mut ends = line_feeds::<S, EOL>(simd, window);
+            let mut start = 0;
+            for cell in cells {
+                let middle = ends.trailing_zeros() as usize + 1;
+                ends &= ends.wrapping_sub(1);
+                let end = ends.trailing_zeros() as usize + 1;
+                ends &= ends.wrapping_sub(1);
+                let Some((buttons, target)) = case::<S, EOL>(simd, window, [start, middle, end])
+                else {
+                    return Place { bytes: done.bytes + start, ..done };
+                };
+                *cell = self.memo.cell(buttons, target, self.vectors);
+                cell.prefetch();
+                done.lines += 2;
+                start = end;
             }
+            done.bytes += start;
         }
-        done += count;
-        if count < batch.len() {
-            break;
-        }
+        done
     }
-    done
+
+    #[inline(always)]
+    fn write<S: Simd>(&self, simd: S, count: usize, output: &mut Output) {
+        // A power of two, so that a mask takes the place of a bounds check.
+        const ROOM: usize = (BATCH * SPELLED).next_power_of_two();
+
+        let mut cells = self.cells[..count].iter();
+        loop {
+            let (room, mut len) = (output.room_array::<{ ROOM + SPELLED }>(), 0);
+            let mut other = None;
+            for &cell in &mut cells {
+                let entry = cell.get();
+                let Some(line_len) = entry.simple_len() else {
+                    other = Some(cell);
+                    break;
+                };
+                spell(simd, entry, line_len).store_slice(&mut room[len % ROOM..][..SPELLED]);
+                len += line_len;
+            }
+            output.commit(len);
+            let Some(cell) = other else { break };
+            self.memo.write_cell(cell, output);
+        }
+        output.cases += count as u64;
+    }
 }
 
-/// The low nibble tells the buttons' letters apart, once `s` is moved off `3`.
-const fn slot(letter: u8) -> usize {
-    (if letter < b'o' { letter } else { b'o' } & 15) as usize
+/// The case whose lines start at `start` and `middle`, and end before `end`.
+#[inline(always)]
+fn case<S: Simd, const EOL: usize>(
+    simd: S,
+    window: &[u8; 2 * WINDOW],
+    [start, middle, end]: [usize; 3],
+) -> Option<(Buttons, usize)> {
+    let (letters, digits) = ((middle - start).wrapping_sub(EOL), (end - middle).wrapping_sub(EOL));
+    if !(1..16).contains(&letters) || !(1..=4).contains(&digits) || end > WINDOW {
+        return None;
+    }
+    let buttons = buttons_among(simd, u8x16::from_slice(simd, &window[start..][..16]), letters);
+    // An unknown or repeated letter leaves the set short of a button.
+    if buttons.index().count_ones() as usize != letters {
+        return None;
+    }
+    Some((buttons, target(*window[middle..].first_chunk().unwrap(), digits)?))
 }
 
-/// By [`slot`]: the letter, and the low and high byte of its bit in a set.
-const BY_SLOT: [[u8; 16]; 3] = {
-    let mut tables = [[b'0'; 16], [0; 16], [0; 16]];
+/// The buttons that are named among the first `len` bytes of `line`.
+#[inline(always)]
+fn buttons_among<S: Simd>(simd: S, line: u8x16<S>, len: usize) -> Buttons {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = simd.level().as_sse4_2() {
+        const KEPT: [[u8; 16]; 2] = [[!0; 16], [0; 16]];
+        let line = line & u8x16::from_slice(simd, &KEPT.as_flattened()[16 - len..][..16]);
+        let letters = u8x16::from_fn(simd, |at| *BUTTON_LETTERS.get(at).unwrap_or(&0));
+        return Buttons::from_bits(letters_present(
+            sse,
+            u8x16::load_array(sse, line.to_array()).into(),
+            u8x16::load_array(sse, letters.to_array()).into(),
+        ));
+    }
+    Buttons::from_bits(
+        line.as_array()[..len].iter().fold(0, |bits, &byte| bits | BITS[usize::from(byte)]),
+    )
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// A bit for each of `letters` that is in `line`. Both end at a zero byte.
+    #[inline(always)]
+    fn letters_present(_sse: Sse4_2, line: __m128i, letters: __m128i) -> u16 {
+        _mm_cvtsi128_si32(_mm_cmpistrm::<_SIDD_CMP_EQUAL_ANY>(line, letters)) as u16
+    }
+);
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::{__m128i, _SIDD_CMP_EQUAL_ANY, _mm_cmpistrm, _mm_cvtsi128_si32};
+
+/// By letter, its button's bit.
+static BITS: [u16; 256] = {
+    let mut bits = [0; 256];
     let mut index = 0;
     while index < BUTTON_LETTERS.len() {
-        let (letter, bit) = (BUTTON_LETTERS[index], 1_u16 << index);
-        tables[0][slot(letter)] = letter;
-        [tables[1][slot(letter)], tables[2][slot(letter)]] = bit.to_le_bytes();
+        bits[BUTTON_LETTERS[index] as usize] = 1 << index;
         index += 1;
     }
-    tables
+    bits
 };
 
-/// Reads the case at the start of `case`, given the lengths of its lines with their line ends.
+/// The value of the first `len` bytes, from one to four, if they are a target.
 #[inline(always)]
-fn parse<S: Simd, const EOL: usize>(
-    simd: S,
-    case: &[u8; 64],
-    first_len: usize,
-    second_len: usize,
-) -> Option<Case> {
-    let (letters, digits) = (first_len.wrapping_sub(EOL), second_len.wrapping_sub(EOL));
-    if !(1..=15).contains(&letters) || !(1..=4).contains(&digits) {
-        return None;
-    }
-    let second = &case[letters + EOL..];
-    if EOL == 2 && (case[letters] != b'\r' || second[digits] != b'\r') {
-        return None;
-    }
-
-    let line = u8x16::from_slice(simd, &case[..16]);
-    let slots = line.min(b'o') & 15;
-    let [known, low, high] = BY_SLOT.map(|table| u8x16::load_array(simd, table).swizzle_dyn(slots));
-    let in_line = u8x16::from_fn(simd, |at| at as u8).simd_lt(letters as u8);
-    let kept = (line.simd_eq(known) & in_line).to_vector().to_bytes();
-    let (front, back) = (low & kept).interleave(high & kept);
-    let bits = fold_or(front | back);
-
-    let typed = (u32::from_le_bytes(*second.first_chunk()?) ^ 0x3030_3030) << (8 * (4 - digits));
-    let are_digits = (typed | typed.wrapping_add(0x0606_0606)) & 0xF0F0_F0F0 == 0;
-    let pairs = typed.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF;
-    let value = (pairs.wrapping_mul(100 << 16 | 1) >> 16) as u16;
-
-    // An unknown or repeated letter leaves the set short of a button.
-    if bits.count_ones() as usize != letters || !are_digits {
-        return None;
-    }
-    Some(Case { buttons: Buttons::from_bits(bits), target: Target::new(value)? })
+fn target(bytes: [u8; 4], len: usize) -> Option<usize> {
+    // With the digits moved to the top, the bytes below them count as leading zeros.
+    let digits = (u32::from_le_bytes(bytes) ^ 0x3030_3030) << (32 - 8 * len);
+    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF;
+    let value = (pairs.wrapping_mul(100 << 16 | 1) >> 16) as usize;
+    (DIGITS[value % DIGITS.len()] == digits).then_some(value)
 }
 
-/// The OR of the eight 16-bit lanes.
+/// By target, its four digits. The other entries hold those of a different number.
+static DIGITS: [u32; 1024] = {
+    let mut digits = [1 << 24; 1024];
+    let mut value = 1;
+    while value <= Target::MAX as u32 {
+        digits[value as usize] =
+            value / 1000 | (value / 100 % 10) << 8 | (value / 10 % 10) << 16 | (value % 10) << 24;
+        value += 1;
+    }
+    digits
+};
+
+/// The line of an entry that has no memory keys.
 #[inline(always)]
-fn fold_or<S: Simd>(lanes: u8x16<S>) -> u16 {
-    let lanes = lanes | lanes.shift_elements_left::<8>(0);
-    let lanes = lanes | lanes.shift_elements_left::<4>(0);
-    let lanes = lanes | lanes.shift_elements_left::<2>(0);
-    u16::from_le_bytes([lanes[0], lanes[1]])
+fn spell<S: Simd>(simd: S, entry: Entry, line_len: usize) -> u8x32<S> {
+    // Each key gets two bytes: its nibble, and 15 for a space.
+    let bytes = u64x4::splat(simd, entry.0.to_le()).to_bytes();
+    let pairs: u16x16<S> =
+        bytes.swizzle_dyn_within_blocks(u8x32::from_fn(simd, |at| 7 - at as u8 / 4)).bitcast();
+    let nibbles = (pairs * u16x16::from_fn(simd, |key| [1, 16][key % 2])) >> 12;
+    let indexes = (nibbles | u16::from_ne_bytes([0, 15])).to_bytes();
+    let letters = u8x32::from_fn(simd, |at| *BUTTON_LETTERS.get(at % 16).unwrap_or(&b' '));
+    letters.swizzle_dyn_within_blocks(indexes) ^ u8x32::load_array_ref(simd, &ENDINGS[line_len])
 }
 
-/// Writes answers until one has memory keys or is long. Returns how many, and their length.
-#[inline(always)]
-fn spell_all<S: Simd>(simd: S, entries: &[Entry], room: &mut [u8]) -> (usize, usize) {
-    let letters = u8x16::from_fn(simd, |at| BUTTON_LETTERS[at % 15]);
-    let spaces = u8x16::splat(simd, b' ');
-    let mut len = 0;
-    for (index, entry) in entries.iter().enumerate() {
-        let Some((nibbles, keys)) = entry.buttons() else { return (index, len) };
-        let line = &mut room[len..len + SPELLED];
-        let bytes = u64x2::splat(simd, nibbles.to_be()).to_bytes();
-        let (front, back) =
-            letters.swizzle_dyn((bytes >> 4).zip_low(bytes) & 15).interleave(spaces);
-        front.store_slice(&mut line[..16]);
-        back.store_slice(&mut line[16..32]);
-        line[(2 * keys).wrapping_sub(1) % 32] = b'\n';
-        // Always written, to spare a branch, but past the answer unless it is the answer.
-        line[select(keys == 0, 0, 32)..][..16].copy_from_slice(b"impossible\n     ");
-        len += select(keys == 0, "impossible\n".len(), 2 * keys);
+/// By line length, what to XOR the keys with. It turns the last space into a line feed, or the
+/// zeros of an impossible target into the word.
+static ENDINGS: [[u8; SPELLED]; SPELLED] = {
+    let mut endings = [[0; SPELLED]; SPELLED];
+    let mut at = 0;
+    while at + 1 < SPELLED {
+        if at % 2 == 1 {
+            endings[at + 1][at] = b' ' ^ b'\n';
+        }
+        if at < IMPOSSIBLE.len() {
+            endings[IMPOSSIBLE.len()][at] = b"0 "[at % 2] ^ IMPOSSIBLE[at];
+        }
+        at += 1;
     }
-    (entries.len(), len)
-}
+    endings
+};

@@ -74,7 +74,7 @@ impl Key {
         (self <= Self::Nine).then_some(self as u8)
     }
 
-    pub(crate) fn name(self) -> &'static str {
+    pub(crate) const fn name(self) -> &'static str {
         #[rustfmt::skip]
         const NAMES: [&str; 18] = [
             "0", "1", "2", "3", "4", "5", "6", "7", "8", "9",

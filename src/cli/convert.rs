@@ -118,7 +118,10 @@ impl Session {
                 }
             }
             _ => {
-                return Err(Failure::Usage(format!("{}: --shard needs a regular file", input.name)));
+                return Err(Failure::Usage(format!(
+                    "{}: --shard needs a regular file",
+                    input.name
+                )));
             }
         };
 

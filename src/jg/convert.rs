@@ -6,28 +6,28 @@ use super::parse::Type;
 use super::tables::Written;
 use super::{Case, Parser, fast};
 use crate::stream::text::{LineReader, clean};
-use crate::stream::{Chunk, Converter, Output};
+use crate::stream::{Chunk, Converter, Output, Place};
 
 pub(crate) struct Jg;
 
 impl Converter for Jg {
     type State = LineReader<Parser>;
-    /// The index of the last line that starts a case whatever came before.
-    type Survey = Option<usize>;
+    /// The last line that starts a case whatever came before.
+    type Survey = Option<Place>;
 
-    fn survey(&self, chunk: &Chunk) -> Option<usize> {
-        (1..chunk.line_count()).rfind(|&index| starts_case(chunk.line(index)))
+    fn survey(&self, chunk: &Chunk) -> Option<Place> {
+        chunk.inner_lines_backward().find_map(|(place, line)| starts_case(line).then_some(place))
     }
 
-    fn advance(&self, reader: &mut Self::State, chunk: &Chunk, last_case: Option<usize>) {
+    fn advance(&self, reader: &mut Self::State, chunk: &Chunk, last_case: Option<Place>) {
         if last_case.is_some() {
             reader.restart();
         }
-        reader.skim(chunk, last_case.unwrap_or(0));
+        reader.skim(chunk, last_case.unwrap_or_default());
     }
 
     fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
-        let fast = |first, output: &mut Output| fast::convert(chunk, first, output);
+        let fast = |text: &[u8], output: &mut Output| fast::convert(chunk.vectors, text, output);
         reader.convert(chunk, output, fast, |case, output| match case {
             Case::Decode(word) => output.answer(Written::of(word).text().line()),
             Case::Encode(instruction) => output.answer(&Written::of(instruction.encode()).line()),

@@ -1,87 +1,186 @@
 //! The fast path: cases in standard spelling.
 //!
 //! The two types come in random order, so no branch depends on the type. Each case is worked in
-//! both directions, and one result is selected.
+//! both directions and one result is selected. A batch goes through one short stage at a time,
+//! which lets a vector take several cases and keeps the table lookups from waiting for each other.
 
-use std::hint::select_unpredictable as select;
+use fearless_simd::{dispatch, prelude::*, u8x16, u8x64, u64x8};
 
-use fearless_simd::{dispatch, mask8x16, prelude::*, u8x16};
+use super::tables::{Text, Written};
+use crate::stream::text::{WINDOW, line_end, line_feeds, starts_with_crlf_line};
+use crate::stream::{Output, Place, Vectors};
 
-use super::tables::Written;
-use crate::stream::{Chunk, Output};
+/// A word's digits. It is also a quarter of a vector.
+const WORD: usize = 16;
 
-/// The longest answer: a word and its line feed.
-const MAX_ANSWER: usize = 17;
+/// The cases that always fit in a window.
+const IN_WINDOW: usize = WINDOW / ("0\r\n".len() + WORD + "\r\n".len());
 
-/// Answers cases from line `first` until one is spelled otherwise. Returns the lines that they took.
-pub(super) fn convert(chunk: &Chunk, first: usize, output: &mut Output) -> usize {
-    let (text, starts) = (chunk.padded(), &chunk.starts()[first..]);
-    let room = output.room(starts.len() / 2 * MAX_ANSWER);
-    let (cases, len) = dispatch!(chunk.vectors.0, simd => if chunk.is_crlf(first) {
-        convert_cases::<_, 2>(simd, text, starts, room)
+const BATCH: usize = 32 * IN_WINDOW;
+
+/// Answers the cases that the padded `text` starts with, until one is spelled otherwise.
+pub(super) fn convert(vectors: Vectors, text: &[u8], output: &mut Output) -> Place {
+    dispatch!(vectors.0, simd => if starts_with_crlf_line(text) {
+        convert_batches::<_, 2>(simd, text, output)
     } else {
-        convert_cases::<_, 1>(simd, text, starts, room)
-    });
-    output.commit(len);
-    output.cases += cases as u64;
-    2 * cases
+        convert_batches::<_, 1>(simd, text, output)
+    })
 }
 
-/// Returns the number of cases and the length of their answers. `EOL` is a line end's length.
 #[inline(always)]
-fn convert_cases<S: Simd, const EOL: usize>(
-    simd: S,
-    text: &[u8],
-    starts: &[u32],
-    room: &mut [u8],
-) -> (usize, usize) {
-    let (mut start, (ends, _)) = (starts[0] as usize, starts[1..].as_chunks::<2>());
-    let mut len = 0;
-    for (index, &[_, end]) in ends.iter().enumerate() {
-        let case = text[start..start + 64].try_into().expect("a slice of that length");
-        let answer = (&mut room[len..len + MAX_ANSWER]).try_into().expect("a slice of that length");
-        match convert_case::<S, EOL>(simd, case, end as usize - start, answer) {
-            Some(answer_len) => len += answer_len,
-            None => return (index, len),
+fn convert_batches<S: Simd, const EOL: usize>(simd: S, text: &[u8], output: &mut Output) -> Place {
+    let (mut batch, mut done) = (Batch::<EOL>::new(), Place::default());
+    loop {
+        let count = batch.read(simd, &text[done.bytes..]);
+        let count = batch.count_well_framed().min(count);
+        batch.settle_words(simd);
+        let count = batch.answer(simd, count, output);
+        done += Place { bytes: batch.starts[count].into(), lines: 2 * count };
+        if count < BATCH {
+            return done;
         }
-        start = end as usize;
     }
-    (ends.len(), len)
 }
 
-/// Answers the case in the first `case_len` bytes of `case`, and returns the answer's length.
-#[inline(always)]
-fn convert_case<S: Simd, const EOL: usize>(
-    simd: S,
-    case: &[u8; 64],
-    case_len: usize,
-    answer: &mut [u8; MAX_ANSWER],
-) -> Option<usize> {
-    let kind =
-        u16::from_le_bytes([case[0], case[1]]) ^ u16::from_le_bytes([b'0', b"\n\r"[EOL - 1]]);
-    let is_instruction = kind != 0;
-    let body = &case[1 + EOL..];
-    let body_len = case_len.wrapping_sub(1 + 2 * EOL);
-    let body_end = &case[EOL - 1 + body_len % 32..];
-    let line = u8x16::from_slice(simd, &body[..16]);
+/// Cases whose lines end in `EOL` bytes, with an array for each thing that is known of them.
+#[repr(C, align(64))]
+struct Batch<const EOL: usize> {
+    /// The 16 bytes from the start of each second line.
+    lines: [[u8; WORD]; BATCH],
+    /// The first two bytes of each case, and later its type.
+    types: [u16; BATCH],
+    /// As [`Written`].
+    words: [u16; BATCH],
+    /// Where the text of each word is.
+    slots: [u16; BATCH],
+    starts: [u16; BATCH + 1],
+}
 
-    let read = Written(line.simd_eq(b'1').to_bitmask() as u16);
-    let guessed = Written::guess(*body.first_chunk()?, *body_end.first_chunk()?);
-    let word = select(is_instruction, guessed, read);
-    let text = word.text();
-    let as_text = u8x16::load_array_ref(simd, &text.0);
-    let as_digits = mask8x16::from_bitmask(simd, word.0.into())
-        .select(u8x16::splat(simd, b'1'), u8x16::splat(simd, b'0'));
-
-    // The case is valid exactly when writing its word out again gives back its line.
-    let expected = u8x16::splat(simd, case[0]).simd_eq(b'1').select(as_text, as_digits);
-    let matching = line.simd_eq(expected).to_bitmask().trailing_ones() as usize;
-    let expected_len = select(is_instruction, text.instruction_len(), 16);
-    let has_line_ends = EOL == 1 || (case[2] == b'\n' && body_end[2] == b'\r');
-    if kind > 1 || body_len != expected_len || matching < expected_len || !has_line_ends {
-        return None;
+impl<const EOL: usize> Batch<EOL> {
+    fn new() -> Self {
+        let (lines, zeros) = ([[0; WORD]; BATCH], [0; BATCH]);
+        Self { lines, types: zeros, words: zeros, slots: zeros, starts: [0; _] }
     }
-    (as_text ^ as_digits ^ expected).store_slice(&mut answer[..16]);
-    answer[16] = b'\n';
-    Some(select(is_instruction, MAX_ANSWER, text.line_len()))
+
+    /// Takes each two lines for a case, unchecked, and returns how many. Each gets the word that
+    /// it would have as an instruction.
+    #[inline(always)]
+    fn read<S: Simd>(&mut self, simd: S, text: &[u8]) -> usize {
+        let mut offset = 0;
+        for first in (0..BATCH).step_by(IN_WINDOW) {
+            let Some(window) = text.get(offset..offset + 2 * WINDOW) else { return first };
+            // A bit at the last two bytes of each line but the first.
+            let mut lasts = line_feeds::<S, EOL>(simd, window) >> (1 + EOL);
+            let mut start = 0;
+            for at in first..first + IN_WINDOW {
+                let last = lasts.trailing_zeros() as usize;
+                lasts &= lasts.wrapping_sub(1);
+                lasts &= lasts.wrapping_sub(1);
+                let line = &window[start + 1 + EOL..];
+                self.lines[at] = bytes(line);
+                self.types[at] = u16::from_le_bytes(bytes(&window[start..]));
+                self.words[at] = Written::guess(bytes(line), bytes(&window[last..])).0;
+                start = last + 2 + EOL;
+                self.starts[at + 1] = (offset + start) as u16;
+            }
+            offset += start;
+        }
+        BATCH
+    }
+
+    /// How many cases have a type line and then one no longer than a word, before one does not.
+    #[inline(always)]
+    fn count_well_framed(&mut self) -> usize {
+        let mut first_wrong = BATCH as u16;
+        for at in 0..BATCH {
+            let kind =
+                self.types[at].wrapping_sub(u16::from_le_bytes([b'0', line_end::<EOL>()[0]]));
+            let len = self.starts[at + 1].wrapping_sub(self.starts[at]);
+            let is_right = (kind <= 1) & (len <= (1 + WORD + 2 * EOL) as u16);
+            first_wrong = first_wrong.min(if is_right { BATCH } else { at } as u16);
+            self.types[at] = kind & 1;
+        }
+        first_wrong.into()
+    }
+
+    /// Gives the cases of type 0 the word that their digits spell.
+    #[inline(always)]
+    fn settle_words<S: Simd>(&mut self, simd: S) {
+        let mut ones = [[0; 8]; BATCH / 4];
+        for (ones, lines) in ones.iter_mut().zip(self.lines.as_flattened().as_chunks().0) {
+            *ones = u8x64::load_array_ref(simd, lines).simd_eq(b'1').to_bitmask().to_le_bytes();
+        }
+        for (at, &ones) in ones.as_flattened().as_chunks().0.iter().enumerate() {
+            let is_text = self.types[at].wrapping_neg();
+            self.words[at] = self.words[at] & is_text | u16::from_le_bytes(ones) & !is_text;
+            self.slots[at] = Written(self.words[at]).slot();
+        }
+    }
+
+    /// Answers up to `count` cases, four at a time, and returns how many are valid. A case is
+    /// valid exactly when writing its word out again gives back its line.
+    #[inline(always)]
+    fn answer<S: Simd>(&self, simd: S, count: usize, output: &mut Output) -> usize {
+        // A power of two, so that a mask takes the place of a bounds check.
+        const ROOM: usize = (BATCH * (WORD + 1)).next_power_of_two();
+
+        let room = output.room_array::<{ ROOM + 4 * 256 }>();
+        let (mut done, mut len) = (0, 0);
+        for quad in 0..(count / 4).min(BATCH / 4) {
+            let four = |column: &[u16; BATCH]| column.as_chunks::<4>().0[quad];
+            let [a, b, c, d] = four(&self.slots).map(Text::at);
+            let load = |text: &Text| u8x16::load_array_ref(simd, text.bytes());
+            let texts = load(a).combine(load(b)).combine(load(c).combine(load(d)));
+            let digits = spell(simd, four(&self.words));
+            let is_text = spread(simd, four(&self.types), |_| 0).simd_ne(0);
+
+            let lines = self.lines.as_chunks::<4>().0[quad].as_flattened();
+            if !Self::matches(u8x64::from_slice(simd, lines), is_text.select(texts, digits)) {
+                break;
+            }
+            let answers = is_text.select(digits, texts).to_array();
+            let (room, mut end) = (&mut room[len % ROOM..], 0);
+            for (at, text) in [a, b, c, d].into_iter().enumerate() {
+                room[end..][..WORD].copy_from_slice(&answers[at * WORD..][..WORD]);
+                room[end + WORD] = b'\n';
+                end += usize::from(text.answer_len(self.types[4 * quad + at]));
+            }
+            len += end;
+            done += 4;
+        }
+        output.commit(len);
+        output.cases += done as u64;
+        done
+    }
+
+    /// Whether four lines are as expected, up to and with their line ends.
+    #[inline(always)]
+    fn matches<S: Simd>(mut lines: u8x64<S>, expected: u8x64<S>) -> bool {
+        if EOL == 2 {
+            lines = lines.simd_eq(b'\r').select(u8x64::splat(lines.simd, b'\n'), lines);
+        }
+        // No instruction has a byte past `Z`, and without its lower case nothing matches `Error!`.
+        let is_same = lines.min(b'Z').simd_eq(expected);
+        (is_same | expected.simd_lt(b'\n')).all_true()
+    }
+}
+
+#[inline(always)]
+fn bytes<const N: usize>(text: &[u8]) -> [u8; N] {
+    *text.first_chunk().expect("a window is longer than its cases")
+}
+
+/// The digits of four words.
+#[inline(always)]
+fn spell<S: Simd>(simd: S, words: [u16; 4]) -> u8x64<S> {
+    let bits = u8x64::from_fn(simd, |lane| 1 << (lane % 8));
+    (spread(simd, words, |digit| digit / 8) & bits).min(1) | b'0'
+}
+
+/// Fills a quarter of a vector from each of `four`. `pick` says which byte a lane of it takes.
+#[inline(always)]
+fn spread<S: Simd>(simd: S, four: [u16; 4], pick: impl Fn(usize) -> usize) -> u8x64<S> {
+    let packed = u64::from_ne_bytes(bytes(four.map(u16::to_le_bytes).as_flattened()));
+    let indexes = u8x64::from_fn(simd, |lane| (lane / WORD * 2 + pick(lane % WORD)) as u8);
+    u64x8::splat(simd, packed).to_bytes().swizzle_dyn_within_blocks(indexes)
 }

@@ -17,8 +17,14 @@ impl Written {
     /// The word's instruction as text, or `Error!`.
     #[inline(always)]
     pub fn text(self) -> &'static Text {
+        Text::at(self.slot())
+    }
+
+    /// Where its text is.
+    #[inline(always)]
+    pub fn slot(self) -> u16 {
         // Any of the first three digits makes the operation too large, and lands on the last entry.
-        &TEXTS[usize::from(self.0.rotate_right(3)).min(TEXTS.len() - 1)]
+        self.0.rotate_right(3).min(TEXTS.len() as u16 - 1)
     }
 
     /// The word of the standard text with these first eight and last two bytes. For any other
@@ -34,26 +40,34 @@ impl Written {
     }
 }
 
-/// A line of text in one vector: the text and a line feed, and two lengths in the last two bytes.
+/// A line of text in one vector: the text, a line feed, zeros, and a length in the last byte.
 #[derive(Clone, Copy)]
 #[repr(align(16))]
-pub(super) struct Text(pub [u8; 16]);
+pub(super) struct Text([u8; 16]);
 
 impl Text {
-    const ERROR: Self = Self(*b"Error!\n\0\0\0\0\0\0\0\x07\xFF");
+    /// It is left out of the length, which keeps that below a line feed like the zeros before it.
+    const SHORTEST: u8 = "SET R1\n".len() as u8;
 
-    /// The length with the line feed.
-    pub const fn line_len(&self) -> usize {
-        self.0[14] as usize
+    const ERROR: Self = Self(*b"Error!\n\0\0\0\0\0\0\0\0\0");
+
+    #[inline(always)]
+    pub fn at(slot: u16) -> &'static Self {
+        &TEXTS[usize::from(slot) % TEXTS.len()]
     }
 
-    /// The length without it. For `Error!` it is more than a vector holds, so no input matches.
-    pub const fn instruction_len(&self) -> usize {
-        self.0[15] as usize
+    pub fn bytes(&self) -> &[u8; 16] {
+        &self.0
+    }
+
+    /// The length of the answer to a case of type 0 or 1 with this text.
+    #[inline(always)]
+    pub fn answer_len(&self, kind: u16) -> u8 {
+        std::hint::select_unpredictable(kind == 0, self.0[15] + Self::SHORTEST, 17)
     }
 
     pub fn line(&self) -> &[u8] {
-        &self.0[..self.line_len()]
+        &self.0[..self.answer_len(0).into()]
     }
 
     const fn of(instruction: Instruction) -> Self {
@@ -66,8 +80,8 @@ impl Text {
             text.push(b",");
             text.push_register(source);
         }
-        text.0[15] = text.0[14];
         text.push(b"\n");
+        text.0[15] -= Self::SHORTEST;
         text
     }
 
@@ -79,10 +93,10 @@ impl Text {
     }
 
     const fn push(&mut self, bytes: &[u8]) {
-        let len = self.line_len();
+        let len = self.0[15] as usize;
         let (_, free) = self.0.split_at_mut(len);
         free.split_at_mut(bytes.len()).0.copy_from_slice(bytes);
-        self.0[14] += bytes.len() as u8;
+        self.0[15] += bytes.len() as u8;
     }
 }
 
@@ -138,8 +152,8 @@ static HEADS: [u16; 1 << HEAD_BITS] = {
         let (word, follower) = (index / FOLLOWERS.len(), FOLLOWERS[index % FOLLOWERS.len()]);
         index += 1;
         let mut text = TEXTS[word];
-        let len = text.instruction_len();
-        if len > text.line_len() {
+        let len = (text.0[15] + Text::SHORTEST - 1) as usize;
+        if text.0[0] == Text::ERROR.0[0] {
             continue;
         }
         (text.0[len], text.0[len + 1]) = (follower[0], follower[1]);

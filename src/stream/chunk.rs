@@ -1,6 +1,7 @@
-//! A piece of the input, and where its lines start.
+//! A piece of the input, and the lines in it.
 
-use fearless_simd::{dispatch, prelude::*, u8x16, u8x64};
+use fearless_simd::{dispatch, prelude::*, u8x64};
+use memchr::{memchr, memrchr};
 
 use super::Vectors;
 
@@ -8,33 +9,51 @@ use super::Vectors;
 const BLOCK: usize = 64;
 
 /// Readable bytes after the text, so that a vector load near its end needs no tail loop.
-const PADDING: usize = 3 * BLOCK;
+const PADDING: usize = 2 * BLOCK;
+
+/// No format has this byte, so a fast path stops at the end of the text without checking for it.
+const PAD: u8 = u8::MAX;
 
 /// A reusable buffer of input text, cut at any byte.
 ///
-/// It holds [`line_count`](Self::line_count) lines that end here, of which line 0 may have begun in
-/// an earlier chunk, and then a [`tail`](Self::tail) that ends in a later one.
+/// It holds some lines that end here, of which the first may have begun in an earlier chunk, and
+/// then a [`tail`](Self::tail) that ends in a later one.
 pub(crate) struct Chunk {
     buffer: Vec<u8>,
     /// Where the text begins in `buffer`: on a cache line.
     begin: usize,
     len: usize,
-    /// Zero, then the offset after each line feed. Entries past `line_count` are scratch.
-    starts: Vec<u32>,
-    line_count: usize,
-    /// The number in the input of line 0.
+    tail: Place,
+    /// The lowest byte that follows a line feed.
+    lowest_initial: u8,
+    /// The number in the input of the first line.
     pub(super) first_line: u64,
     pub vectors: Vectors,
 }
 
+/// A place in a chunk, as the bytes and the line feeds before it. It also serves as a distance.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place {
+    pub bytes: usize,
+    pub lines: usize,
+}
+
+impl std::ops::AddAssign for Place {
+    fn add_assign(&mut self, distance: Self) {
+        self.bytes += distance.bytes;
+        self.lines += distance.lines;
+    }
+}
+
 impl Chunk {
     pub(super) fn new(vectors: Vectors) -> Self {
-        let (buffer, starts) = (Vec::new(), Vec::new());
-        Self { buffer, begin: 0, len: 0, starts, line_count: 0, first_line: 1, vectors }
+        let (buffer, tail) = (Vec::new(), Place::default());
+        Self { buffer, begin: 0, len: 0, tail, lowest_initial: 0, first_line: 1, vectors }
     }
 
     /// Makes the text `len` bytes long, for the caller to fill.
     pub(super) fn resize(&mut self, len: usize) -> &mut [u8] {
+        // A block more leaves room to align the text, and for the line feed of `end_input`.
         if self.buffer.len() < BLOCK + len + PADDING {
             self.buffer = vec![0; BLOCK + len + PADDING];
             self.begin = self.buffer.as_ptr().addr().wrapping_neg() % BLOCK;
@@ -49,103 +68,91 @@ impl Chunk {
         self.len = len + 1;
     }
 
-    /// Finds the lines. Call it once the text is in place.
-    pub(super) fn index(&mut self) {
-        let end = self.begin + self.len;
-        let padded_end = self.begin + self.len.next_multiple_of(BLOCK);
-        self.buffer[end..padded_end].fill(0);
-        let (blocks, _) = self.buffer[self.begin..padded_end].as_chunks();
-        let starts = &mut self.starts;
-        self.line_count = dispatch!(self.vectors.0, simd => find_starts(simd, blocks, starts));
+    /// Pads the text and counts its lines. Call it once the text is in place.
+    pub(super) fn seal(&mut self) {
+        self.buffer[self.begin + self.len..][..PADDING].fill(PAD);
+        let blocks = &self.padded()[..=self.len.next_multiple_of(BLOCK)];
+        let (lines, lowest) = dispatch!(self.vectors.0, simd => scan_lines(simd, blocks));
+        let bytes = if lines == 0 { 0 } else { last_line_start(self.text()) };
+        (self.tail, self.lowest_initial) = (Place { bytes, lines }, lowest);
     }
 
     pub fn text(&self) -> &[u8] {
         &self.padded()[..self.len]
     }
 
-    /// The text, followed by bytes of no meaning.
+    /// The text, followed by bytes that nothing accepts.
     pub fn padded(&self) -> &[u8] {
-        &self.buffer[self.begin..]
+        &self.buffer[self.begin..][..self.len + PADDING]
     }
 
+    /// The number of lines that end here.
     pub fn line_count(&self) -> usize {
-        self.line_count
+        self.tail.lines
     }
 
-    /// The offset of each line, and last that of the tail.
-    pub fn starts(&self) -> &[u32] {
-        &self.starts[..=self.line_count]
+    /// The number in the input of the line at `place`.
+    pub fn line_number(&self, place: Place) -> u64 {
+        self.first_line + place.lines as u64
     }
 
-    /// A line without its line feed.
-    pub fn line(&self, index: usize) -> &[u8] {
-        &self.text()[self.starts[index] as usize..self.starts[index + 1] as usize - 1]
+    /// The line at `place`, numbered and without its line feed, unless that is the tail. It moves
+    /// `place` on to the next.
+    #[inline]
+    pub fn next_line(&self, place: &mut Place) -> Option<(u64, &[u8])> {
+        let (number, rest) = (self.line_number(*place), &self.text()[place.bytes..self.tail.bytes]);
+        let len = memchr(b'\n', rest)?;
+        *place += Place { bytes: len + 1, lines: 1 };
+        Some((number, &rest[..len]))
     }
 
-    /// What follows the last line feed.
-    pub fn tail(&self) -> &[u8] {
-        &self.text()[self.starts[self.line_count] as usize..]
+    /// The lines from `place` up to the tail.
+    pub fn lines(&self, mut place: Place) -> impl Iterator<Item = (u64, &[u8])> {
+        std::iter::from_fn(move || self.next_line(&mut place))
     }
 
-    /// The number in the input of a line, or of the tail.
-    pub fn line_number(&self, index: usize) -> u64 {
-        self.first_line + index as u64
+    /// The lines that both start and end here, last first.
+    pub fn inner_lines_backward(&self) -> impl Iterator<Item = (Place, &[u8])> {
+        let mut end = self.tail.bytes;
+        (1..self.tail.lines).rev().map(move |lines| {
+            let text = &self.text()[..end - 1];
+            end = last_line_start(text);
+            (Place { bytes: end, lines }, &text[end..])
+        })
     }
 
-    /// Whether the line ends in CRLF.
-    pub fn is_crlf(&self, index: usize) -> bool {
-        self.line(index).ends_with(b"\r")
+    pub fn tail_start(&self) -> Place {
+        self.tail
     }
 
-    /// Whether each line that both starts and ends here starts with `lowest` or a later byte.
+    /// What follows the last line feed, and the number of that line.
+    pub fn tail(&self) -> (u64, &[u8]) {
+        (self.line_number(self.tail), &self.text()[self.tail.bytes..])
+    }
+
+    /// Whether each line but the first, and the tail, starts with `lowest` or a later byte.
     pub fn lines_start_from(&self, lowest: u8) -> bool {
-        let (text, starts) = (self.text(), self.starts.get(1..self.line_count).unwrap_or_default());
-        starts.iter().all(|&start| text[start as usize] >= lowest)
+        self.lowest_initial >= lowest
     }
 }
 
-/// Fills `starts` and returns the number of line feeds.
-#[inline(always)]
-fn find_starts<S: Simd>(simd: S, blocks: &[[u8; BLOCK]], starts: &mut Vec<u32>) -> usize {
-    /// Blocks between two checks for room in `starts`.
-    const GROUP: usize = 32;
+fn last_line_start(text: &[u8]) -> usize {
+    memrchr(b'\n', text).map_or(0, |at| at + 1)
+}
 
+/// The number of line feeds in `text`, which is whole blocks and one byte more, and the lowest
+/// byte that follows one.
+#[inline(always)]
+fn scan_lines<S: Simd>(simd: S, text: &[u8]) -> (usize, u8) {
     let mut count = 0;
-    let mut offset = 0;
-    starts.resize(starts.len().max(1), 0);
-    for group in blocks.chunks(GROUP) {
-        starts.resize(starts.len().max(1 + count + GROUP * BLOCK), 0);
-        let starts = &mut starts[1..];
-        for block in group {
-            let line_feeds = u8x64::load_array_ref(simd, block).simd_eq(b'\n');
-            let bits = line_feeds.to_bitmask();
-            if bits != 0 {
-                let found = bits.count_ones() as usize;
-                let slots = starts[count..].first_chunk_mut::<BLOCK>().expect("room was made");
-                // Either way a fixed number of slots is written, whatever the lines' lengths,
-                // which spares the branch predictor. The next block overwrites the excess.
-                if S::u8s::LEN == BLOCK {
-                    let ends = u8x64::from_fn(simd, |at| at as u8 + 1).compress(line_feeds);
-                    let (ends, _) = ends.as_array().as_chunks::<16>();
-                    for (slots, ends) in
-                        slots.as_chunks_mut::<16>().0.iter_mut().zip(ends).take(found.div_ceil(16))
-                    {
-                        let ends = u8x16::load_array_ref(simd, ends);
-                        *slots = std::array::from_fn(|at| offset + u32::from(ends[at]));
-                    }
-                } else {
-                    let mut bits = bits;
-                    for slots in slots.as_chunks_mut::<4>().0.iter_mut().take(found.div_ceil(4)) {
-                        for slot in slots {
-                            *slot = offset + bits.trailing_zeros() + 1;
-                            bits &= bits.wrapping_sub(1);
-                        }
-                    }
-                }
-                count += found;
-            }
-            offset += BLOCK as u32;
+    let mut lowest = u8x64::splat(simd, PAD);
+    for (block, following) in text.as_chunks::<BLOCK>().0.iter().zip(text[1..].as_chunks().0) {
+        let line_feeds = u8x64::load_array_ref(simd, block).simd_eq(b'\n');
+        let bits = line_feeds.to_bitmask();
+        if bits != 0 {
+            count += bits.count_ones() as usize;
+            lowest = line_feeds.select(lowest.min(u8x64::load_array_ref(simd, following)), lowest);
         }
     }
-    count
+    (count, lowest.reduce_min())
 }

@@ -15,7 +15,7 @@ mod source;
 pub(crate) mod text;
 mod vectors;
 
-pub(crate) use chunk::Chunk;
+pub(crate) use chunk::{Chunk, Place};
 pub(crate) use crew::start_pool;
 pub use error::{Error, Fault};
 pub(crate) use output::Output;

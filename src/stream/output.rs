@@ -58,6 +58,12 @@ impl Output {
         &mut self.buffer[self.len..]
     }
 
+    /// The same with a length that the compiler knows.
+    #[inline]
+    pub fn room_array<const LEN: usize>(&mut self) -> &mut [u8; LEN] {
+        self.room(LEN).first_chunk_mut().expect("room was made")
+    }
+
     #[inline]
     pub fn commit(&mut self, len: usize) {
         self.len += len;

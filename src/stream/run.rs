@@ -141,7 +141,7 @@ impl<C: Converter> Work<'_, C> {
             }
         }
         let Task { index, offset, chunk, output, end, .. } = &mut *task;
-        chunk.index();
+        chunk.seal();
         let survey = self.converter.survey(chunk);
         let Some(mut state) = self.relay.take_turn(*index, |baton| {
             let state = baton.state.clone();

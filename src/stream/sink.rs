@@ -57,7 +57,9 @@ impl<'a> Sink<'a> {
             self.reject_open_answer(head)?;
             bytes = rest;
         }
-        let (finished, open) = bytes.split_at(memchr::memrchr(b'\n', bytes).map_or(0, |at| at + 1));
+        // The middle of a giant number is not worth a search for a line feed.
+        let line_feed = if output.cases == 0 { None } else { memchr::memrchr(b'\n', bytes) };
+        let (finished, open) = bytes.split_at(line_feed.map_or(0, |at| at + 1));
         if !finished.is_empty() {
             self.release(finished)?;
             self.open_len = 0;

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use fearless_simd::Simd;
 
 use super::moves::{Moves, Scaling, Typed};
-use super::values::{ByValue, Near, Values};
+use super::values::{ByValue, Near, Values, for_each_bit};
 use crate::calc::answers::{Answers, Entry, Packed};
 use crate::calc::{Buttons, Key, Target};
 
@@ -94,19 +94,26 @@ impl Tree {
     pub fn answers(&self, buttons: Buttons, moves: &Moves) -> Box<Answers> {
         let operator = buttons.operators().next();
         let conclusion = Packed::of(operator.as_slice());
-        let mut answers = Answers::new();
-        for target in Target::all() {
-            let value = i32::from(target.get());
-            let is_pending = self.pending.contains(value);
-            let path = self.paths[value].then(select(is_pending, conclusion, Packed::EMPTY));
-            let path = select(self.unseen.contains(value), Packed::EMPTY, path);
-            if path.is_whole() {
-                answers.entries[target.index()] = Entry::of(path);
-            } else {
-                let mut keys = self.keys(value);
-                keys.extend(operator.filter(|_| is_pending));
-                answers.set(target, &keys);
+        let mut answers = Box::<Answers>::default();
+        let mut long = [0; 16];
+        let blocks = answers.entries.chunks_mut(64).zip(&mut long);
+        for (start, (entries, long)) in (0..).step_by(64).zip(blocks) {
+            let (pending, unseen) = (self.pending.word_from(start), self.unseen.word_from(start));
+            let paths = self.paths.starting_at(start);
+            for (bit, (entry, path)) in entries.iter_mut().zip(paths).enumerate() {
+                let path = select(pending >> bit & 1 == 1, path.then(conclusion), *path);
+                *entry = select(unseen >> bit & 1 == 1, Entry::IMPOSSIBLE, Entry::of(path));
+                *long |= u64::from(!path.is_whole()) << bit;
             }
+            *long &= !unseen;
+        }
+        for (start, long) in (0..).step_by(64).zip(long) {
+            for_each_bit(long, |bit| {
+                let value = start + bit as i32;
+                let mut keys = self.keys(value);
+                keys.extend(operator.filter(|_| self.pending.contains(value)));
+                answers.set(Target::new(value as u16).expect("zero has no keys"), &keys);
+            });
         }
         if let Some(operator) = operator {
             self.end_in_operands(&mut answers, operator, moves);

@@ -42,6 +42,12 @@ impl Near {
         self.0.get(bit / 64).is_some_and(|word| word >> (bit % 64) & 1 == 1)
     }
 
+    /// The bits of the 64 values from `start`, which is a multiple of 64.
+    #[inline(always)]
+    pub fn word_from(&self, start: i32) -> u64 {
+        self.0[(NEAR + start) as usize / 64]
+    }
+
     /// Takes `value` out, and says whether it was in.
     #[inline(always)]
     pub fn remove(&mut self, value: i32) -> bool {
@@ -110,7 +116,7 @@ impl Near {
 }
 
 #[inline(always)]
-fn for_each_bit(mut bits: u64, mut visit: impl FnMut(usize)) {
+pub(super) fn for_each_bit(mut bits: u64, mut visit: impl FnMut(usize)) {
     while bits != 0 {
         visit(bits.trailing_zeros() as usize);
         bits &= bits - 1;
@@ -165,6 +171,12 @@ pub(super) struct ByValue<T>(Box<[T]>);
 impl<T: Clone + Default> Default for ByValue<T> {
     fn default() -> Self {
         Self(vec![T::default(); 2 * FAR as usize].into())
+    }
+}
+
+impl<T> ByValue<T> {
+    pub fn starting_at(&self, value: i32) -> &[T] {
+        &self.0[(FAR + value) as usize..]
     }
 }
 

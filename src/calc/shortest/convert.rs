@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{Budget, Prover};
 use crate::calc::{Buttons, Calc, Case};
-use crate::stream::{Chunk, Converter, Output, start_pool};
+use crate::stream::{Chunk, Converter, Output, Place, start_pool};
 
 pub(crate) struct CalcShortest {
     /// Reads the input, which is the same as without proofs.
@@ -68,21 +68,19 @@ impl Converter for CalcShortest {
     }
 
     fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
+        let no_fast_path = |_: &[u8], _: &mut Output| Place::default();
         let mut cases = Vec::with_capacity(chunk.line_count().div_ceil(2));
-        reader.clone().convert(chunk, &mut Output::default(), |_, _| 0, |case, _| cases.push(case));
+        reader
+            .clone()
+            .convert(chunk, &mut Output::default(), no_fast_path, |case, _| cases.push(case));
 
         let mut provers = self.provers.lock().expect("no proof panics");
         self.prove_all(&mut provers, &mut cases);
-        reader.convert(
-            chunk,
-            output,
-            |_, _| 0,
-            |Case { buttons, target }, output| {
-                let prover = &provers[&buttons];
-                output.unproved += u64::from(!prover.is_proved(target));
-                prover.answers.write(target, output);
-            },
-        );
+        reader.convert(chunk, output, no_fast_path, |Case { buttons, target }, output| {
+            let prover = &provers[&buttons];
+            output.unproved += u64::from(!prover.is_proved(target));
+            prover.answers.write(target, output);
+        });
     }
 
     fn finish(&self, reader: &Self::State, output: &mut Output) {

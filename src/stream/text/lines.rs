@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use bstr::ByteSlice;
 
 use super::{Quote, trim};
-use crate::stream::{Chunk, Output};
+use crate::stream::{Chunk, Output, Place};
 
 /// The longest line, its line end not counted.
 const MAX_LINE: usize = 4096;
@@ -73,12 +73,13 @@ impl<G: Grammar> LineReader<G> {
         parsed
     }
 
-    /// Reads the chunk from line `first` to its end, for the state alone.
-    pub fn skim(&mut self, chunk: &Chunk, first: usize) {
-        for index in first..chunk.line_count() {
-            self.read_line(chunk.line_number(index), chunk.line(index));
+    /// Reads the chunk from `place` to its end, for the state alone.
+    pub fn skim(&mut self, chunk: &Chunk, place: Place) {
+        for (number, line) in chunk.lines(place) {
+            self.read_line(number, line);
         }
-        self.read_piece(chunk.line_number(chunk.line_count()), chunk.tail());
+        let (number, tail) = chunk.tail();
+        self.read_piece(number, tail);
     }
 
     /// Forgets all that was read, to go on from the start of a case.
@@ -89,13 +90,13 @@ impl<G: Grammar> LineReader<G> {
 
     /// Answers the chunk.
     ///
-    /// `fast` answers as many cases as it likes from the line with the given index on, and returns
-    /// the number of lines that they took. `plain` answers the cases that it leaves.
+    /// `fast` answers as many cases as it likes from the start of some padded text, and returns how
+    /// far that took it. `plain` answers the cases that it leaves.
     pub fn convert(
         &mut self,
         chunk: &Chunk,
         output: &mut Output,
-        mut fast: impl FnMut(usize, &mut Output) -> usize,
+        mut fast: impl FnMut(&[u8], &mut Output) -> Place,
         mut plain: impl FnMut(G::Case, &mut Output),
     ) {
         let mut answer = |parsed, output: &mut Output| match parsed {
@@ -103,23 +104,42 @@ impl<G: Grammar> LineReader<G> {
             Some(Err((line, cause))) => output.reject(line, cause),
             None => {}
         };
-        let mut index = 0;
-        while index < chunk.line_count() {
+        let (mut place, mut pacer) = (Place::default(), Pacer::default());
+        loop {
             if self.partial.is_empty() && self.grammar.is_between_cases() {
-                index += fast(index, output);
+                place += pacer.attempt(|| fast(&chunk.padded()[place.bytes..], output));
             }
-            if index < chunk.line_count() {
-                answer(self.read_line(chunk.line_number(index), chunk.line(index)), output);
-                index += 1;
-            }
+            let Some((number, line)) = chunk.next_line(&mut place) else { break };
+            answer(self.read_line(number, line), output);
         }
-        answer(self.read_piece(chunk.line_number(index), chunk.tail()), output);
+        let (number, tail) = chunk.tail();
+        answer(self.read_piece(number, tail), output);
     }
 
     pub fn finish(&self, output: &mut Output) {
         if let Some((line, cause)) = self.grammar.cut_off() {
             output.reject(line, cause);
         }
+    }
+}
+
+/// Holds back a fast path that keeps stopping early, as an attempt can cost a whole batch.
+#[derive(Default)]
+struct Pacer {
+    pause: usize,
+    waited: usize,
+}
+
+impl Pacer {
+    fn attempt(&mut self, fast: impl FnOnce() -> Place) -> Place {
+        if self.waited < self.pause {
+            self.waited += 1;
+            return Place::default();
+        }
+        let done = fast();
+        self.pause = if done.lines < 8 { (2 * self.pause + 1).min(127) } else { 0 };
+        self.waited = 0;
+        done
     }
 }
 
