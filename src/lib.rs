@@ -38,3 +38,7 @@ pub mod tests;
 
 pub use runner::{Job, Runner, run};
 pub use stream::{Error, Fault, Summary};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

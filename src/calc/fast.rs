@@ -2,6 +2,9 @@
 //!
 //! A batch of cases is read before any is answered, which lets their cache misses overlap.
 
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::{__m128i, _SIDD_CMP_EQUAL_ANY, _mm_cmpistrm, _mm_cvtsi128_si32};
+
 use fearless_simd::{dispatch, prelude::*, u8x16, u8x32, u16x16, u64x4};
 
 use super::answers::{Entry, IMPOSSIBLE};
@@ -139,8 +142,6 @@ fearless_simd::kernel!(
         _mm_cvtsi128_si32(_mm_cmpistrm::<_SIDD_CMP_EQUAL_ANY>(line, letters)) as u16
     }
 );
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::{__m128i, _SIDD_CMP_EQUAL_ANY, _mm_cmpistrm, _mm_cvtsi128_si32};
 
 /// By letter, its button's bit.
 static BITS: [u16; 256] = {
@@ -168,8 +169,8 @@ static DIGITS: [u32; 1024] = {
     let mut digits = [1 << 24; 1024];
     let mut value = 1;
     while value <= Target::MAX as u32 {
-        digits[value as usize] =
-            value / 1000 | (value / 100 % 10) << 8 | (value / 10 % 10) << 16 | (value % 10) << 24;
+        let places = [value / 1000, value / 100 % 10, value / 10 % 10, value % 10];
+        digits[value as usize] = places[0] | places[1] << 8 | places[2] << 16 | places[3] << 24;
         value += 1;
     }
     digits

@@ -15,7 +15,9 @@ const ROW: usize = Target::MAX + 1;
 const PAGE: usize = 64;
 
 /// A cell for each set, allocated a page at a time.
-struct Cells<T>(Box<[OnceLock<Box<[OnceLock<T>; PAGE]>>; Buttons::SETS / PAGE]>);
+struct Cells<T>(Box<[OnceLock<Page<T>>; Buttons::SETS / PAGE]>);
+
+type Page<T> = Box<[OnceLock<T>; PAGE]>;
 
 impl<T> Cells<T> {
     fn new() -> Self {

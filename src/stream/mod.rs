@@ -23,7 +23,9 @@ pub(crate) use run::{Settings, run};
 pub(crate) use shard::Shard;
 pub(crate) use sink::Sink;
 pub use sink::Summary;
-pub(crate) use source::{Source, decode};
+pub(crate) use source::Source;
+#[cfg(any(feature = "cli", test, fuzzing))]
+pub(crate) use source::decode;
 pub(crate) use vectors::Vectors;
 
 /// A job as the engine sees it.

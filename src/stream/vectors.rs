@@ -30,6 +30,7 @@ impl Vectors {
         levels.into_iter().flatten().chain([Level::fallback()]).map(Self)
     }
 
+    #[cfg(feature = "cli")]
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

@@ -1,0 +1,14 @@
+//! Runs the real binary, as a shell would.
+
+mod check;
+mod docs;
+mod files;
+mod forms;
+mod generate;
+mod malformed;
+mod pipes;
+mod resources;
+mod shard;
+mod shell;
+mod shortest;
+mod tools;

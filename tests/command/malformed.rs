@@ -1,0 +1,132 @@
+//! A fault names its file, line and cause, and spares the answers before it.
+
+use crate::shell::{Shell, WORKLOADS};
+
+/// A job, a malformed case, the line of the fault within it, and the cause.
+const FAULTS: &[(&str, &str, usize, &str)] = &[
+    ("jg", "2\nADD R1,R2\n", 1, "expected a type, 0 or 1, found '2'"),
+    ("jg", "18446744073709551617\n", 1, "expected a type, 0 or 1, found '18446744073709551617'"),
+    (
+        "jg",
+        "1\nXOR R1,R2\n",
+        2,
+        "no operation 'XOR' (operations are ADD, SUB, DIV, MUL, MOVE and SET)",
+    ),
+    ("jg", "1\nADD R0,R2\n", 2, "no register R0 (registers are R1 to R31)"),
+    ("jg", "1\nADD R1,R32\n", 2, "no register R32 (registers are R1 to R31)"),
+    ("jg", "1\nSET R257\n", 2, "no register R257 (registers are R1 to R31)"),
+    ("jg", "1\nSET R4294967297\n", 2, "no register R4294967297 (registers are R1 to R31)"),
+    ("jg", "1\nSET R1,R2\n", 2, "expected one register, as in 'SET R1', found 'SET R1,R2'"),
+    ("jg", "1\nADD R1\n", 2, "expected two registers, as in 'ADD R1,R2', found 'ADD R1'"),
+    (
+        "jg",
+        "0\n000001000010001\n",
+        2,
+        "expected a word of 16 binary digits, found '000001000010001'",
+    ),
+    ("jg", "0\nError!\n", 2, "expected a word of 16 binary digits, found 'Error!'"),
+    ("jg", "0\n\x1b[2J\n", 2, "expected a word of 16 binary digits, found '\\x1b[2J'"),
+    ("jg", "1\n", 1, "expected an instruction after this type line, found the end of the input"),
+    ("calc", "12/\n5\n", 1, "no button '/' in '12/' (buttons are 0123456789+-*ns)"),
+    ("calc", "12\n0\n", 2, "expected a target from 1 to 1000, found '0'"),
+    ("calc", "12\n1001\n", 2, "expected a target from 1 to 1000, found '1001'"),
+    ("calc", "12\n65537\n", 2, "expected a target from 1 to 1000, found '65537'"),
+    ("calc", "12\n-5\n", 2, "expected a target from 1 to 1000, found '-5'"),
+    ("calc", "12\n", 1, "expected a target after these buttons, found the end of the input"),
+    ("ancient", "c 101\n", 1, "expected a letter, a or b, found 'c'"),
+    ("ancient", "a101\n", 1, "expected a space after the letter, found '1'"),
+    ("ancient", "a 1021\n", 1, "expected a binary digit, 0 or 1, found '2'"),
+    ("ancient", "a\n", 1, "expected binary digits after the letter, found the end of the line"),
+];
+
+#[test]
+fn each_kind_is_named_with_its_true_line() {
+    let shell = Shell::new();
+    for (job, workload) in WORKLOADS {
+        let generate = format!("tristream gen {workload} --cases 150K");
+        // Without its count, an `ancient` input can take one more case.
+        let skip = if job == "ancient" { "| grep ' '" } else { "" };
+        let before = shell.ok(&format!("{generate} {skip} | tee clean"));
+        let answers = shell.ok(&format!("tristream {job} clean"));
+        for &(_, case, line, cause) in FAULTS.iter().filter(|fault| fault.0 == job) {
+            shell.write("in", before.clone() + case);
+            let message = format!("in:{}: {cause}", before.lines().count() + line);
+            assert!(shell.fails(&format!("tristream {job} -j 5 in"), 1, &message) == answers);
+        }
+    }
+}
+
+#[test]
+fn no_answer_follows_a_fault() {
+    let shell = Shell::new();
+    shell.ok("tristream gen jg >clean; { cat data/jg.in; echo 7; cat clean; } >in");
+    let message = "in:7: expected a type, 0 or 1, found '7'";
+    let answers = shell.fails("tristream jg data/jg.in in clean", 1, message);
+    assert_eq!(answers, shell.read("data/jg.out").repeat(2));
+}
+
+#[test]
+fn a_line_may_have_4096_bytes() {
+    let shell = Shell::new();
+    for (job, first, second) in [("jg", "1", "SET R1"), ("calc", "12", "21")] {
+        shell.write("in", format!("{first}\n{second:>4096}\r\n{first}\n{second:<4097}\n"));
+        let outcome = shell.run(&format!("tristream {job} in"));
+        assert_eq!((outcome.status, outcome.stdout.lines().count()), (1, 1));
+        assert!(outcome.stderr.contains("in:4: expected a line of at most 4096 bytes"));
+        assert!(outcome.stderr.len() < 200, "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_wrong_count_gives_both_numbers() {
+    let shell = Shell::new();
+    for (text, message) in [
+        ("3\na 1\nb 1\n", "in:1: the count is 3, but the input ends after 2 cases"),
+        ("2\na 1\nb 1\na 1\n", "in:4: the count on line 1 is 2, but this is case 3"),
+        (
+            "3\na 1\nb 1\n1\na 1\n",
+            "in:4: the count on line 1 is 3, but this new count comes after 2 cases",
+        ),
+    ] {
+        shell.write("in", text);
+        assert_eq!(shell.fails("tristream ancient in", 1, message), "b 1\na 1\n");
+    }
+    let message = "<stdin>:1: expected a count below 2^64, or a letter before the digits";
+    shell.fails("printf '18446744073709551617\\na 1\\n' | tristream ancient", 1, message);
+}
+
+#[test]
+fn a_fault_deep_in_a_number_leaves_none_of_it_unless_it_is_too_long_to_hold() {
+    let shell = Shell::new();
+    for (digits, is_held) in [(1_000_000, true), (5_000_000, false)] {
+        shell.write("in", format!("a 1\nb {}x\n", "1".repeat(digits)));
+        let message = "in:2: expected a binary digit, 0 or 1, found 'x'";
+        let answers = shell.fails("tristream ancient in", 1, message);
+        assert!(answers.starts_with("b 1\n"));
+        assert_eq!(answers == "b 1\n", is_held);
+    }
+}
+
+#[test]
+fn keep_going_reports_twenty_faults_and_a_total() {
+    let shell = Shell::new();
+    shell.write("in", "12\n0\n12\n21\n".repeat(15));
+    let outcome = shell.run("tristream calc --keep-going in in");
+    assert_eq!((outcome.status, outcome.stdout), (1, "invalid\n2 1\n".repeat(30)));
+    let faults = (0..20).map(|case| {
+        format!(
+            "tristream: in:{}: expected a target from 1 to 1000, found '0'\n",
+            case % 15 * 4 + 2
+        )
+    });
+    assert_eq!(outcome.stderr, faults.collect::<String>() + "tristream: 30 faults in all\n");
+}
+
+#[test]
+fn jg_picks_up_again_after_a_lost_line() {
+    let shell = Shell::new();
+    for lost in [3, 4] {
+        let outcome = shell.run(&format!("sed {lost}d data/jg.in | tristream jg --keep-going"));
+        assert_eq!((outcome.status, &*outcome.stdout), (1, "0000010000100010\ninvalid\nError!\n"));
+    }
+}

@@ -1,0 +1,78 @@
+//! Memory and threads, as Linux reports and limits them.
+#![cfg(target_os = "linux")]
+
+use std::io::{self, Read};
+use std::process::{Child, Stdio};
+
+use crate::shell::{JOBS, Shell};
+
+const MIB: u64 = 1 << 20;
+
+/// The most memory that a running process has held, in bytes.
+fn peak_memory(child: &Child) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
+}
+
+/// The peak memory of a job once it has written `len` bytes, to a reader that starts late.
+fn peak_after(job: &str, workload: &str, len: u64) -> u64 {
+    let shell = Shell::new();
+    let mut generate = shell.tristream(&format!("gen {workload} --bytes 100G"));
+    let mut generator = generate.stdout(Stdio::piped()).spawn().unwrap();
+    let input = generator.stdout.take().unwrap();
+    let mut child = shell
+        .tristream(&format!("{job} -j 2"))
+        .stdin(input)
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    let mut answers = child.stdout.take().unwrap().take(len);
+    assert_eq!(io::copy(&mut answers, &mut io::sink()).unwrap(), len);
+    let peak = peak_memory(&child);
+    drop(answers);
+    assert!(child.wait().unwrap().success() && generator.wait().unwrap().success());
+    peak
+}
+
+#[test]
+fn memory_is_flat() {
+    for (job, workload) in [("jg", "jg"), ("calc", "calc-few"), ("ancient", "ancient-giant")] {
+        let peak = peak_after(job, workload, 100 * MIB);
+        assert!(peak <= 32 * MIB, "{workload}: {peak}");
+    }
+}
+
+#[test]
+fn every_button_set_fits_in_memory() {
+    // Over a million cases, which leaves no set out.
+    let peak = peak_after("calc", "calc-many", 20 * MIB);
+    assert!(peak <= 384 * MIB, "{peak}");
+}
+
+#[test]
+fn endless_junk_is_refused_under_a_memory_cap() {
+    let shell = Shell::new();
+    for job in JOBS {
+        for command in
+            ["{} /dev/zero", "check {} /dev/zero /dev/null", "check {} data/{}.in /dev/zero"]
+        {
+            let script = format!("ulimit -v 2000000; tristream {}", command.replace("{}", job));
+            let outcome = shell.run(&script);
+            assert!(outcome.status == 1 && outcome.stderr.contains("\\x00"), "{outcome:?}");
+        }
+    }
+}
+
+#[test]
+fn a_run_goes_on_with_the_threads_that_start() {
+    let shell = Shell::new();
+    shell.ok("tristream gen jg --bytes 20M >in; tristream jg in >expected");
+    // With stacks of these sizes the cap has room for a few threads, and for none.
+    for stack in [400 * MIB, 4000 * MIB] {
+        let limits = format!("ulimit -v 2000000; export RUST_MIN_STACK={stack}");
+        shell.ok(&format!("{limits}; tristream jg -j 16 in | cmp - expected"));
+    }
+    shell.ok("ulimit -v 2000000; tristream jg -j 100000 in | cmp - expected");
+}

@@ -1,0 +1,87 @@
+//! An empty folder with `tristream` on the path, and the samples in `data`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_tristream");
+pub const JOBS: [&str; 3] = ["jg", "calc", "ancient"];
+
+/// Each job, with a workload of many small cases.
+pub const WORKLOADS: [(&str, &str); 3] =
+    [("jg", "jg"), ("calc", "calc-few"), ("ancient", "ancient-short")];
+
+pub fn project() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub struct Shell(TempDir);
+
+#[derive(Debug, PartialEq)]
+pub struct Outcome {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Shell {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        std::os::unix::fs::symlink(project().join("data"), folder.path().join("data")).unwrap();
+        Self(folder)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The binary alone, with arguments that blanks separate.
+    pub fn tristream(&self, arguments: &str) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    /// Runs a Bash script, in which a pipeline fails if any part of it does.
+    pub fn run(&self, script: &str) -> Outcome {
+        let folder = Path::new(BINARY).parent().unwrap().display();
+        let output = Command::new("bash")
+            .args(["-o", "pipefail", "-c", script])
+            .env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()))
+            .env("HOME", self.0.path())
+            .current_dir(self.0.path())
+            .stdin(Stdio::null())
+            .output()
+            .unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { status: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+
+    /// The output of a script in which every command must succeed without a message.
+    #[track_caller]
+    pub fn ok(&self, script: &str) -> String {
+        let Outcome { status, stdout, stderr } = self.run(&format!("set -e; {script}"));
+        assert_eq!((status, &*stderr), (0, ""), "{script}");
+        stdout
+    }
+
+    /// The output of a script that must end with `status` and one message.
+    #[track_caller]
+    pub fn fails(&self, script: &str, status: i32, message: &str) -> String {
+        let outcome = self.run(script);
+        let expected = format!("tristream: {message}\n");
+        assert_eq!((outcome.status, &outcome.stderr), (status, &expected), "{script}");
+        outcome.stdout
+    }
+}
