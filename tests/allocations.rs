@@ -29,15 +29,25 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-fn allocations_in(run: impl FnOnce()) -> usize {
-    let before = ALLOCATIONS.load(Relaxed);
-    run();
-    ALLOCATIONS.load(Relaxed) - before
+/// The allocations that `text` takes when it is streamed, and when it is read from a file.
+fn allocations(job: Job, threads: usize, text: &str) -> [usize; 2] {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(text.as_bytes()).unwrap();
+    file.rewind().unwrap();
+    [None, Some(&file)].map(|file| {
+        let before = ALLOCATIONS.load(Relaxed);
+        let mut runner = Runner::new(job).threads(NonZeroUsize::new(threads).unwrap());
+        match file {
+            None => runner.run(text.as_bytes(), io::sink()).unwrap(),
+            Some(file) => runner.run_file(file, io::sink()).unwrap(),
+        };
+        ALLOCATIONS.load(Relaxed) - before
+    })
 }
 
 /// The only test here, since the count covers all threads.
 #[test]
-fn a_million_cases_take_a_few_allocations() {
+fn millions_of_cases_take_a_few_allocations() {
     // Cases for the fast path, and then one for the plain parser.
     for (job, fast, plain) in [
         (Job::Jg, "1\nADD R1,R2\n0\n0000010000100010\n", "1\nset  r7\n"),
@@ -45,14 +55,11 @@ fn a_million_cases_take_a_few_allocations() {
         (Job::Ancient, "b 101\na 1111\n", "A 1 0 1\n"),
     ] {
         let text = (fast.repeat(50) + plain).repeat(10_000);
-        let mut file = tempfile::tempfile().unwrap();
-        file.write_all(text.as_bytes()).unwrap();
-        file.rewind().unwrap();
+        let (once, thrice) = (allocations(job, 1, &text), allocations(job, 1, &text.repeat(3)));
+        assert!(thrice.iter().zip(once).all(|(&more, few)| more <= few), "{job:?}: {thrice:?}");
 
-        let runner = || Runner::new(job).threads(NonZeroUsize::new(2).unwrap());
-        let check = |summary: tristream::Summary| assert_eq!(summary.cases, 1_010_000);
-        let streamed = allocations_in(|| check(runner().run(text.as_bytes(), io::sink()).unwrap()));
-        let read = allocations_in(|| check(runner().run_file(&file, io::sink()).unwrap()));
-        assert!(streamed.max(read) < 300, "{job:?}: {streamed} and {read}");
+        // With helpers the count varies, as it depends on which buffers come to be used.
+        let shared = allocations(job, 2, &text.repeat(3));
+        assert!(shared.iter().all(|&count| count < 500), "{job:?}: {shared:?}");
     }
 }

@@ -1,0 +1,4 @@
+//! Holds `ancient` against its plain model.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data| tristream::tests::fuzz(tristream::Job::Ancient, data));
