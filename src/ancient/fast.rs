@@ -7,7 +7,7 @@ use fearless_simd::{dispatch, prelude::*, u8x64};
 use super::System;
 use super::gray::{BLOCK, Digits, Spelled, convert_number};
 use super::model::Conversion;
-use crate::stream::text::{line_end, starts_with_crlf_line};
+use crate::stream::region::{line_end, starts_with_crlf_line};
 use crate::stream::{Output, Place, Vectors};
 
 /// The longest short line.

@@ -66,13 +66,14 @@ impl Digits {
         let width = if COMPACT { 1 } else { 2 };
         let bytes = u64x8::splat(simd, self.bits.to_le()).to_bytes();
         for (part, room) in room.chunks_exact_mut(BLOCK).take(width).enumerate() {
-            // Each lane picks out the bit of its digit. That of a space picks none.
+            // Each lane picks out the bit of its digit. That of a space picks none, and so counts as set.
             let digit = |lane: usize| (part * BLOCK + lane) / width;
             let is_digit = |lane: usize| u8::from(lane % width == width - 1);
             let byte = u8x64::from_fn(simd, |lane| (digit(lane) / 8) as u8);
             let bit = u8x64::from_fn(simd, |lane| is_digit(lane) << (digit(lane) % 8));
-            let zeros = u8x64::from_fn(simd, |lane| b" 0"[usize::from(is_digit(lane))]);
-            ((bytes.swizzle_dyn_within_blocks(byte) & bit).min(1) | zeros).store_slice(room);
+            let ones = u8x64::from_fn(simd, |lane| b" 1"[usize::from(is_digit(lane))]);
+            let is_one = (bytes.swizzle_dyn_within_blocks(byte) & bit).simd_eq(bit);
+            is_one.select(ones, ones - 1).store_slice(room);
         }
         width * self.len
     }

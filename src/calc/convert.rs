@@ -38,8 +38,7 @@ impl Converter for Calc {
     }
 
     fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
-        let fast =
-            |text: &[u8], output: &mut Output| fast::convert(&self.0, chunk.vectors, text, output);
+        let fast = |offset, output: &mut Output| fast::convert(&self.0, chunk, offset, output);
         reader.convert(chunk, output, fast, |case, output| {
             self.0.write(case, chunk.vectors, output);
         });

@@ -27,7 +27,7 @@ impl Converter for Jg {
     }
 
     fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
-        let fast = |text: &[u8], output: &mut Output| fast::convert(chunk.vectors, text, output);
+        let fast = |offset, output: &mut Output| fast::convert(chunk, offset, output);
         reader.convert(chunk, output, fast, |case, output| match case {
             Case::Decode(word) => output.answer(Written::of(word).text().line()),
             Case::Encode(instruction) => output.answer(&Written::of(instruction.encode()).line()),

@@ -7,8 +7,8 @@
 use fearless_simd::{dispatch, prelude::*, u8x16, u8x64, u64x8};
 
 use super::tables::{Text, Written};
-use crate::stream::text::{WINDOW, line_end, line_feeds, starts_with_crlf_line};
-use crate::stream::{Output, Place, Vectors};
+use crate::stream::region::{Region, WINDOW, line_end, starts_with_crlf_line};
+use crate::stream::{Chunk, Output, Place};
 
 /// A word's digits. It is also a quarter of a vector.
 const WORD: usize = 16;
@@ -16,26 +16,34 @@ const WORD: usize = 16;
 /// The cases that always fit in a window.
 const IN_WINDOW: usize = WINDOW / ("0\r\n".len() + WORD + "\r\n".len());
 
-const BATCH: usize = 32 * IN_WINDOW;
+const BATCH: usize = Region::WINDOWS * IN_WINDOW;
 
-/// Answers the cases that the padded `text` starts with, until one is spelled otherwise.
-pub(super) fn convert(vectors: Vectors, text: &[u8], output: &mut Output) -> Place {
-    dispatch!(vectors.0, simd => if starts_with_crlf_line(text) {
-        convert_batches::<_, 2>(simd, text, output)
+/// Answers the cases from `offset` on, until one is spelled otherwise.
+pub(super) fn convert(chunk: &Chunk, offset: usize, output: &mut Output) -> Place {
+    dispatch!(chunk.vectors.0, simd => if starts_with_crlf_line(&chunk.text()[offset..]) {
+        convert_batches::<_, 2>(simd, chunk, offset, output)
     } else {
-        convert_batches::<_, 1>(simd, text, output)
+        convert_batches::<_, 1>(simd, chunk, offset, output)
     })
 }
 
 #[inline(always)]
-fn convert_batches<S: Simd, const EOL: usize>(simd: S, text: &[u8], output: &mut Output) -> Place {
+fn convert_batches<S: Simd, const EOL: usize>(
+    simd: S,
+    chunk: &Chunk,
+    offset: usize,
+    output: &mut Output,
+) -> Place {
     let (mut batch, mut done) = (Batch::<EOL>::new(), Place::default());
     loop {
-        let count = batch.read(simd, &text[done.bytes..]);
+        let count = batch.read(simd, chunk.region(offset + done.bytes));
         let count = batch.count_well_framed().min(count);
         batch.settle_words(simd);
         let count = batch.answer(simd, count, output);
-        done += Place { bytes: batch.starts[count].into(), lines: 2 * count };
+        done += Place {
+            bytes: batch.starts[count].wrapping_sub(batch.starts[0]).into(),
+            lines: 2 * count,
+        };
         if count < BATCH {
             return done;
         }
@@ -53,25 +61,30 @@ struct Batch<const EOL: usize> {
     words: [u16; BATCH],
     /// Where the text of each word is.
     slots: [u16; BATCH],
+    /// Where a text is that has the length of each answer.
+    len_slots: [u16; BATCH],
     starts: [u16; BATCH + 1],
 }
 
 impl<const EOL: usize> Batch<EOL> {
     fn new() -> Self {
         let (lines, zeros) = ([[0; WORD]; BATCH], [0; BATCH]);
-        Self { lines, types: zeros, words: zeros, slots: zeros, starts: [0; _] }
+        Self { lines, types: zeros, words: zeros, slots: zeros, len_slots: zeros, starts: [0; _] }
     }
 
     /// Takes each two lines for a case, unchecked, and returns how many. Each gets the word that
     /// it would have as an instruction.
     #[inline(always)]
-    fn read<S: Simd>(&mut self, simd: S, text: &[u8]) -> usize {
-        let mut offset = 0;
+    fn read<S: Simd>(&mut self, simd: S, region: Region) -> usize {
+        let mut offset = region.start;
+        self.starts[0] = offset as u16;
         for first in (0..BATCH).step_by(IN_WINDOW) {
-            let Some(window) = text.get(offset..offset + 2 * WINDOW) else { return first };
-            // A bit at the last two bytes of each line but the first.
-            let mut lasts = line_feeds::<S, EOL>(simd, window) >> (1 + EOL);
-            let mut start = 0;
+            // A bit at the last two bytes of each line. That of the first line goes to the top.
+            let mut lasts = region.line_feeds::<S, EOL>(simd, offset).rotate_right(1 + EOL as u32);
+            if lasts == 0 {
+                return first;
+            }
+            let (window, mut start) = (region.window(offset), 0);
             for at in first..first + IN_WINDOW {
                 let last = lasts.trailing_zeros() as usize;
                 lasts &= lasts.wrapping_sub(1);
@@ -114,6 +127,7 @@ impl<const EOL: usize> Batch<EOL> {
             let is_text = self.types[at].wrapping_neg();
             self.words[at] = self.words[at] & is_text | u16::from_le_bytes(ones) & !is_text;
             self.slots[at] = Written(self.words[at]).slot();
+            self.len_slots[at] = Text::DIGITS_SLOT & is_text | self.slots[at] & !is_text;
         }
     }
 
@@ -124,13 +138,12 @@ impl<const EOL: usize> Batch<EOL> {
         // A power of two, so that a mask takes the place of a bounds check.
         const ROOM: usize = (BATCH * (WORD + 1)).next_power_of_two();
 
-        let room = output.room_array::<{ ROOM + 4 * 256 }>();
+        let room = output.room_array::<{ ROOM + 4 * 512 }>();
         let (mut done, mut len) = (0, 0);
         for quad in 0..(count / 4).min(BATCH / 4) {
             let four = |column: &[u16; BATCH]| column.as_chunks::<4>().0[quad];
-            let [a, b, c, d] = four(&self.slots).map(Text::at);
-            let load = |text: &Text| u8x16::load_array_ref(simd, text.bytes());
-            let texts = load(a).combine(load(b)).combine(load(c).combine(load(d)));
+            let load = |at| u8x16::load_array(simd, Text::at(self.slots[4 * quad + at]).bytes());
+            let texts = load(0).combine(load(1)).combine(load(2).combine(load(3)));
             let digits = spell(simd, four(&self.words));
             let is_text = spread(simd, four(&self.types), |_| 0).simd_ne(0);
 
@@ -140,10 +153,10 @@ impl<const EOL: usize> Batch<EOL> {
             }
             let answers = is_text.select(digits, texts).to_array();
             let (room, mut end) = (&mut room[len % ROOM..], 0);
-            for (at, text) in [a, b, c, d].into_iter().enumerate() {
+            for at in 0..4 {
                 room[end..][..WORD].copy_from_slice(&answers[at * WORD..][..WORD]);
                 room[end + WORD] = b'\n';
-                end += usize::from(text.answer_len(self.types[4 * quad + at]));
+                end += Text::at(self.len_slots[4 * quad + at]).len();
             }
             len += end;
             done += 4;

@@ -16,15 +16,15 @@ impl Written {
 
     /// The word's instruction as text, or `Error!`.
     #[inline(always)]
-    pub fn text(self) -> &'static Text {
+    pub fn text(self) -> Text {
         Text::at(self.slot())
     }
 
     /// Where its text is.
     #[inline(always)]
     pub fn slot(self) -> u16 {
-        // Any of the first three digits makes the operation too large, and lands on the last entry.
-        self.0.rotate_right(3).min(TEXTS.len() as u16 - 1)
+        // Any of the first three digits makes the operation too large, as zero is too small.
+        if self.0.is_multiple_of(8) { self.0 } else { 0 }
     }
 
     /// The word of the standard text with these first eight and last two bytes. For any other
@@ -42,7 +42,6 @@ impl Written {
 
 /// A line of text in one vector: the text, a line feed, zeros, and a length in the last byte.
 #[derive(Clone, Copy)]
-#[repr(align(16))]
 pub(super) struct Text([u8; 16]);
 
 impl Text {
@@ -51,23 +50,27 @@ impl Text {
 
     const ERROR: Self = Self(*b"Error!\n\0\0\0\0\0\0\0\0\0");
 
+    /// Where a text is that is as long as a line of digits. No word has this slot.
+    pub const DIGITS_SLOT: u16 = u16::MAX;
+
     #[inline(always)]
-    pub fn at(slot: u16) -> &'static Self {
-        &TEXTS[usize::from(slot) % TEXTS.len()]
+    pub const fn at(slot: u16) -> Self {
+        // The factor is one that an x86 address can apply, and every `u16` is within bounds.
+        Self(*TEXTS.0.as_flattened().split_at(2 * slot as usize).1.first_chunk().unwrap())
     }
 
-    pub fn bytes(&self) -> &[u8; 16] {
-        &self.0
+    pub fn bytes(self) -> [u8; 16] {
+        self.0
     }
 
-    /// The length of the answer to a case of type 0 or 1 with this text.
+    /// Its length with the line feed.
     #[inline(always)]
-    pub fn answer_len(&self, kind: u16) -> u8 {
-        std::hint::select_unpredictable(kind == 0, self.0[15] + Self::SHORTEST, 17)
+    pub const fn len(self) -> usize {
+        self.0[15] as usize + Self::SHORTEST as usize
     }
 
     pub fn line(&self) -> &[u8] {
-        &self.0[..self.answer_len(0).into()]
+        &self.0[..self.len()]
     }
 
     const fn of(instruction: Instruction) -> Self {
@@ -100,17 +103,24 @@ impl Text {
     }
 }
 
-/// By the last 13 digits of the word.
-static TEXTS: [Text; 1 << 13] = {
-    let mut texts = [Text::ERROR; 1 << 13];
+/// The words whose first three digits are zero.
+const WORDS: usize = 1 << 13;
+
+#[repr(align(64))]
+struct Texts([[u8; 16]; WORDS + 1]);
+
+/// By the last 13 digits of the word, and then the end of the text at [`Text::DIGITS_SLOT`].
+static TEXTS: Texts = {
+    let mut texts = [Text::ERROR.0; WORDS + 1];
     let mut index = 0;
-    while index < texts.len() {
+    while index < WORDS {
         if let Some(instruction) = Word::new(((index as u16) << 3).reverse_bits()).decode() {
-            texts[index] = Text::of(instruction);
+            texts[index] = Text::of(instruction).0;
         }
         index += 1;
     }
-    texts
+    texts.as_flattened_mut()[2 * Text::DIGITS_SLOT as usize + 15] = 17 - Text::SHORTEST;
+    Texts(texts)
 };
 
 const HEAD_BITS: u32 = 10;
@@ -122,16 +132,13 @@ const fn head_slot(head: [u8; 8]) -> usize {
     (u64::from_le_bytes(head).wrapping_mul(HEAD_MULTIPLIER) >> (u64::BITS - HEAD_BITS)) as usize
 }
 
-/// Keeps the first byte and the value of the last digit.
 const fn source_slot(last: [u8; 2]) -> usize {
-    u16::from_le_bytes(last) as usize & (SOURCE_SLOTS - 1)
+    u16::from_le_bytes(last) as usize
 }
 
-const SOURCE_SLOTS: usize = 1 << 12;
-
 /// The source field, by the last two bytes of the text: `R1` to `R9`, then `10` to `31`.
-static SOURCES: [u16; SOURCE_SLOTS] = {
-    let mut sources = [0; SOURCE_SLOTS];
+static SOURCES: [u16; 1 << 16] = {
+    let mut sources = [0; 1 << 16];
     let mut number = 1;
     while number <= 31 {
         let first = if number < 10 { b'R' } else { b'0' + number / 10 };
@@ -148,11 +155,11 @@ static HEADS: [u16; 1 << HEAD_BITS] = {
 
     let mut heads = [0; 1 << HEAD_BITS];
     let mut index = 0;
-    while index < TEXTS.len() * FOLLOWERS.len() {
+    while index < WORDS * FOLLOWERS.len() {
         let (word, follower) = (index / FOLLOWERS.len(), FOLLOWERS[index % FOLLOWERS.len()]);
         index += 1;
-        let mut text = TEXTS[word];
-        let len = (text.0[15] + Text::SHORTEST - 1) as usize;
+        let mut text = Text(TEXTS.0[word]);
+        let len = text.len() - 1;
         if text.0[0] == Text::ERROR.0[0] {
             continue;
         }

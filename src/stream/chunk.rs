@@ -4,12 +4,13 @@ use fearless_simd::{dispatch, prelude::*, u8x64};
 use memchr::{memchr, memrchr};
 
 use super::Vectors;
+use super::region::Region;
 
 /// Bytes in a vector block, and in a cache line.
 const BLOCK: usize = 64;
 
 /// Readable bytes after the text, so that a vector load near its end needs no tail loop.
-const PADDING: usize = 2 * BLOCK;
+const PADDING: usize = Region::READABLE;
 
 /// No format has this byte, so a fast path stops at the end of the text without checking for it.
 const PAD: u8 = u8::MAX;
@@ -23,6 +24,8 @@ pub(crate) struct Chunk {
     /// Where the text begins in `buffer`: on a cache line.
     begin: usize,
     len: usize,
+    /// A bit for each byte of the padded text, set at a line feed.
+    line_feeds: Vec<[u8; BLOCK / 8]>,
     tail: Place,
     /// The lowest byte that follows a line feed.
     lowest_initial: u8,
@@ -47,8 +50,17 @@ impl std::ops::AddAssign for Place {
 
 impl Chunk {
     pub(super) fn new(vectors: Vectors) -> Self {
-        let (buffer, tail) = (Vec::new(), Place::default());
-        Self { buffer, begin: 0, len: 0, tail, lowest_initial: 0, first_line: 1, vectors }
+        let (buffer, line_feeds, tail) = Default::default();
+        Self {
+            buffer,
+            begin: 0,
+            len: 0,
+            line_feeds,
+            tail,
+            lowest_initial: 0,
+            first_line: 1,
+            vectors,
+        }
     }
 
     /// Makes the text `len` bytes long, for the caller to fill.
@@ -71,8 +83,12 @@ impl Chunk {
     /// Pads the text and counts its lines. Call it once the text is in place.
     pub(super) fn seal(&mut self) {
         self.buffer[self.begin + self.len..][..PADDING].fill(PAD);
-        let blocks = &self.padded()[..=self.len.next_multiple_of(BLOCK)];
-        let (lines, lowest) = dispatch!(self.vectors.0, simd => scan_lines(simd, blocks));
+        let blocks = self.len.div_ceil(BLOCK);
+        self.line_feeds.resize(blocks + PADDING / BLOCK, [0; _]);
+        let (bits, padding) = self.line_feeds.split_at_mut(blocks);
+        padding.fill([0; _]);
+        let text = &self.buffer[self.begin..];
+        let (lines, lowest) = dispatch!(self.vectors.0, simd => scan_lines(simd, text, bits));
         let bytes = if lines == 0 { 0 } else { last_line_start(self.text()) };
         (self.tail, self.lowest_initial) = (Place { bytes, lines }, lowest);
     }
@@ -84,6 +100,12 @@ impl Chunk {
     /// The text, followed by bytes that nothing accepts.
     pub fn padded(&self) -> &[u8] {
         &self.buffer[self.begin..][..self.len + PADDING]
+    }
+
+    /// The region that has its first case at `offset`.
+    #[inline]
+    pub fn region(&self, offset: usize) -> Region<'_> {
+        Region::new(self.padded(), self.line_feeds.as_flattened(), offset)
     }
 
     /// The number of lines that end here.
@@ -140,15 +162,17 @@ fn last_line_start(text: &[u8]) -> usize {
     memrchr(b'\n', text).map_or(0, |at| at + 1)
 }
 
-/// The number of line feeds in `text`, which is whole blocks and one byte more, and the lowest
-/// byte that follows one.
+/// Fills `marks` with a bit for each line feed in `text`, which is longer than they cover. Returns
+/// how many there are, and the lowest byte that follows one.
 #[inline(always)]
-fn scan_lines<S: Simd>(simd: S, text: &[u8]) -> (usize, u8) {
+fn scan_lines<S: Simd>(simd: S, text: &[u8], marks: &mut [[u8; BLOCK / 8]]) -> (usize, u8) {
     let mut count = 0;
     let mut lowest = u8x64::splat(simd, PAD);
-    for (block, following) in text.as_chunks::<BLOCK>().0.iter().zip(text[1..].as_chunks().0) {
+    let blocks = text.as_chunks::<BLOCK>().0.iter().zip(text[1..].as_chunks().0);
+    for (marks, (block, following)) in marks.iter_mut().zip(blocks) {
         let line_feeds = u8x64::load_array_ref(simd, block).simd_eq(b'\n');
         let bits = line_feeds.to_bitmask();
+        *marks = bits.to_le_bytes();
         if bits != 0 {
             count += bits.count_ones() as usize;
             lowest = line_feeds.select(lowest.min(u8x64::load_array_ref(simd, following)), lowest);

@@ -7,6 +7,7 @@ mod chunk;
 mod crew;
 mod error;
 mod output;
+pub(crate) mod region;
 mod relay;
 mod run;
 mod shard;

@@ -68,7 +68,7 @@ impl Converter for CalcShortest {
     }
 
     fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
-        let no_fast_path = |_: &[u8], _: &mut Output| Place::default();
+        let no_fast_path = |_, _: &mut Output| Place::default();
         let mut cases = Vec::with_capacity(chunk.line_count().div_ceil(2));
         reader
             .clone()

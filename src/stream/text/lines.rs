@@ -90,13 +90,13 @@ impl<G: Grammar> LineReader<G> {
 
     /// Answers the chunk.
     ///
-    /// `fast` answers as many cases as it likes from the start of some padded text, and returns how
+    /// `fast` answers as many cases as it likes from an offset in the chunk, and returns how
     /// far that took it. `plain` answers the cases that it leaves.
     pub fn convert(
         &mut self,
         chunk: &Chunk,
         output: &mut Output,
-        mut fast: impl FnMut(&[u8], &mut Output) -> Place,
+        mut fast: impl FnMut(usize, &mut Output) -> Place,
         mut plain: impl FnMut(G::Case, &mut Output),
     ) {
         let mut answer = |parsed, output: &mut Output| match parsed {
@@ -107,7 +107,7 @@ impl<G: Grammar> LineReader<G> {
         let (mut place, mut pacer) = (Place::default(), Pacer::default());
         loop {
             if self.partial.is_empty() && self.grammar.is_between_cases() {
-                place += pacer.attempt(|| fast(&chunk.padded()[place.bytes..], output));
+                place += pacer.attempt(|| fast(place.bytes, output));
             }
             let Some((number, line)) = chunk.next_line(&mut place) else { break };
             answer(self.read_line(number, line), output);

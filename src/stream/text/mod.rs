@@ -1,12 +1,10 @@
 //! What the jobs' plain parsers share: blanks, numbers, quoting, and cases made of short lines.
 
-mod eol;
 mod lines;
 mod quote;
 
 use bstr::ByteSlice;
 
-pub(crate) use eol::{WINDOW, line_end, line_feeds, starts_with_crlf_line};
 pub(crate) use lines::{BadLine, Grammar, LineReader, Parsed, clean};
 pub(crate) use quote::Quote;
 
