@@ -5,7 +5,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::descriptor::Blocking;
+use super::descriptor::{Blocking, is_readable};
 use super::failure::{Failure, count, describe, warn};
 use super::input::{Input, dash};
 use super::output::Output;
@@ -104,9 +104,11 @@ struct Session {
 impl Session {
     fn convert(&mut self, path: &Path, shard: Option<Shard>) -> Result<(), Failure> {
         let input = Input::open(path)?;
+        let is_ready = || is_readable(&input.file);
         let source = Source::open(&input.file, Blocking(&input.file))
             .map_err(|error| input.failed(error))?;
         let source = match (source, shard) {
+            (Source::Stream(stream), None) => Source::Stream(stream.watched(&is_ready)),
             (source, None) => source,
             (Source::File(text, _), Some(shard)) => Source::File(text, shard),
             // A regular file with no length to divide falls to the first shard.

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 /// Waits on a descriptor that was set not to block. The setting is shared with other processes,
 /// so it is left as it is.
@@ -43,6 +43,11 @@ impl<T: AsFd + Write> Write for Blocking<T> {
     fn flush(&mut self) -> io::Result<()> {
         self.retry(PollFlags::OUT, T::flush)
     }
+}
+
+/// Whether a read would return at once.
+pub(super) fn is_readable(file: &File) -> bool {
+    poll(&mut [PollFd::new(file, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
 }
 
 /// A standard stream as a file, without the standard library's buffer.

@@ -63,7 +63,7 @@ impl Chunk {
         }
     }
 
-    /// Makes the text `len` bytes long, for the caller to fill.
+    /// Makes the text `len` bytes long, for the caller to fill. A shorter text keeps its bytes.
     pub(super) fn resize(&mut self, len: usize) -> &mut [u8] {
         // A block more leaves room to align the text, and for the line feed of `end_input`.
         if self.buffer.len() < BLOCK + len + PADDING {

@@ -233,9 +233,9 @@ impl<C: Converter> Leader<'_, '_, '_, '_, C> {
             return Some(Duty::Write(task));
         }
         // Whoever feeds the stream may be waiting for the answers so far.
-        let can_read = |stream: &Stream| !stream.may_block() || board.is_drained();
-        if self.stream.as_ref().is_some_and(can_read)
-            && board.queued.len() < board.threads
+        let can_read = |stream: &Stream| board.is_drained() || !stream.may_block();
+        if board.queued.len() < board.threads
+            && self.stream.as_ref().is_some_and(can_read)
             && let Some(task) = self.work.open_task(board, LEADER)
         {
             return Some(Duty::Read(task));
@@ -245,9 +245,9 @@ impl<C: Converter> Leader<'_, '_, '_, '_, C> {
 
     fn read(&mut self, mut task: Box<Task>) {
         let stream = self.stream.as_mut().expect("only a stream is read by the leader");
-        match stream.read(task.len, |bytes| task.chunk.resize(bytes.len()).copy_from_slice(bytes)) {
+        match stream.read(task.chunk.resize(task.len)) {
             Ok(0) if task.len > 0 => task.end_input(0),
-            Ok(len) => task.len = len,
+            Ok(len) => task.len = task.chunk.resize(len).len(),
             Err(error) => task.fail(error),
         }
         if task.end.is_some() {

@@ -12,13 +12,13 @@ use super::Shard;
 const STREAM_BUFFER: usize = 1 << 20;
 
 /// The text in `reader` as UTF-8, without a byte order mark.
-pub(crate) fn decode<'a>(reader: impl Read + 'a) -> impl BufRead + 'a {
+pub(crate) fn decode<'a>(reader: impl Read + 'a) -> BufReader<Box<dyn Read + 'a>> {
     let decoder = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
         .build_with_buffer(reader, vec![0; STREAM_BUFFER])
         .expect("the buffer is larger than one character");
-    BufReader::with_capacity(STREAM_BUFFER, decoder)
+    BufReader::with_capacity(STREAM_BUFFER, Box::new(decoder))
 }
 
 /// The input of a run.
@@ -52,35 +52,38 @@ impl<'a> Source<'a> {
     }
 }
 
-/// A reader, and how much it can give without blocking.
+/// A reader, and what is known of whether it would block.
 pub(crate) struct Stream<'a> {
-    reader: Box<dyn BufRead + 'a>,
-    buffered: usize,
+    reader: BufReader<Box<dyn Read + 'a>>,
+    /// Whether a read would return at once. Without it, only what is in the buffer is sure to.
+    is_ready: Option<&'a dyn Fn() -> bool>,
 }
 
 impl<'a> Stream<'a> {
     fn new(reader: impl Read + 'a) -> Self {
-        Self { reader: Box::new(decode(reader)), buffered: 0 }
+        Self { reader: decode(reader), is_ready: None }
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn watched(self, is_ready: &'a dyn Fn() -> bool) -> Self {
+        Self { is_ready: Some(is_ready), ..self }
     }
 
     pub(super) fn may_block(&self) -> bool {
-        self.buffered == 0
+        self.reader.buffer().is_empty() && !self.is_ready.is_some_and(|is_ready| is_ready())
     }
 
-    /// Passes `take` up to `limit` bytes, and none at the end. It never waits for more once it has
-    /// some, so live input flows.
-    pub(super) fn read(&mut self, limit: usize, take: impl FnOnce(&[u8])) -> io::Result<usize> {
-        let bytes = loop {
-            match self.reader.fill_buf() {
+    /// Reads once, and gives nothing at the end. It never waits for more, so live input flows.
+    pub(super) fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // The buffer costs a copy. It is there to find work for all threads in one read.
+        let reader: &mut dyn Read =
+            if self.is_ready.is_some() { self.reader.get_mut() } else { &mut self.reader };
+        loop {
+            match reader.read(buffer) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => break result?,
+                result => return result,
             }
-        };
-        let len = bytes.len().min(limit);
-        take(&bytes[..len]);
-        self.buffered = bytes.len() - len;
-        self.reader.consume(len);
-        Ok(len)
+        }
     }
 }
 
