@@ -59,17 +59,15 @@ struct Batch<const EOL: usize> {
     types: [u16; BATCH],
     /// As [`Written`].
     words: [u16; BATCH],
-    /// Where the text of each word is.
-    slots: [u16; BATCH],
-    /// Where a text is that has the length of each answer.
-    len_slots: [u16; BATCH],
+    /// Where the text of each word is, and where one is that has the length of its answer.
+    slots: [[u16; 2]; BATCH],
     starts: [u16; BATCH + 1],
 }
 
 impl<const EOL: usize> Batch<EOL> {
     fn new() -> Self {
         let (lines, zeros) = ([[0; WORD]; BATCH], [0; BATCH]);
-        Self { lines, types: zeros, words: zeros, slots: zeros, len_slots: zeros, starts: [0; _] }
+        Self { lines, types: zeros, words: zeros, slots: [[0; 2]; _], starts: [0; _] }
     }
 
     /// Takes each two lines for a case, unchecked, and returns how many. Each gets the word that
@@ -123,11 +121,13 @@ impl<const EOL: usize> Batch<EOL> {
         for (ones, lines) in ones.iter_mut().zip(self.lines.as_flattened().as_chunks().0) {
             *ones = u8x64::load_array_ref(simd, lines).simd_eq(b'1').to_bitmask().to_le_bytes();
         }
+        // Left to itself, the compiler gathers these two at a time, and stalls on each pair.
+        let ones = std::hint::black_box(&ones);
         for (at, &ones) in ones.as_flattened().as_chunks().0.iter().enumerate() {
             let is_text = self.types[at].wrapping_neg();
             self.words[at] = self.words[at] & is_text | u16::from_le_bytes(ones) & !is_text;
-            self.slots[at] = Written(self.words[at]).slot();
-            self.len_slots[at] = Text::DIGITS_SLOT & is_text | self.slots[at] & !is_text;
+            let slot = Written(self.words[at]).slot();
+            self.slots[at] = [slot, Text::DIGITS_SLOT & is_text | slot & !is_text];
         }
     }
 
@@ -142,7 +142,8 @@ impl<const EOL: usize> Batch<EOL> {
         let (mut done, mut len) = (0, 0);
         for quad in 0..(count / 4).min(BATCH / 4) {
             let four = |column: &[u16; BATCH]| column.as_chunks::<4>().0[quad];
-            let load = |at| u8x16::load_array(simd, Text::at(self.slots[4 * quad + at]).bytes());
+            let load =
+                |at: usize| u8x16::load_array(simd, Text::at(self.slots[4 * quad + at][0]).bytes());
             let texts = load(0).combine(load(1)).combine(load(2).combine(load(3)));
             let digits = spell(simd, four(&self.words));
             let is_text = spread(simd, four(&self.types), |_| 0).simd_ne(0);
@@ -156,7 +157,7 @@ impl<const EOL: usize> Batch<EOL> {
             for at in 0..4 {
                 room[end..][..WORD].copy_from_slice(&answers[at * WORD..][..WORD]);
                 room[end + WORD] = b'\n';
-                end += Text::at(self.len_slots[4 * quad + at]).len();
+                end += Text::at(self.slots[4 * quad + at][1]).len();
             }
             len += end;
             done += 4;
