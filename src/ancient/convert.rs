@@ -86,8 +86,8 @@ impl<const COMPACT: bool> Writer<'_, COMPACT> {
             place.bytes += 1;
             if byte == b'\n' {
                 place.lines += 1;
-                let (rest, most) = (&padded[place.bytes..], parser.batch.room());
-                let short = fast::convert_short_lines::<COMPACT>(chunk.vectors, rest, most, self.0);
+                let most = parser.batch.room();
+                let short = fast::convert_short_lines::<COMPACT>(chunk, place.bytes, most, self.0);
                 parser.batch.add(short.lines);
                 place += short;
             }

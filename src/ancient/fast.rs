@@ -7,31 +7,31 @@ use fearless_simd::{dispatch, prelude::*, u8x64};
 use super::System;
 use super::gray::{BLOCK, Digits, Spelled, convert_number};
 use super::model::Conversion;
-use crate::stream::region::{line_end, starts_with_crlf_line};
-use crate::stream::{Output, Place, Vectors};
+use crate::stream::region::{Region, line_end, starts_with_crlf_line};
+use crate::stream::{Chunk, Output, Place};
 
-/// The longest short line.
-const LINE: usize = "a ".len() + BLOCK + "\r\n".len();
+/// A line that starts before this has its digits start within the region.
+const LAST_START: usize = Region::LEN - "a 1".len();
 
-/// How much of short lines' answers is written between two checks for room.
-const ROOM: usize = 4096;
+/// Room for the answers to the short lines that start in a region.
+const ROOM: usize = 2 * Region::LEN;
 
 /// The blocks that are read before any is converted, so that one vector converts several.
 const GROUP: usize = 32;
 
-/// Answers up to `most` lines such as `a 101`, of up to 64 digits, that `text` starts with.
+/// Answers up to `most` lines from `offset` on that are like `a 101`, with up to 64 digits.
 #[inline(never)]
 pub(super) fn convert_short_lines<const COMPACT: bool>(
-    vectors: Vectors,
-    text: &[u8],
+    chunk: &Chunk,
+    offset: usize,
     most: u64,
     output: &mut Output,
 ) -> Place {
     let most = most.try_into().unwrap_or(usize::MAX);
-    dispatch!(vectors.0, simd => if starts_with_crlf_line(text) {
-        short_lines::<_, COMPACT, 2>(simd, text, most, output)
+    dispatch!(chunk.vectors.0, simd => if starts_with_crlf_line(&chunk.text()[offset..]) {
+        short_lines::<_, COMPACT, 2>(simd, chunk, offset, most, output)
     } else {
-        short_lines::<_, COMPACT, 1>(simd, text, most, output)
+        short_lines::<_, COMPACT, 1>(simd, chunk, offset, most, output)
     })
 }
 
@@ -39,20 +39,22 @@ pub(super) fn convert_short_lines<const COMPACT: bool>(
 #[inline(always)]
 fn short_lines<S: Simd, const COMPACT: bool, const EOL: usize>(
     simd: S,
-    text: &[u8],
+    chunk: &Chunk,
+    start: usize,
     most: usize,
     output: &mut Output,
 ) -> Place {
     let mut done = Place::default();
     loop {
+        let region = chunk.region(start + done.bytes);
         let (room, mut written) = (output.room_array::<{ ROOM + 4 * BLOCK }>(), 0);
-        while written < ROOM
+        let mut offset = region.start;
+        while offset < LAST_START
             && done.lines < most
-            && let Some(line) = text.get(done.bytes..done.bytes + LINE)
-            && let Some((from, digits)) = short_number::<S, EOL>(simd, line.try_into().unwrap())
+            && let Some((from, digits)) = short_number::<S, EOL>(simd, region, offset)
         {
             let leading_zeros = (digits.bits | 1 << (digits.len - 1)).trailing_zeros() as usize;
-            let answer = &mut room[written..];
+            let answer = &mut room[written % ROOM..];
             answer[..2].copy_from_slice(&[from.other().letter(), b' ']);
             let head = 1 + usize::from(COMPACT);
             let spelled = answer[head..].first_chunk_mut().unwrap();
@@ -60,10 +62,12 @@ fn short_lines<S: Simd, const COMPACT: bool, const EOL: usize>(
             let end = head + converted.spell::<S, COMPACT>(simd, spelled);
             answer[end] = b'\n';
             written += end + 1;
-            done += Place { bytes: 2 + digits.len + EOL, lines: 1 };
+            offset += 2 + digits.len + EOL;
+            done.lines += 1;
         }
         output.commit(written);
-        if written < ROOM {
+        done.bytes += offset - region.start;
+        if offset < LAST_START {
             output.cases += done.lines as u64;
             return done;
         }
@@ -71,12 +75,21 @@ fn short_lines<S: Simd, const COMPACT: bool, const EOL: usize>(
 }
 
 #[inline(always)]
-fn short_number<S: Simd, const EOL: usize>(simd: S, line: &[u8; LINE]) -> Option<(System, Digits)> {
+fn short_number<S: Simd, const EOL: usize>(
+    simd: S,
+    region: Region,
+    offset: usize,
+) -> Option<(System, Digits)> {
+    let line = region.window(offset);
+    // With CRLF the search starts a byte later, so that it too gives the number of digits.
+    let len = region.line_feeds::<S, 1>(simd, offset + 1 + EOL).trailing_zeros() as usize;
     let head = u16::from_le_bytes([line[0], line[1]]).wrapping_sub(u16::from_le_bytes(*b"a "));
     let digits = Digits::leading(u8x64::from_slice(simd, &line[2..][..BLOCK]));
-    let is_valid =
-        head <= 1 && digits.len > 0 && line[2 + digits.len..].starts_with(line_end::<EOL>());
-    is_valid.then_some((select(head == 0, System::Ancient, System::Binary), digits))
+    let is_valid = head <= 1
+        && len.wrapping_sub(1) < digits.len
+        && line[2 + len..].starts_with(line_end::<EOL>());
+    is_valid
+        .then_some((select(head == 0, System::Ancient, System::Binary), Digits { len, ..digits }))
 }
 
 /// Converts the digits and blanks that the padded `text` starts with, and returns their length.

@@ -21,7 +21,7 @@ impl<'a> Region<'a> {
     /// How many windows a batch can go through, each starting within the one before.
     pub const WINDOWS: usize = 32;
 
-    const LEN: usize = Self::WINDOWS * WINDOW;
+    pub const LEN: usize = Self::WINDOWS * WINDOW;
 
     pub(super) const READABLE: usize = Self::LEN + 2 * WINDOW;
 
