@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::num::NonZeroUsize;
-use std::sync::OnceLock;
 
 use crate::ancient::Ancient;
 use crate::calc::{Budget, Calc, CalcShortest};
@@ -18,12 +17,8 @@ pub enum Job {
     Jg,
     /// Find keys for the broken calculator.
     Calc,
-    /// Find the fewest keys. [`Summary::unproved`] counts the answers that the budget fell short of.
-    CalcShortest(Budget),
-    /// Convert between Gray code and binary, written as `a 1 1 1`.
+    /// Convert between Gray code and binary.
     Ancient,
-    /// The same, written as `a 111`.
-    AncientCompact,
 }
 
 /// Runs `job` on all cores, and stops at the first malformed case.
@@ -47,7 +42,7 @@ pub fn run(job: Job, input: impl Read, output: impl Write) -> Result<Summary, Er
     Runner::new(job).run(input, output)
 }
 
-/// A job with options. It keeps the calculator's searches from one run to the next.
+/// A job with options. It keeps the calculator's default searches from one run to the next.
 ///
 /// ```
 /// use std::num::NonZeroUsize;
@@ -63,23 +58,32 @@ pub fn run(job: Job, input: impl Read, output: impl Write) -> Result<Summary, Er
 pub struct Runner {
     job: Job,
     keep_going: bool,
+    compact: bool,
+    shortest: Option<Budget>,
     pub(crate) settings: Settings,
-    calc: OnceLock<Calc>,
-    shortest: OnceLock<CalcShortest>,
+    calc: Option<Calc>,
+    summary: Summary,
 }
 
 impl Runner {
     /// A runner that uses all cores and stops at the first malformed case.
     pub fn new(job: Job) -> Self {
-        let (calc, shortest) = (OnceLock::new(), OnceLock::new());
-        Self { job, keep_going: false, settings: Settings::default(), calc, shortest }
+        let (settings, summary) = Default::default();
+        Self {
+            job,
+            keep_going: false,
+            compact: false,
+            shortest: None,
+            settings,
+            calc: None,
+            summary,
+        }
     }
 
     /// Uses up to this many threads, the calling one included. The output is the same for any number.
     #[must_use]
     pub fn threads(mut self, threads: NonZeroUsize) -> Self {
         self.settings.threads = Some(threads);
-        self.shortest = OnceLock::new();
         self
     }
 
@@ -89,6 +93,26 @@ impl Runner {
     pub fn keep_going(mut self, keep_going: bool) -> Self {
         self.keep_going = keep_going;
         self
+    }
+
+    /// Makes [`Job::Ancient`] write `a 111` instead of `a 1 1 1`. Other jobs ignore it.
+    #[must_use]
+    pub fn compact(mut self, compact: bool) -> Self {
+        self.compact = compact;
+        self
+    }
+
+    /// Makes [`Job::Calc`] find the fewest keys. [`Summary::unproved`] counts the answers that the
+    /// budget fell short of. Other jobs ignore it.
+    #[must_use]
+    pub fn shortest(mut self, budget: Budget) -> Self {
+        self.shortest = Some(budget);
+        self
+    }
+
+    /// What the last run did, also if it failed part of the way.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
     }
 
     /// Runs the job, as [`run`] does.
@@ -107,6 +131,7 @@ impl Runner {
     ///
     /// If the input is malformed, reading or writing fails, or the file shrinks meanwhile.
     pub fn run_file(&mut self, input: &File, mut output: impl Write) -> Result<Summary, Error> {
+        self.summary = Summary::default();
         let source = Source::open(input, input).map_err(Error::Read)?;
         self.run_source(source, &mut output, &mut |_| {})
     }
@@ -118,23 +143,23 @@ impl Runner {
         output: &mut dyn Write,
         watcher: &mut dyn FnMut(&Summary),
     ) -> Result<Summary, Error> {
-        let (sink, settings) = (Sink::new(output, self.keep_going, watcher), self.settings);
-        match self.job {
-            Job::Jg => stream::run(&Jg, source, sink, settings),
-            Job::Calc => stream::run(self.calc.get_or_init(Calc::new), source, sink, settings),
-            Job::CalcShortest(budget) => {
-                let converter =
-                    self.shortest.get_or_init(|| CalcShortest::new(budget, settings.threads()));
-                stream::run(
-                    converter,
-                    source,
-                    sink,
-                    Settings { threads: Some(NonZeroUsize::MIN), ..settings },
-                )
+        let Self { job, keep_going, compact, shortest, settings, .. } = *self;
+        self.summary = Summary::default();
+        let sink = Sink::new(output, keep_going, &mut self.summary, watcher);
+        match (job, shortest) {
+            (Job::Jg, _) => stream::run(&Jg, source, sink, settings),
+            (Job::Calc, None) => {
+                stream::run(self.calc.get_or_insert_default(), source, sink, settings)
             }
-            Job::Ancient => stream::run(&Ancient::<false>, source, sink, settings),
-            Job::AncientCompact => stream::run(&Ancient::<true>, source, sink, settings),
-        }
+            (Job::Calc, Some(budget)) => {
+                let converter = CalcShortest::new(budget, settings.threads(), keep_going);
+                let settings = Settings { threads: Some(NonZeroUsize::MIN), ..settings };
+                stream::run(&converter, source, sink, settings)
+            }
+            (Job::Ancient, _) if compact => stream::run(&Ancient::<true>, source, sink, settings),
+            (Job::Ancient, _) => stream::run(&Ancient::<false>, source, sink, settings),
+        }?;
+        Ok(self.summary.clone())
     }
 }
 

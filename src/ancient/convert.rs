@@ -42,7 +42,7 @@ impl<const COMPACT: bool> Converter for Ancient<COMPACT> {
             }
             parser.push(b'\n', number, &mut ());
         }
-        parser.batch.add(lines - unknown);
+        parser.tally.add(lines - unknown);
 
         let (number, tail) = chunk.tail();
         let (lead, rest) = tail.split_at(survey.tail_lead);
@@ -86,9 +86,9 @@ impl<const COMPACT: bool> Writer<'_, COMPACT> {
             place.bytes += 1;
             if byte == b'\n' {
                 place.lines += 1;
-                let most = parser.batch.room();
+                let most = parser.tally.room();
                 let short = fast::convert_short_lines::<COMPACT>(chunk, place.bytes, most, self.0);
-                parser.batch.add(short.lines);
+                parser.tally.add(short.lines);
                 place += short;
             }
         }

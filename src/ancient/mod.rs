@@ -10,8 +10,8 @@
 //! # Ok::<(), tristream::ancient::ParseError>(())
 //! ```
 
-mod batch;
 mod convert;
+mod count;
 mod fast;
 mod gray;
 mod model;

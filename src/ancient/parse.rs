@@ -4,7 +4,7 @@
 
 use std::str::FromStr;
 
-use super::batch::{Batch, Miscount};
+use super::count::{Miscount, Tally};
 use super::model::Conversion;
 use super::{Number, System};
 use crate::stream::text::{BadLine, Quote, is_blank};
@@ -53,14 +53,14 @@ impl Listener for () {}
 /// The parser's state between any two bytes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Parser {
-    place: Place,
+    phase: Phase,
     after_cr: bool,
-    pub(super) batch: Batch,
+    pub(super) tally: Tally,
 }
 
 /// Where in its line the parser is.
 #[derive(Clone, Copy, Debug, Default)]
-enum Place {
+enum Phase {
     #[default]
     Start,
     Count(u64),
@@ -79,48 +79,48 @@ impl Parser {
         let next = match byte {
             b'\r' => return,
             b'\n' => return self.end_line(line, listener),
-            _ if matches!(self.place, Place::Rejected) => return,
+            _ if matches!(self.phase, Phase::Rejected) => return,
             _ if after_cr => Err(BadLine::LoneCr.into()),
-            _ => self.next_place(byte, line, listener),
+            _ => self.next_phase(byte, line, listener),
         };
-        self.place = next.unwrap_or_else(|cause| {
+        self.phase = next.unwrap_or_else(|cause| {
             if !self.is_in_case() {
                 self.start_case(line, listener);
             }
             listener.reject(line, cause);
-            Place::Rejected
+            Phase::Rejected
         });
     }
 
     /// The fault if the input ends here, after a line feed.
     pub fn cut_off(&self) -> Option<(u64, Cause)> {
-        self.batch.cut_off().map(|(line, miscount)| (line, miscount.into()))
+        self.tally.cut_off().map(|(line, miscount)| (line, miscount.into()))
     }
 
     /// Whether the line has been counted as a case, so that no more of it can change the batch.
     pub(super) fn is_in_case(&self) -> bool {
-        !matches!(self.place, Place::Start | Place::Count(_) | Place::AfterCount(_))
+        !matches!(self.phase, Phase::Start | Phase::Count(_) | Phase::AfterCount(_))
     }
 
     pub(super) fn is_rejecting(&self) -> bool {
-        matches!(self.place, Place::Rejected)
+        matches!(self.phase, Phase::Rejected)
     }
 
     /// The conversion under way, if digits and blanks would simply carry it on.
     pub(super) fn conversion(&mut self) -> Option<&mut Conversion> {
-        match &mut self.place {
-            Place::Digits(conversion) if !self.after_cr => Some(conversion),
+        match &mut self.phase {
+            Phase::Digits(conversion) if !self.after_cr => Some(conversion),
             _ => None,
         }
     }
 
     #[inline]
-    fn next_place(
+    fn next_phase(
         &mut self,
         byte: u8,
         line: u64,
         listener: &mut impl Listener,
-    ) -> Result<Place, Cause> {
+    ) -> Result<Phase, Cause> {
         let found = || Quote::new(&[byte]);
         let mut convert = |mut conversion: Conversion| {
             if !matches!(byte, b'0' | b'1') {
@@ -129,52 +129,52 @@ impl Parser {
             if let Some(digit) = conversion.push(byte == b'1') {
                 listener.digit(digit);
             }
-            Ok(Place::Digits(conversion))
+            Ok(Phase::Digits(conversion))
         };
-        match self.place {
-            Place::Count(count) if is_blank(byte) => Ok(Place::AfterCount(count)),
-            Place::AfterLetter(from) if is_blank(byte) => Ok(Place::BeforeDigits(from)),
-            place if is_blank(byte) => Ok(place),
-            Place::Start if byte.is_ascii_digit() && self.batch.allows_count() => {
-                Ok(Place::Count((byte - b'0').into()))
+        match self.phase {
+            Phase::Count(count) if is_blank(byte) => Ok(Phase::AfterCount(count)),
+            Phase::AfterLetter(from) if is_blank(byte) => Ok(Phase::BeforeDigits(from)),
+            phase if is_blank(byte) => Ok(phase),
+            Phase::Start if byte.is_ascii_digit() && self.tally.allows_count() => {
+                Ok(Phase::Count((byte - b'0').into()))
             }
-            Place::Start => {
+            Phase::Start => {
                 let from = System::from_letter(byte).ok_or_else(|| Cause::Letter(found()))?;
                 self.start_case(line, listener);
                 listener.start(from.other());
-                Ok(Place::AfterLetter(from))
+                Ok(Phase::AfterLetter(from))
             }
-            Place::Count(count) if byte.is_ascii_digit() => {
+            Phase::Count(count) if byte.is_ascii_digit() => {
                 let longer =
                     count.checked_mul(10).and_then(|tens| tens.checked_add((byte - b'0').into()));
-                longer.map(Place::Count).ok_or(Cause::HugeCount)
+                longer.map(Phase::Count).ok_or(Cause::HugeCount)
             }
-            Place::Count(_) | Place::AfterCount(_) => Err(Cause::Count(found())),
-            Place::AfterLetter(_) => Err(Cause::Space(found())),
-            Place::BeforeDigits(from) => convert(Conversion::new(from)),
-            Place::Digits(conversion) => convert(conversion),
-            Place::Rejected => Ok(Place::Rejected),
+            Phase::Count(_) | Phase::AfterCount(_) => Err(Cause::Count(found())),
+            Phase::AfterLetter(_) => Err(Cause::Space(found())),
+            Phase::BeforeDigits(from) => convert(Conversion::new(from)),
+            Phase::Digits(conversion) => convert(conversion),
+            Phase::Rejected => Ok(Phase::Rejected),
         }
     }
 
     fn start_case(&mut self, line: u64, listener: &mut impl Listener) {
-        if let Err(miscount) = self.batch.start_case() {
+        if let Err(miscount) = self.tally.start_case() {
             listener.report(line, miscount.into());
         }
     }
 
     fn end_line(&mut self, line: u64, listener: &mut impl Listener) {
-        match std::mem::take(&mut self.place) {
-            Place::Start | Place::Rejected => {}
-            Place::Count(count) | Place::AfterCount(count) => {
-                if let Err(miscount) = self.batch.start_batch(line, count) {
+        match std::mem::take(&mut self.phase) {
+            Phase::Start | Phase::Rejected => {}
+            Phase::Count(count) | Phase::AfterCount(count) => {
+                if let Err(miscount) = self.tally.start_batch(line, count) {
                     listener.report(line, miscount.into());
                 }
             }
-            Place::AfterLetter(_) | Place::BeforeDigits(_) => {
+            Phase::AfterLetter(_) | Phase::BeforeDigits(_) => {
                 listener.reject(line, Cause::NoDigits)
             }
-            Place::Digits(conversion) => {
+            Phase::Digits(conversion) => {
                 if !conversion.has_one {
                     listener.digit(false);
                 }
@@ -211,7 +211,7 @@ impl FromStr for Number {
 
         let (mut parser, mut answers) = (Parser::default(), Answers::default());
         // As if among uncounted cases, where a count is refused.
-        parser.batch.add(1);
+        parser.tally.add(1);
         text.bytes().chain([b'\n']).for_each(|byte| parser.push(byte, 1, &mut answers));
         match (answers.fault, &answers.systems[..]) {
             (Some(cause), _) => Err(cause.into()),

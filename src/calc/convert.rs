@@ -1,50 +1,35 @@
 //! The job on the stream engine.
 
 use super::memo::Memo;
-use super::{Parser, fast};
+use super::{Case, Parser, fast};
 use crate::stream::text::{Grammar, LineReader, clean};
 use crate::stream::{Chunk, Converter, Output, Place};
 
+#[derive(Default)]
 pub(crate) struct Calc(Memo);
 
-impl Calc {
-    pub fn new() -> Self {
-        Self(Memo::new())
-    }
-}
+pub(super) type Reader = LineReader<Parser>;
 
 impl Converter for Calc {
-    type State = LineReader<Parser>;
+    type State = Reader;
     type Survey = Option<Filled>;
 
     fn survey(&self, chunk: &Chunk) -> Option<Filled> {
-        let mut filled = chunk.inner_lines_backward().filter(|(_, line)| clean(line) != Ok(&[]));
-        let (last, _) = filled.next()?;
-        let has_no_blanks = chunk.lines_start_from(b'!');
-        Some(Filled { count: if has_no_blanks { last.lines } else { 1 + filled.count() }, last })
+        Filled::of(chunk)
     }
 
-    fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Option<Filled>) {
-        let mut start = Place::default();
-        if let Some(Filled { count, last }) = survey
-            && let Some((number, first)) = chunk.next_line(&mut start)
-        {
-            reader.read_line(number, first);
-            let ends_with_buttons = reader.grammar.is_between_cases() == (count % 2 == 1);
-            reader.restart();
-            start = if ends_with_buttons { last } else { chunk.tail_start() };
-        }
-        reader.skim(chunk, start);
+    fn advance(&self, reader: &mut Reader, chunk: &Chunk, survey: Option<Filled>) {
+        reader.advance(chunk, survey);
     }
 
-    fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
+    fn convert(&self, reader: &mut Reader, chunk: &Chunk, output: &mut Output) {
         let fast = |offset, output: &mut Output| fast::convert(&self.0, chunk, offset, output);
-        reader.convert(chunk, output, fast, |case, output| {
-            self.0.write(case, chunk.vectors, output);
+        reader.convert(chunk, output, fast, |Case { buttons, target }, output| {
+            self.0.answers(buttons, chunk.vectors).write(target, output);
         });
     }
 
-    fn finish(&self, reader: &Self::State, output: &mut Output) {
+    fn finish(&self, reader: &Reader, output: &mut Output) {
         reader.finish(output);
     }
 }
@@ -53,4 +38,29 @@ impl Converter for Calc {
 pub(crate) struct Filled {
     count: usize,
     last: Place,
+}
+
+impl Filled {
+    pub(super) fn of(chunk: &Chunk) -> Option<Self> {
+        let mut filled = chunk.inner_lines_backward().filter(|(_, line)| clean(line) != Ok(&[]));
+        let (last, _) = filled.next()?;
+        let has_no_blanks = chunk.lines_start_from(b'!');
+        Some(Self { count: if has_no_blanks { last.lines } else { 1 + filled.count() }, last })
+    }
+}
+
+impl Reader {
+    /// Moves past a chunk. Of the lines inside it, only their number and the last one matter.
+    pub(super) fn advance(&mut self, chunk: &Chunk, filled: Option<Filled>) {
+        let mut start = Place::default();
+        if let Some(Filled { count, last }) = filled
+            && let Some((number, first)) = chunk.next_line(&mut start)
+        {
+            self.read_line(number, first);
+            let ends_with_buttons = self.grammar.is_between_cases() == (count % 2 == 1);
+            self.restart();
+            start = if ends_with_buttons { last } else { chunk.tail_start() };
+        }
+        self.skim(chunk, start);
+    }
 }

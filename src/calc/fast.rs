@@ -48,7 +48,7 @@ fn convert_batches<S: Simd, const EOL: usize>(
     loop {
         let count = batch.read(simd, chunk.region(offset + done.bytes));
         let count = batch.count_valid().min(count);
-        batch.look_up(count, memo, chunk.vectors);
+        batch.look_up(simd, count, memo);
         batch.answer(simd, count, memo, output);
         done += Place { bytes: (batch.starts[count] - batch.starts[0]).into(), lines: 2 * count };
         if count < BATCH {
@@ -122,11 +122,11 @@ impl<const EOL: usize> Batch<EOL> {
     }
 
     #[inline(always)]
-    fn look_up(&mut self, count: usize, memo: &Memo, vectors: Vectors) {
-        let table = memo.table(vectors);
+    fn look_up<S: Simd>(&mut self, simd: S, count: usize, memo: &Memo) {
+        let vectors = Vectors(simd.level());
         for at in 0..count.min(BATCH) {
-            let buttons = Buttons::from_bits(self.buttons[at]);
-            self.entries[at] = table.entry(buttons, self.targets[at] as usize);
+            let answers = memo.answers(Buttons::from_bits(self.buttons[at]), vectors);
+            self.entries[at] = answers.entries[self.targets[at] as usize];
         }
     }
 
@@ -147,7 +147,7 @@ impl<const EOL: usize> Batch<EOL> {
             output.commit(len);
             let Some(&other) = other else { break };
             let buttons = Buttons::from_bits(self.buttons[count - 1 - entries.len()]);
-            other.write(|| memo.long(buttons), output);
+            other.write(|| &memo.answers(buttons, Vectors(simd.level())).long, output);
         }
         output.cases += count as u64;
     }

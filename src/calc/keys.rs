@@ -104,7 +104,7 @@ impl fmt::Display for Key {
     }
 }
 
-/// The buttons that work, out of `0123456789+-*ns`.
+/// The buttons that work, out of `0123456789+-*ns`. The set may be empty.
 ///
 /// ```
 /// use tristream::calc::{Buttons, Key};

@@ -90,11 +90,16 @@ impl Grammar for Parser {
     fn read(&mut self, number: u64, line: Result<&[u8], BadLine>) -> Option<Parsed<Self>> {
         let line = line.map_err(Cause::from);
         let parsed = match std::mem::take(self) {
-            Self::Buttons => {
-                let buttons = line.and_then(buttons);
-                *self = buttons.as_ref().map_or(Self::Rejected, |&set| Self::Target(set, number));
-                Err(buttons.err()?)
-            }
+            Self::Buttons => match line.and_then(buttons) {
+                Ok(buttons) => {
+                    *self = Self::Target(buttons, number);
+                    return None;
+                }
+                Err(cause) => {
+                    *self = Self::Rejected;
+                    Err(cause)
+                }
+            },
             Self::Target(buttons, _) => {
                 line.and_then(target).map(|target| Case { buttons, target })
             }

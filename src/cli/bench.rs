@@ -81,7 +81,10 @@ impl Row {
     }
 
     fn table_row(&self) -> String {
-        let speed = |seconds| format!("{:.2} GB/s", self.gb_per_second(seconds));
+        let speed = |seconds| match self.gb_per_second(seconds) {
+            speed @ ..0.1 => format!("{speed:.4} GB/s"),
+            speed => format!("{speed:.2} GB/s"),
+        };
         let cases = match self.cases_per_second() {
             rate if rate >= 1e6 => format!("{:.1} M", rate / 1e6),
             rate if rate >= 1e3 => format!("{:.1} k", rate / 1e3),

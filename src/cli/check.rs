@@ -49,7 +49,7 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
             input.name
         )),
         Rejection::Extra { cases } => Failure::Content(format!(
-            "{}: an extra answer follows those to {}",
+            "{}: more answers than the input's {}",
             answers.name,
             count(cases, "case")
         )),

@@ -12,7 +12,7 @@ use super::output::Output;
 use super::progress::Progress;
 use super::{args, stats};
 use crate::stream::{Shard, Source};
-use crate::{Error, Fault, Job, Runner, Summary};
+use crate::{Error, Fault, Runner, Summary};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -23,7 +23,7 @@ pub(super) struct Options {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Threads to use [default: one for each core]
-    #[arg(short = 'j', long, value_name = "N")]
+    #[arg(short = 'j', long, value_name = "N", value_parser = threads)]
     threads: Option<NonZeroUsize>,
     /// Answer a malformed case with the line "invalid", and go on
     #[arg(long)]
@@ -37,6 +37,10 @@ pub(super) struct Options {
     shard: Option<Shard>,
 }
 
+fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().or(Err("expected a whole number, 1 or more"))
+}
+
 fn shard(text: &str) -> Result<Shard, &'static str> {
     let numbers = text.split_once('/').map(|(k, n)| (k.parse::<NonZeroU64>(), n.parse()));
     match numbers {
@@ -47,12 +51,12 @@ fn shard(text: &str) -> Result<Shard, &'static str> {
     }
 }
 
-pub(super) fn run(job: Job, options: &Options) -> Result<(), Failure> {
+pub(super) fn run(runner: Runner, options: &Options) -> Result<(), Failure> {
     let started = Instant::now();
     if options.shard.is_some() && options.files.len() > 1 {
         return Err(Failure::Usage("--shard takes one file".into()));
     }
-    let mut runner = Runner::new(job).keep_going(options.keep_going);
+    let mut runner = runner.keep_going(options.keep_going);
     runner.settings.threads = options.threads;
     runner.settings.vectors = args::vectors()?;
     let output = Output::open(options.output.as_deref().unwrap_or(dash()))?;
@@ -71,8 +75,11 @@ pub(super) fn run(job: Job, options: &Options) -> Result<(), Failure> {
             count(total.unproved, "answer")
         ));
     }
-    result?;
-    output.finish()?;
+    match result {
+        // Faults that have been reported still decide the status.
+        Err(failure) if failure.is_closed_pipe() => {}
+        result => result.and_then(|()| output.finish())?,
+    }
     if let Some(format) = options.stats {
         stats::print(format, &total, started.elapsed(), runner.settings);
     }
@@ -103,28 +110,19 @@ struct Session {
 
 impl Session {
     fn convert(&mut self, path: &Path, shard: Option<Shard>) -> Result<(), Failure> {
+        if shard.is_some() && Input::metadata(path).is_ok_and(|file| !file.is_file()) {
+            let name = Input::name(path);
+            return Err(Failure::Usage(format!("{name}: --shard needs a regular file")));
+        }
         let input = Input::open(path)?;
         let is_ready = || is_readable(&input.file);
         let source = Source::open(&input.file, Blocking(&input.file))
             .map_err(|error| input.failed(error))?;
-        let source = match (source, shard) {
-            (Source::Stream(stream), None) => Source::Stream(stream.watched(&is_ready)),
-            (source, None) => source,
-            (Source::File(text, _), Some(shard)) => Source::File(text, shard),
+        let source = match (source, shard.unwrap_or(Shard::WHOLE)) {
+            (Source::File(text, _), shard) => Source::File(text, shard),
             // A regular file with no length to divide falls to the first shard.
-            (source, Some(shard)) if input.len().is_some() => {
-                if shard.index == 0 {
-                    source
-                } else {
-                    Source::stream(io::empty())
-                }
-            }
-            _ => {
-                return Err(Failure::Usage(format!(
-                    "{}: --shard needs a regular file",
-                    input.name
-                )));
-            }
+            (_, Shard { index: 1.., .. }) => Source::stream(io::empty()),
+            (Source::Stream(stream), _) => Source::Stream(stream.watched(&is_ready)),
         };
 
         let (before, total, progress) = (self.total.clone(), &mut self.total, &self.progress);

@@ -22,11 +22,14 @@ impl Failure {
         Self::Content(describe(name, fault))
     }
 
+    /// Whether the reader has seen enough, which is no failure to report.
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::File(_, error) if error.kind() == io::ErrorKind::BrokenPipe)
+    }
+
     pub fn report(self) -> ExitCode {
         let status = match &self {
-            Self::File(_, error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return ExitCode::SUCCESS;
-            }
+            _ if self.is_closed_pipe() => return ExitCode::SUCCESS,
             Self::Content(_) => 1,
             Self::Arguments(_) | Self::Usage(_) | Self::File(..) => 2,
         };

@@ -21,19 +21,18 @@ pub(super) fn page() -> Result<(), Failure> {
 
 /// One page for everything, where `clap_mangen` alone would refer to a page for each subcommand.
 fn render() -> io::Result<Vec<u8>> {
-    let mut command = Command::command().disable_help_subcommand(true);
+    let mut command = Command::command().disable_help_subcommand(true).disable_help_flag(true);
     command.build();
     let mut page = Vec::new();
     let man = Man::new(command.clone());
     man.render_title(&mut page)?;
     man.render_name_section(&mut page)?;
-    man.render_synopsis_section(&mut page)?;
-    page.extend(b".SH DESCRIPTION\n");
+    page.extend(synopsis(&command).bytes());
+    man.render_description_section(&mut page)?;
     page.extend(verbatim_help(&command).bytes());
     for subcommand in command.get_subcommands() {
         let man = Man::new(subcommand.clone());
-        let mut sections = Vec::new();
-        man.render_synopsis_section(&mut sections)?;
+        let mut sections = synopsis(subcommand).into_bytes();
         man.render_description_section(&mut sections)?;
         man.render_options_section(&mut sections)?;
         let sections = String::from_utf8_lossy(&sections).replace(".SH ", ".SS ");
@@ -45,11 +44,18 @@ fn render() -> io::Result<Vec<u8>> {
     Ok(page)
 }
 
-/// The format and example, with their lines kept as they are.
+fn synopsis(command: &clap::Command) -> String {
+    let usage = command.clone().render_usage().to_string();
+    format!(".SH SYNOPSIS\n{}", verbatim(usage.trim_start_matches("Usage: ")))
+}
+
+/// The format and example.
 fn verbatim_help(command: &clap::Command) -> String {
-    let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-    format!(
-        ".PP\n.nf\n{}.fi\n",
-        help.replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq")
-    )
+    verbatim(&command.get_after_help().map(ToString::to_string).unwrap_or_default())
+}
+
+/// A paragraph whose lines are kept as they are.
+fn verbatim(text: &str) -> String {
+    let text = text.trim_end().replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq");
+    format!(".PP\n.nf\n{text}\n.fi\n")
 }

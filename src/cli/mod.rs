@@ -23,7 +23,7 @@ use clap::Parser;
 
 use self::args::Command;
 use self::failure::Failure;
-use crate::Job;
+use crate::{Job, Runner};
 
 /// Runs the command on the process's arguments.
 pub fn main() -> ExitCode {
@@ -39,13 +39,16 @@ fn run() -> Result<(), Failure> {
     // A file size limit then gives a write error that names the file.
     ignore_signal(signal_hook::consts::SIGXFSZ);
     match command {
-        Command::Jg(options) => convert::run(Job::Jg, &options),
-        Command::Calc { options, shortest: false, .. } => convert::run(Job::Calc, &options),
-        Command::Calc { options, budget, .. } => {
-            convert::run(Job::CalcShortest(budget.unwrap_or_default()), &options)
+        Command::Jg(options) => convert::run(Runner::new(Job::Jg), &options),
+        Command::Calc { options, shortest: false, .. } => {
+            convert::run(Runner::new(Job::Calc), &options)
         }
-        Command::Ancient { options, compact: false } => convert::run(Job::Ancient, &options),
-        Command::Ancient { options, .. } => convert::run(Job::AncientCompact, &options),
+        Command::Calc { options, budget, .. } => {
+            convert::run(Runner::new(Job::Calc).shortest(budget.unwrap_or_default()), &options)
+        }
+        Command::Ancient { options, compact } => {
+            convert::run(Runner::new(Job::Ancient).compact(compact), &options)
+        }
         Command::Gen(options) => generate::run(&options),
         Command::Check(options) => check::run(&options),
         Command::Trace(options) => trace::run(&options),

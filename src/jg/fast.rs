@@ -72,6 +72,9 @@ impl<const EOL: usize> Batch<EOL> {
 
     /// Takes each two lines for a case, unchecked, and returns how many. Each gets the word that
     /// it would have as an instruction.
+    ///
+    /// A case whose end is not in its window comes out longer than any valid one. So it ends the
+    /// batch, and it does not matter where the offsets go after it.
     #[inline(always)]
     fn read<S: Simd>(&mut self, simd: S, region: Region) -> usize {
         let mut offset = region.start;

@@ -70,6 +70,9 @@ fn instruction(text: &[u8]) -> Result<Instruction, Cause> {
     else {
         return Err(miscounted());
     };
+    if source.is_none() && MNEMONICS[index] != "SET" {
+        return Err(miscounted());
+    }
     Instruction::from_parts(index + 1, register(destination)?, source.map(register).transpose()?)
         .ok_or_else(miscounted)
 }

@@ -45,6 +45,10 @@ impl Output {
         *self = Self { buffer: std::mem::take(&mut self.buffer), ..Self::default() };
     }
 
+    pub fn has_fault(&self) -> bool {
+        self.fault_count > 0
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.buffer[..self.len]
     }

@@ -13,7 +13,7 @@ use super::board::{Board, End, LEADER, State, Task};
 use super::relay::Relay;
 use super::shard::{self, Span};
 use super::source::{FileText, Stream};
-use super::{Converter, Error, Sink, Source, Summary, Vectors, start_pool};
+use super::{Converter, Error, Sink, Source, Vectors, start_pool};
 
 /// More threads than this would only wait for the one that writes.
 const MAX_THREADS: usize = 256;
@@ -51,42 +51,21 @@ pub(crate) fn run<C: Converter>(
     source: Source,
     sink: Sink,
     settings: Settings,
-) -> Result<Summary, Error> {
-    let (text, shard) = match source {
-        Source::File(text, shard) => (text, shard),
-        Source::Stream(stream) => {
-            return run_span(converter, None, Some(stream), Span::WHOLE, sink, settings);
-        }
+) -> Result<(), Error> {
+    let lead = |file, stream, span| {
+        let work = Work::new(converter, file, span, settings);
+        Leader { work: &work, stream, sink, worked: Duration::ZERO, skipped_lines: None }.lead()
     };
-    let span = shard.span(text, converter).map_err(Error::Read)?;
-    let summary = match text.as_stream() {
-        _ if span.answered.is_empty() => sink.into_summary(),
-        Some(stream) => run_span(converter, None, Some(stream), span, sink, settings)?,
-        None => run_span(converter, Some(text), None, span, sink, settings)?,
+    let (text, span) = match source {
+        Source::Stream(stream) => return lead(None, Some(stream), Span::WHOLE),
+        Source::File(text, shard) => (text, shard.span(text, converter).map_err(Error::Read)?),
     };
-    text.consume().map_err(Error::Read)?;
-    Ok(summary)
-}
-
-fn run_span<C: Converter>(
-    converter: &C,
-    file: Option<FileText>,
-    stream: Option<Stream>,
-    span: Span,
-    sink: Sink,
-    settings: Settings,
-) -> Result<Summary, Error> {
-    let work = Work {
-        converter,
-        file,
-        board: Board::new(span.read_from, settings.vectors),
-        relay: Relay::new(Baton { state: C::State::default(), line: 1 }),
-        span,
-        chunk_len: settings.chunk_len,
-    };
-    let mut leader = Leader { work: &work, stream, sink, skipped_lines: None };
-    leader.lead(settings)?;
-    Ok(leader.sink.into_summary())
+    match text.as_stream() {
+        _ if span.answered.is_empty() => {}
+        Some(stream) => lead(None, Some(stream), span)?,
+        None => lead(Some(text), None, span)?,
+    }
+    text.consume().map_err(Error::Read)
 }
 
 /// What the threads of a run share.
@@ -95,7 +74,7 @@ struct Work<'a, C: Converter> {
     /// `None` when the leader reads a stream for everyone.
     file: Option<FileText<'a>>,
     span: Span,
-    chunk_len: Option<usize>,
+    settings: Settings,
     board: Board,
     relay: Relay<Baton<C::State>>,
 }
@@ -106,7 +85,13 @@ struct Baton<S> {
     line: u64,
 }
 
-impl<C: Converter> Work<'_, C> {
+impl<'a, C: Converter> Work<'a, C> {
+    fn new(converter: &'a C, file: Option<FileText<'a>>, span: Span, settings: Settings) -> Self {
+        let board = Board::new(span.read_from, settings.vectors);
+        let relay = Relay::new(Baton { state: C::State::default(), line: 1 });
+        Self { converter, file, span, settings, board, relay }
+    }
+
     fn help(&self, thread: usize) {
         let _closer = Closer(self);
         while let Some(task) = self.board.wait_for(thread, |board| self.claim(board, thread)) {
@@ -126,7 +111,7 @@ impl<C: Converter> Work<'_, C> {
 
     fn open_task(&self, board: &mut State, thread: usize) -> Option<Box<Task>> {
         let mut task = board.open_task(thread)?;
-        let len = self.chunk_len.unwrap_or_else(|| self.converter.chunk_len(task.offset));
+        let len = self.settings.chunk_len.unwrap_or_else(|| self.converter.chunk_len(task.offset));
         task.len = len.min(self.span.room(task.offset));
         task.end = (task.len == 0).then_some(End::Shard);
         Some(task)
@@ -179,6 +164,8 @@ struct Leader<'a, 'b, 'c, 'd, C: Converter> {
     /// `None` for a file, and once a stream has ended.
     stream: Option<Stream<'c>>,
     sink: Sink<'d>,
+    /// The time that it has spent converting.
+    worked: Duration,
     /// The lines before [`Span::read_from`], counted only when a fault needs them.
     skipped_lines: Option<u64>,
 }
@@ -190,14 +177,13 @@ enum Duty {
 }
 
 impl<C: Converter> Leader<'_, '_, '_, '_, C> {
-    fn lead(&mut self, settings: Settings) -> Result<(), Error> {
-        let mut worked = Duration::ZERO;
-        while worked < settings.solo {
-            if self.step(&mut worked)?.is_break() {
+    fn lead(&mut self) -> Result<(), Error> {
+        let (work, settings) = (self.work, self.work.settings);
+        while self.worked < settings.solo {
+            if self.step()?.is_break() {
                 return Ok(());
             }
         }
-        let work = self.work;
         let Some(pool) = start_pool(settings.threads() - 1) else { return self.finish() };
         work.board.admit(pool.current_num_threads());
         pool.in_place_scope(|scope| {
@@ -208,19 +194,19 @@ impl<C: Converter> Leader<'_, '_, '_, '_, C> {
     }
 
     fn finish(&mut self) -> Result<(), Error> {
-        while self.step(&mut Duration::default())?.is_continue() {}
+        while self.step()?.is_continue() {}
         Ok(())
     }
 
-    /// Does the most pressing duty, and adds time spent converting to `worked`.
-    fn step(&mut self, worked: &mut Duration) -> Result<ControlFlow<()>, Error> {
+    /// Does the most pressing duty.
+    fn step(&mut self) -> Result<ControlFlow<()>, Error> {
         match self.work.board.wait_for(LEADER, |board| self.next_duty(board)) {
             Some(Duty::Write(task)) => return self.write(task),
             Some(Duty::Read(task)) => self.read(task),
             Some(Duty::Convert(task)) => {
                 let since = Instant::now();
                 self.work.convert(task);
-                *worked += since.elapsed();
+                self.worked += since.elapsed();
             }
             // A helper panicked, and the pool's scope passes that on.
             None => return Ok(ControlFlow::Break(())),

@@ -32,7 +32,7 @@ pub(crate) struct Sink<'a> {
     keep_going: bool,
     /// Told the totals after each chunk.
     watcher: &'a mut dyn FnMut(&Summary),
-    summary: Summary,
+    summary: &'a mut Summary,
     /// The length so far of the answer that the last chunk left unfinished.
     open_len: u64,
     /// That answer, while it is within [`HOLD_LIMIT`].
@@ -43,9 +43,9 @@ impl<'a> Sink<'a> {
     pub fn new(
         writer: &'a mut dyn Write,
         keep_going: bool,
+        summary: &'a mut Summary,
         watcher: &'a mut dyn FnMut(&Summary),
     ) -> Self {
-        let summary = Summary::default();
         Self { writer, keep_going, watcher, summary, open_len: 0, held: Vec::new() }
     }
 
@@ -67,7 +67,7 @@ impl<'a> Sink<'a> {
         self.extend_open_answer(open)?;
         self.writer.flush().map_err(Error::Write)?;
 
-        let summary = &mut self.summary;
+        let summary = &mut *self.summary;
         summary.cases += output.cases;
         summary.bytes_read += bytes_read as u64;
         summary.unproved += output.unproved;
@@ -76,10 +76,6 @@ impl<'a> Sink<'a> {
         summary.faults.extend(output.faults.drain(..).take(wanted));
         (self.watcher)(summary);
         stop.map_or(Ok(()), |fault| Err(fault.into()))
-    }
-
-    pub(super) fn into_summary(self) -> Summary {
-        self.summary
     }
 
     fn extend_open_answer(&mut self, bytes: &[u8]) -> Result<(), Error> {

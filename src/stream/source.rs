@@ -13,6 +13,8 @@ const STREAM_BUFFER: usize = 1 << 20;
 
 /// The text in `reader` as UTF-8, without a byte order mark.
 pub(crate) fn decode<'a>(reader: impl Read + 'a) -> BufReader<Box<dyn Read + 'a>> {
+    // A terminal can be read past its end of input, and would wait for another. A chain cannot.
+    let reader = reader.chain(io::empty());
     let decoder = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)

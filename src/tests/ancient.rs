@@ -1,7 +1,6 @@
 //! The Gray code against its definition, and numbers too long to hold.
 
-use super::comparison::{Knobs, outcome};
-use crate::Job;
+use super::comparison::{Knobs, Variant, outcome};
 use crate::ancient::Number;
 use crate::stream::{Source, Vectors};
 
@@ -23,7 +22,7 @@ fn the_code_is_the_reflected_one() {
     for level in 0..Vectors::available().count() {
         let knobs = Knobs { chunk_len: 5000, threads: 2, level };
         let source = Source::stream(input.as_bytes());
-        assert_eq!(outcome(Job::AncientCompact, source, false, knobs).output, expected);
+        assert_eq!(outcome(Variant::AncientCompact, source, false, knobs).output, expected);
     }
 }
 
@@ -45,7 +44,12 @@ fn only_an_answer_over_4_mib_is_left_partly_written() {
         for chunk_len in [1000, 4096, 250_000] {
             let knobs = Knobs { chunk_len, threads: 2, level: 0 };
             let run = |keep_going| {
-                outcome(Job::AncientCompact, Source::stream(input.as_bytes()), keep_going, knobs)
+                outcome(
+                    Variant::AncientCompact,
+                    Source::stream(input.as_bytes()),
+                    keep_going,
+                    knobs,
+                )
             };
             let (stopped, continued) = (run(false), run(true));
             let (left, gap) = if is_written { (&partial[..], " ") } else { ("", "") };
@@ -54,4 +58,18 @@ fn only_an_answer_over_4_mib_is_left_partly_written() {
             assert_eq!((stopped.faults[0].line, continued.fault_count), (2, 1));
         }
     }
+}
+
+/// A terminal can be read again after its end of input, and then waits for more.
+#[test]
+fn nothing_is_read_after_the_end_of_the_input() {
+    struct EndsOnce(bool);
+
+    impl std::io::Read for EndsOnce {
+        fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+            assert!(!std::mem::replace(&mut self.0, true), "it was read again");
+            Ok(0)
+        }
+    }
+    assert_eq!(crate::run(crate::Job::Ancient, EndsOnce(false), Vec::new()).unwrap().cases, 0);
 }

@@ -5,8 +5,31 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use super::plain::{self, Outcome};
+use crate::calc::Budget;
 use crate::stream::{Settings, Source, Vectors};
 use crate::{Error, Job, Runner};
+
+/// A job, with the options that change its answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Variant {
+    Jg,
+    Calc,
+    CalcShortest(Budget),
+    Ancient,
+    AncientCompact,
+}
+
+impl Variant {
+    fn runner(self) -> Runner {
+        match self {
+            Self::Jg => Runner::new(Job::Jg),
+            Self::Calc => Runner::new(Job::Calc),
+            Self::CalcShortest(budget) => Runner::new(Job::Calc).shortest(budget),
+            Self::Ancient => Runner::new(Job::Ancient),
+            Self::AncientCompact => Runner::new(Job::Ancient).compact(true),
+        }
+    }
+}
 
 /// The ways to run a job that must not show in its outcome.
 #[derive(Clone, Copy, Debug)]
@@ -17,9 +40,9 @@ pub(super) struct Knobs {
     pub level: usize,
 }
 
-pub(super) fn outcome(job: Job, source: Source, keep_going: bool, knobs: Knobs) -> Outcome {
+pub(super) fn outcome(job: Variant, source: Source, keep_going: bool, knobs: Knobs) -> Outcome {
     let levels: Vec<_> = Vectors::available().collect();
-    let mut runner = Runner::new(job).keep_going(keep_going);
+    let mut runner = job.runner().keep_going(keep_going);
     runner.settings = Settings {
         threads: NonZeroUsize::new(knobs.threads),
         vectors: levels[knobs.level % levels.len()],
@@ -29,12 +52,10 @@ pub(super) fn outcome(job: Job, source: Source, keep_going: bool, knobs: Knobs) 
     let mut output = Vec::new();
     let result = runner.run_source(source, &mut output, &mut |_| {});
     let output = String::from_utf8(output).unwrap();
+    assert_eq!(runner.summary().cases, output.matches('\n').count() as u64);
+    assert_eq!(runner.summary().bytes_written, output.len() as u64);
     match result {
-        Ok(summary) => {
-            assert_eq!(summary.cases, output.matches('\n').count() as u64);
-            assert_eq!(summary.bytes_written, output.len() as u64);
-            Outcome { output, faults: summary.faults, fault_count: summary.fault_count }
-        }
+        Ok(summary) => Outcome { output, faults: summary.faults, fault_count: summary.fault_count },
         Err(Error::Malformed(fault)) => Outcome { output, faults: vec![fault], fault_count: 1 },
         Err(error) => panic!("{error:?}"),
     }
@@ -53,7 +74,13 @@ impl Read for Trickle<'_> {
 pub fn fuzz(job: Job, data: &[u8]) {
     let Some((&[chunk, read, flags], input)) = data.split_first_chunk() else { return };
     let (chunk, read, flags) = (usize::from(chunk), usize::from(read), usize::from(flags));
-    let job = if job == Job::Ancient && flags & 2 != 0 { Job::AncientCompact } else { job };
+    let job = match (job, flags & 2 != 0) {
+        (Job::Jg, _) => Variant::Jg,
+        (Job::Calc, false) => Variant::Calc,
+        (Job::Calc, true) => Variant::CalcShortest(Budget::new(100)),
+        (Job::Ancient, false) => Variant::Ancient,
+        (Job::Ancient, true) => Variant::AncientCompact,
+    };
     let knobs = Knobs { chunk_len: 1 + chunk * chunk / 8, threads: 1, level: flags >> 2 };
     let source = Source::stream(Trickle(input, 1 + read * read));
     let keep_going = flags & 1 != 0;

@@ -1,7 +1,6 @@
 //! Every word and instruction, against the definition written out afresh.
 
-use super::comparison::{Knobs, outcome};
-use crate::Job;
+use super::comparison::{Knobs, Variant, outcome};
 use crate::jg::{Instruction, Word};
 use crate::stream::{Source, Vectors};
 
@@ -47,7 +46,8 @@ fn the_job_converts_every_word_and_instruction() {
         for level in 0..Vectors::available().count() {
             let knobs = Knobs { chunk_len: 100_000, threads: 2, level };
             assert!(
-                outcome(Job::Jg, Source::stream(input.as_bytes()), false, knobs).output == expected
+                outcome(Variant::Jg, Source::stream(input.as_bytes()), false, knobs).output
+                    == expected
             );
         }
     }

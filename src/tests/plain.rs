@@ -2,10 +2,11 @@
 
 use std::io::Read;
 
+use super::comparison::Variant;
 use crate::ancient::{self, Listener, System};
 use crate::calc::{self, Solver};
 use crate::stream::text::{Grammar, LineReader};
-use crate::{Fault, Job, jg, stream};
+use crate::{Fault, jg, stream};
 
 /// All that a user can see of a run.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -15,29 +16,29 @@ pub(super) struct Outcome {
     pub fault_count: u64,
 }
 
-pub(super) fn outcome(job: Job, input: &[u8], keep_going: bool) -> Outcome {
+pub(super) fn outcome(job: Variant, input: &[u8], keep_going: bool) -> Outcome {
     let mut text = Vec::new();
     stream::decode(input).read_to_end(&mut text).unwrap();
     let lines = (1..).zip(text.split(|&byte| byte == b'\n'));
-    let mut log = Log { keep_going, is_compact: job == Job::AncientCompact, ..Log::default() };
+    let mut log = Log { keep_going, is_compact: job == Variant::AncientCompact, ..Log::default() };
     match job {
-        Job::Jg => log.answer_cases::<jg::Parser>(lines, |case| match case {
+        Variant::Jg => log.answer_cases::<jg::Parser>(lines, |case| match case {
             jg::Case::Encode(instruction) => instruction.encode().to_string(),
             jg::Case::Decode(word) => word.decode().map_or("Error!".into(), |it| it.to_string()),
         }),
-        Job::Calc => log.answer_cases::<calc::Parser>(lines, |case| {
+        Variant::Calc => log.answer_cases::<calc::Parser>(lines, |case| {
             let Some(keys) = Solver::new(case.buttons).solve(case.target) else {
                 return "impossible".into();
             };
             keys.iter().map(|key| key.name()).collect::<Vec<_>>().join(" ")
         }),
-        Job::CalcShortest(budget) => log.answer_cases::<calc::Parser>(lines, |case| {
+        Variant::CalcShortest(budget) => log.answer_cases::<calc::Parser>(lines, |case| {
             let Some(best) = calc::Prover::new(case.buttons, budget).solve(case.target) else {
                 return "impossible".into();
             };
             best.keys.iter().map(|key| key.name()).collect::<Vec<_>>().join(" ")
         }),
-        Job::Ancient | Job::AncientCompact => {
+        Variant::Ancient | Variant::AncientCompact => {
             let mut parser = ancient::Parser::default();
             for (number, line) in lines {
                 line.iter().chain(b"\n").for_each(|&byte| parser.push(byte, number, &mut log));

@@ -8,14 +8,15 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use super::comparison::{Knobs, Trickle, fuzz, outcome};
+use super::comparison::{Knobs, Trickle, Variant, fuzz, outcome};
 use super::plain::{self, Outcome};
 use crate::Job;
 use crate::calc::Budget;
 use crate::stream::{Shard, Source, Vectors};
 
-const SHORTEST: Job = Job::CalcShortest(Budget::new(2000));
-const JOBS: [Job; 5] = [Job::Jg, Job::Calc, SHORTEST, Job::Ancient, Job::AncientCompact];
+const SHORTEST: Variant = Variant::CalcShortest(Budget::new(2000));
+const JOBS: [Variant; 5] =
+    [Variant::Jg, Variant::Calc, SHORTEST, Variant::Ancient, Variant::AncientCompact];
 
 fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let config = Config {
@@ -32,16 +33,16 @@ fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
 }
 
 /// A valid case in standard spelling.
-fn clean_case(job: Job) -> BoxedStrategy<String> {
+fn clean_case(job: Variant) -> BoxedStrategy<String> {
     match job {
-        Job::Jg => prop_oneof![
+        Variant::Jg => prop_oneof![
             "0\n000[01]{13}\n",
             "0\n[01]{16}\n",
             "1\n(ADD|SUB|DIV|MUL|MOVE) R([1-9]|[12][0-9]|3[01]),R([1-9]|[12][0-9]|3[01])\n",
             "1\nSET R([1-9]|[12][0-9]|3[01])\n",
         ]
         .boxed(),
-        Job::Ancient | Job::AncientCompact => {
+        Variant::Ancient | Variant::AncientCompact => {
             prop_oneof!["[ab] [01]{1,66}\n", "[ab] 0{0,130}[01]{1,300}\n", "[ab]( [01]){1,100}\n"]
                 .boxed()
         }
@@ -55,20 +56,19 @@ fn clean_case(job: Job) -> BoxedStrategy<String> {
     }
 }
 
-fn clean_input(job: Job) -> impl Strategy<Value = String> {
-    let can_count = matches!(job, Job::Ancient | Job::AncientCompact);
-    (vec(vec(clean_case(job), 0..20), 1..4), any::<bool>()).prop_map(
-        move |(batches, is_counted)| {
-            let count = |cases: usize| {
-                if can_count && is_counted { format!("{cases}\n") } else { String::new() }
-            };
-            batches.iter().map(|cases| count(cases.len()) + &cases.concat()).collect()
-        },
-    )
+fn clean_input(job: Variant) -> impl Strategy<Value = String> {
+    let can_count = matches!(job, Variant::Ancient | Variant::AncientCompact);
+    let batch = prop_oneof![9 => vec(clean_case(job), 0..20), 1 => vec(clean_case(job), 90..130)];
+    (vec(batch, 1..4), any::<bool>()).prop_map(move |(batches, is_counted)| {
+        let count = |cases: usize| {
+            if can_count && is_counted { format!("{cases}\n") } else { String::new() }
+        };
+        batches.iter().map(|cases| count(cases.len()) + &cases.concat()).collect()
+    })
 }
 
 /// A valid input, perhaps with CRLF, and with a few pieces of it overwritten.
-fn damaged_input(job: Job) -> impl Strategy<Value = Vec<u8>> {
+fn damaged_input(job: Variant) -> impl Strategy<Value = Vec<u8>> {
     let piece = prop_oneof![
         8 => "[01239abR,+ns \t\r\n]{0,3}".prop_map(String::into_bytes),
         2 => vec(any::<u8>(), 1..2),
@@ -90,7 +90,7 @@ fn knobs() -> impl Strategy<Value = Knobs> {
         .prop_map(|(chunk_len, threads, level)| Knobs { chunk_len, threads, level })
 }
 
-fn from_file(job: Job, input: &[u8], keep_going: bool, knobs: Knobs, shard: Shard) -> Outcome {
+fn from_file(job: Variant, input: &[u8], keep_going: bool, knobs: Knobs, shard: Shard) -> Outcome {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input).unwrap();
     file.rewind().unwrap();
@@ -120,7 +120,7 @@ fn any_run_matches_the_plain_model() {
 
 #[test]
 fn shards_join_into_the_whole() {
-    for job in [Job::Jg, Job::Calc, Job::Ancient] {
+    for job in [Variant::Jg, Variant::Calc, Variant::Ancient] {
         // Repeated, so that a shard can start far enough in to skip what is before it.
         let input = (damaged_input(job), select(vec![1, 1, 1, 60]))
             .prop_map(|(input, times)| input.repeat(times));
@@ -150,7 +150,7 @@ fn shards_join_into_the_whole() {
 
 #[test]
 fn input_as_people_save_it_gives_the_same_output() {
-    for job in [Job::Jg, Job::Calc, Job::Ancient] {
+    for job in [Variant::Jg, Variant::Calc, Variant::Ancient] {
         let style = ("[ \t]{0,2}", "[ \t]{0,2}\r?\n([ \t]{0,2}\r?\n){0,2}", "[ \t]{1,3}", 0..3);
         let strategy =
             (clean_input(job), vec(style, 1..5), 0..4, any::<bool>(), knobs(), 1..50_usize);
@@ -185,25 +185,25 @@ fn input_as_people_save_it_gives_the_same_output() {
 #[test]
 fn every_change_of_one_byte_matches_the_plain_model() {
     let cases = [
-        (Job::Jg, "1\nMOVE R31,R12\n"),
-        (Job::Jg, "1\nSET R1\n"),
-        (Job::Jg, "0\n0000010000100010\n"),
-        (Job::Jg, "1\nError!\n"),
-        (Job::Calc, "3s\n1000\n"),
-        (Job::Calc, "1\n1\n"),
-        (Job::Ancient, "a 101\n"),
+        (Variant::Jg, "1\nMOVE R31,R12\n"),
+        (Variant::Jg, "1\nSET R1\n"),
+        (Variant::Jg, "0\n0000010000100010\n"),
+        (Variant::Jg, "1\nError!\n"),
+        (Variant::Calc, "3s\n1000\n"),
+        (Variant::Calc, "1\n1\n"),
+        (Variant::Ancient, "a 101\n"),
     ];
     for ((job, case), line_end) in cases.into_iter().flat_map(|case| [(case, "\n"), (case, "\r\n")])
     {
         let case = case.replace('\n', line_end).into_bytes();
         for at in 0..case.len() {
-            let mut input = case.repeat(2);
+            let mut input = case.repeat(14);
             for byte in 0..=u8::MAX {
                 let mut changed = case.clone();
                 changed[at] = byte;
-                input.extend([&changed[..], &case, &case].concat());
+                input.extend([&changed[..], &case].concat());
                 // An even number of lines, whichever were made or lost, keeps `calc` in step.
-                if job == Job::Calc
+                if job == Variant::Calc
                     && plain::outcome(job, &[&changed[..], &case].concat(), true)
                         .faults
                         .iter()
@@ -211,6 +211,8 @@ fn every_change_of_one_byte_matches_the_plain_model() {
                 {
                     input.extend(b"1\n");
                 }
+                // Enough clean cases for the fast path to be running when the next change comes.
+                input.extend(case.repeat(14));
             }
             let expected = plain::outcome(job, &input, true);
             for level in 0..Vectors::available().count() {

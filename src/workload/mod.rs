@@ -14,7 +14,7 @@ use crate::Job;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Workload {
-    /// Both types at random; a fifth of the words are random bits
+    /// Both types at random; a fifth of type 0 is random bits
     Jg,
     /// Every word and every instruction, once
     JgAll,

@@ -69,7 +69,7 @@ fn an_extra_answer_is_wrong() {
     for (job, cases) in [("jg", 3), ("calc", 3), ("ancient", 4)] {
         let script =
             format!("cat data/{job}.out{{,}} >out; tristream check {job} data/{job}.in out");
-        shell.fails(&script, 1, &format!("out: an extra answer follows those to {cases} cases"));
+        shell.fails(&script, 1, &format!("out: more answers than the input's {cases} cases"));
     }
 }
 

@@ -17,6 +17,7 @@ const FAULTS: &[(&str, &str, usize, &str)] = &[
     ("jg", "1\nSET R257\n", 2, "no register R257 (registers are R1 to R31)"),
     ("jg", "1\nSET R4294967297\n", 2, "no register R4294967297 (registers are R1 to R31)"),
     ("jg", "1\nSET R1,R2\n", 2, "expected one register, as in 'SET R1', found 'SET R1,R2'"),
+    ("jg", "1\nADD R1 R2\n", 2, "expected two registers, as in 'ADD R1,R2', found 'ADD R1 R2'"),
     ("jg", "1\nADD R1\n", 2, "expected two registers, as in 'ADD R1,R2', found 'ADD R1'"),
     (
         "jg",
@@ -129,4 +130,12 @@ fn jg_picks_up_again_after_a_lost_line() {
         let outcome = shell.run(&format!("sed {lost}d data/jg.in | tristream jg --keep-going"));
         assert_eq!((outcome.status, &*outcome.stdout), (1, "0000010000100010\ninvalid\nError!\n"));
     }
+}
+
+#[test]
+fn reported_faults_decide_the_status_even_if_the_pipe_closes() {
+    let script = "{ echo 7; tristream gen jg --cases 1P; } | tristream jg --keep-going | head -1";
+    let outcome = Shell::new().run(script);
+    assert_eq!((outcome.status, &*outcome.stdout), (1, "invalid\n"));
+    assert!(outcome.stderr.ends_with("tristream: 1 fault in all\n"), "{outcome:?}");
 }

@@ -76,3 +76,12 @@ fn a_run_goes_on_with_the_threads_that_start() {
     }
     shell.ok("ulimit -v 2000000; tristream jg -j 100000 in | cmp - expected");
 }
+
+#[test]
+fn a_small_input_needs_little_address_space() {
+    let shell = Shell::new();
+    for flag in ["", "--shortest"] {
+        let answers = shell.ok(&format!("ulimit -v 64000; tristream calc {flag} data/calc.in"));
+        assert_eq!(answers.lines().count(), 3);
+    }
+}

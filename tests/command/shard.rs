@@ -35,6 +35,7 @@ fn a_fault_has_its_true_line_and_falls_to_one_shard() {
 fn a_shard_needs_one_regular_file_and_a_part_that_exists() {
     let shell = Shell::new();
     shell.fails("true | tristream jg --shard 1/2", 2, "<stdin>: --shard needs a regular file");
+    shell.fails("mkfifo p; tristream jg --shard 1/2 p", 2, "p: --shard needs a regular file");
     shell.fails("tristream jg --shard 1/2 data/jg.in{,}", 2, "--shard takes one file");
     for part in ["0/2", "3/2", "1/0", "1"] {
         let outcome = shell.run(&format!("tristream jg data/jg.in --shard {part}"));

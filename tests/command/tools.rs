@@ -13,6 +13,7 @@ fn trace_shows_the_screen_after_each_key() {
     let table = shell.ok("tristream trace 9 - 4 s ms 9 4 - mr -");
     let screens: Vec<_> = table.lines().filter_map(|row| row.split(' ').next_back()).collect();
     assert_eq!(screens.join(" "), "screen 9 9 4 -7 -7 9 94 94 -7 101");
+    assert_eq!(shell.ok("tristream trace -- '- 5 n'"), shell.ok("tristream trace - 5 n"));
     assert_eq!(shell.ok("tail -1 data/calc.out | tristream trace"), table);
     assert_eq!(shell.ok("tristream calc data/calc.in | tristream trace").matches("key").count(), 3);
 }

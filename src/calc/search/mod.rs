@@ -103,14 +103,14 @@ impl Search {
         self.levels[0].shown.splice(.., [0]);
 
         let mut newly_shown = Near::ZERO;
-        let (mut keys, mut last_find) = (0, 0);
-        while keys <= last_find + MAX_COST {
-            keys += 1;
-            self.moves.make(buttons, keys);
+        let (mut cost, mut last_find) = (0, 0);
+        while cost <= last_find + MAX_COST {
+            cost += 1;
+            self.moves.make(buttons, cost);
 
             // PENDING goes first, since it is one key ahead for nearly everything that can follow.
             let unseen = self.tree.unseen;
-            self.apply_moves(simd, keys, Mode::Pending);
+            self.apply_moves(simd, cost, Mode::Pending);
             let newly_pending = unseen.without(&self.tree.unseen);
             self.tree.pending = self.tree.pending.union(&newly_pending);
             if is_done(&self.tree) {
@@ -119,52 +119,52 @@ impl Search {
             let pending = newly_pending.union(&newly_shown);
 
             let unseen = self.tree.unseen;
-            self.tree.plant(self.moves.typed(keys), keys);
-            self.apply_moves(simd, keys, Mode::Shown);
+            self.tree.plant(self.moves.typed(cost), cost);
+            self.apply_moves(simd, cost, Mode::Shown);
             newly_shown = unseen.without(&self.tree.unseen);
             if is_done(&self.tree) {
                 break;
             }
 
-            let level = &mut self.levels[keys % RING];
+            let level = &mut self.levels[cost % RING];
             level.pending.assign(&pending);
             newly_shown.list_into(&mut level.shown);
             if !level.pending.list.is_empty() || !level.shown.is_empty() {
-                last_find = keys;
+                last_find = cost;
             }
             if buttons.can_subtract() {
-                self.add_far_operands(buttons, keys);
+                self.add_far_operands(buttons, cost);
             }
         }
         self.tree.answers(buttons, &self.moves)
     }
 
-    /// Finds the values whose last move ends in the mode `to` on key number `keys`.
+    /// Finds the values whose last move ends in the mode `to` after `cost` keys.
     #[inline(always)]
-    fn apply_moves<S: Simd>(&mut self, simd: S, keys: usize, to: Mode) {
-        for cost in 1..=keys.min(MAX_COST) {
-            let (class, level) = (self.moves.class(cost, to), &self.levels[(keys - cost) % RING]);
-            self.tree.add(simd, &level.pending, &class.addends, &self.moves.addend_keys, keys);
+    fn apply_moves<S: Simd>(&mut self, simd: S, cost: usize, to: Mode) {
+        for last in 1..=cost.min(MAX_COST) {
+            let (class, level) = (self.moves.class(last, to), &self.levels[(cost - last) % RING]);
+            self.tree.add(simd, &level.pending, &class.addends, &self.moves.addend_keys, cost);
             let (mut values, mut range) = (&[][..], None);
             for scaling in &class.scalings {
                 if range != Some((scaling.from, scaling.reach)) {
                     range = Some((scaling.from, scaling.reach));
                     values = level.within(scaling.from, scaling.reach);
                 }
-                self.tree.scale(values, scaling, keys);
+                self.tree.scale(values, scaling, cost);
             }
         }
     }
 
     /// Lets a square or a number of four digits be a left operand, as in `9 9 s - 9 4 s`.
-    fn add_far_operands(&mut self, buttons: Buttons, keys: usize) {
+    fn add_far_operands(&mut self, buttons: Buttons, cost: usize) {
         let mut add = |level: usize, Typed { value, keys }| {
             if value >= NEAR && !self.levels[4].pending.contains(value) {
                 self.levels[level].pending.insert(value);
                 self.tree.paths[value] = keys;
             }
         };
-        match keys {
+        match cost {
             4 if buttons.works(Key::Square) => {
                 for &Typed { value, keys } in self.moves.typed(2) {
                     add(4, Typed { value: value * value, keys: keys.push(Key::Square) });

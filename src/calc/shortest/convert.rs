@@ -10,30 +10,41 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::{Budget, Prover};
-use crate::calc::{Buttons, Calc, Case};
+use crate::calc::convert::{Filled, Reader};
+use crate::calc::{Buttons, Case};
 use crate::stream::{Chunk, Converter, Output, Place, start_pool};
 
 pub(crate) struct CalcShortest {
-    /// Reads the input, which is the same as without proofs.
-    calc: Calc,
     budget: Budget,
     threads: usize,
+    keep_going: bool,
     pool: OnceLock<Option<ThreadPool>>,
     provers: Mutex<BTreeMap<Buttons, Prover>>,
 }
 
 impl CalcShortest {
-    pub fn new(budget: Budget, threads: usize) -> Self {
-        Self {
-            calc: Calc::new(),
-            budget,
-            threads,
-            pool: OnceLock::new(),
-            provers: Mutex::default(),
-        }
+    pub fn new(budget: Budget, threads: usize, keep_going: bool) -> Self {
+        Self { budget, threads, keep_going, pool: OnceLock::new(), provers: Mutex::default() }
     }
 
-    fn prove_all(&self, provers: &mut BTreeMap<Buttons, Prover>, cases: &mut Vec<Case>) {
+    /// Passes on the cases of a chunk, but none after a fault that stops the run, as a proof for
+    /// one of those would only delay the message.
+    fn read(
+        &self,
+        reader: &mut Reader,
+        chunk: &Chunk,
+        output: &mut Output,
+        mut visit: impl FnMut(Case, &mut Output),
+    ) {
+        let no_fast_path = |_, _: &mut Output| Place::default();
+        reader.convert(chunk, output, no_fast_path, |case, output| {
+            if self.keep_going || !output.has_fault() {
+                visit(case, output);
+            }
+        });
+    }
+
+    fn prove_all(&self, provers: &mut BTreeMap<Buttons, Prover>, mut cases: Vec<Case>) {
         cases.retain(|case| {
             !provers.get(&case.buttons).is_some_and(|prover| prover.is_settled(case.target))
         });
@@ -56,35 +67,33 @@ impl CalcShortest {
 }
 
 impl Converter for CalcShortest {
-    type State = <Calc as Converter>::State;
-    type Survey = <Calc as Converter>::Survey;
+    type State = Reader;
+    type Survey = Option<Filled>;
 
-    fn survey(&self, chunk: &Chunk) -> Self::Survey {
-        self.calc.survey(chunk)
+    fn survey(&self, chunk: &Chunk) -> Option<Filled> {
+        Filled::of(chunk)
     }
 
-    fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Self::Survey) {
-        self.calc.advance(reader, chunk, survey);
+    fn advance(&self, reader: &mut Reader, chunk: &Chunk, survey: Option<Filled>) {
+        reader.advance(chunk, survey);
     }
 
-    fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
-        let no_fast_path = |_, _: &mut Output| Place::default();
+    /// Reads the chunk twice: to learn what to prove, and then to answer in order.
+    fn convert(&self, reader: &mut Reader, chunk: &Chunk, output: &mut Output) {
         let mut cases = Vec::with_capacity(chunk.line_count().div_ceil(2));
-        reader
-            .clone()
-            .convert(chunk, &mut Output::default(), no_fast_path, |case, _| cases.push(case));
+        self.read(&mut reader.clone(), chunk, &mut Output::default(), |case, _| cases.push(case));
 
         let mut provers = self.provers.lock().expect("no proof panics");
-        self.prove_all(&mut provers, &mut cases);
-        reader.convert(chunk, output, no_fast_path, |Case { buttons, target }, output| {
+        self.prove_all(&mut provers, cases);
+        self.read(reader, chunk, output, |Case { buttons, target }, output| {
             let prover = &provers[&buttons];
             output.unproved += u64::from(!prover.is_proved(target));
             prover.answers.write(target, output);
         });
     }
 
-    fn finish(&self, reader: &Self::State, output: &mut Output) {
-        self.calc.finish(reader, output);
+    fn finish(&self, reader: &Reader, output: &mut Output) {
+        reader.finish(output);
     }
 
     /// Short at first, so that answers start soon, and later long enough to hold many sets.

@@ -156,7 +156,8 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
             {
                 2
             }
-            // Only as a right operand can M be recalled here, so an operator comes first.
+            // By the rule in `explore`, M can be recalled here only as a right operand. So an
+            // operator comes first.
             Some(_) => 3,
         }
     }
@@ -293,6 +294,7 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
         if self.path[keys - 1] == Key::Store {
             self.press(Key::Clear, Mode::Wait, 0, memory, keys)?;
         }
+        // A shortcut only: `operand` would turn each digit away for the same reason.
         if left.is_recalled || keys + 2 <= self.limit {
             for index in 0..self.appendable_digits(screen) {
                 let (key, digit) = self.digits[index];

@@ -2,7 +2,7 @@
 
 /// The cases since the last count.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Batch {
+pub(super) struct Tally {
     count: Option<Count>,
     cases: u64,
 }
@@ -28,7 +28,7 @@ fn cases(count: u64) -> String {
     format!("{count} case{}", if count == 1 { "" } else { "s" })
 }
 
-impl Batch {
+impl Tally {
     /// How many more cases can start without a fault to report.
     pub fn room(self) -> u64 {
         self.count.and_then(|count| count.promised.checked_sub(self.cases)).unwrap_or(u64::MAX)
