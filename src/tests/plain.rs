@@ -17,8 +17,8 @@ pub(super) struct Outcome {
 }
 
 pub(super) fn outcome(job: Variant, input: &[u8], keep_going: bool) -> Outcome {
-    let mut text = Vec::new();
-    stream::decode(input).read_to_end(&mut text).unwrap();
+    // Not `read_to_end`, whose last read can be too short for the decoder's last character.
+    let text: Vec<_> = stream::decode(input).bytes().map(Result::unwrap).collect();
     let lines = (1..).zip(text.split(|&byte| byte == b'\n'));
     let mut log = Log { keep_going, is_compact: job == Variant::AncientCompact, ..Log::default() };
     match job {

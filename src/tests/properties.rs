@@ -230,3 +230,15 @@ fn arbitrary_bytes_match_the_plain_model() {
         check(300, vec(byte, 0..300), |data| fuzz(job, &data));
     }
 }
+
+#[test]
+fn utf16_that_is_cut_inside_a_character_is_malformed() {
+    fuzz(Job::Jg, b"\x05\x01\xFF\xFE\xFF\xFF\n1\r8");
+    for end in [&b"1"[..], b"\x3D\xD8"] {
+        let input = [&utf16("a 1\nb 1", u16::to_le_bytes), end].concat();
+        let knobs = Knobs { chunk_len: 1, threads: 1, level: 0 };
+        let Outcome { output, faults, .. } =
+            outcome(Variant::Ancient, Source::stream(&input[..]), false, knobs);
+        assert_eq!((&*output, faults[0].line), ("b 1\n", 2));
+    }
+}
