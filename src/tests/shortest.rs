@@ -67,7 +67,7 @@ fn sweeps_equal_a_naive_search() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes about ten minutes"]
 fn sweeps_equal_a_deep_naive_search() {
     let digits: Vec<_> =
         (1..10).map(|digit| 1 << digit).chain([0b11, 0b110, 0b10_1000, 0b11_0000_0001]).collect();

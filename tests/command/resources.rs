@@ -81,7 +81,8 @@ fn a_run_goes_on_with_the_threads_that_start() {
 fn a_small_input_needs_little_address_space() {
     let shell = Shell::new();
     for flag in ["", "--shortest"] {
-        let answers = shell.ok(&format!("ulimit -v 64000; tristream calc {flag} data/calc.in"));
+        let answers =
+            shell.ok(&format!("ulimit -v 64000; tristream calc -j 2 {flag} data/calc.in"));
         assert_eq!(answers.lines().count(), 3);
     }
 }
