@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::num::NonZeroUsize;
 
 use crate::ancient::Ancient;
-use crate::calc::{Budget, Calc, CalcShortest};
+use crate::calc::{Budget, Calc, CalcShortest, Proofs};
 use crate::jg::Jg;
 use crate::stream::{self, Error, Settings, Sink, Source, Summary};
 
@@ -42,7 +42,7 @@ pub fn run(job: Job, input: impl Read, output: impl Write) -> Result<Summary, Er
     Runner::new(job).run(input, output)
 }
 
-/// A job with options. It keeps the calculator's default searches from one run to the next.
+/// A job with options. It keeps the calculator's searches from one run to the next.
 ///
 /// ```
 /// use std::num::NonZeroUsize;
@@ -59,7 +59,7 @@ pub struct Runner {
     job: Job,
     keep_going: bool,
     compact: bool,
-    shortest: Option<Budget>,
+    shortest: Option<Proofs>,
     pub(crate) settings: Settings,
     calc: Option<Calc>,
     summary: Summary,
@@ -106,7 +106,7 @@ impl Runner {
     /// budget fell short of. Other jobs ignore it.
     #[must_use]
     pub fn shortest(mut self, budget: Budget) -> Self {
-        self.shortest = Some(budget);
+        self.shortest = Some(Proofs::new(budget));
         self
     }
 
@@ -143,16 +143,16 @@ impl Runner {
         output: &mut dyn Write,
         watcher: &mut dyn FnMut(&Summary),
     ) -> Result<Summary, Error> {
-        let Self { job, keep_going, compact, shortest, settings, .. } = *self;
+        let Self { job, keep_going, compact, settings, .. } = *self;
         self.summary = Summary::default();
         let sink = Sink::new(output, keep_going, &mut self.summary, watcher);
-        match (job, shortest) {
+        match (job, &self.shortest) {
             (Job::Jg, _) => stream::run(&Jg, source, sink, settings),
             (Job::Calc, None) => {
                 stream::run(self.calc.get_or_insert_default(), source, sink, settings)
             }
-            (Job::Calc, Some(budget)) => {
-                let converter = CalcShortest::new(budget, settings.threads(), keep_going);
+            (Job::Calc, Some(proofs)) => {
+                let converter = CalcShortest::new(proofs, settings.threads(), keep_going);
                 let settings = Settings { threads: Some(NonZeroUsize::MIN), ..settings };
                 stream::run(&converter, source, sink, settings)
             }

@@ -29,5 +29,5 @@ pub use model::{Machine, PressError, Screen, State};
 pub use parse::ParseError;
 pub(crate) use parse::{Case, Parser};
 pub use search::Solver;
-pub(crate) use shortest::CalcShortest;
 pub use shortest::{Budget, Prover, Shortest};
+pub(crate) use shortest::{CalcShortest, Proofs};

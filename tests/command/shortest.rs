@@ -9,6 +9,7 @@ fn the_answers_are_valid_no_longer_and_the_same_on_any_threads() {
     let shortest = shell.ok("tristream calc --shortest -j 1 in | tee out");
     assert_eq!(shell.ok("tristream check calc in out"), "61 cases, all answers right\n");
     assert_eq!(shell.ok("tristream calc --shortest -j 4 in"), shortest);
+    assert_eq!(shell.ok("tristream calc --shortest in in"), shortest.repeat(2));
 
     let keys = |line: &str| line.split(' ').count();
     let default = shell.ok("tristream calc in");

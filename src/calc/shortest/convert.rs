@@ -14,17 +14,28 @@ use crate::calc::convert::{Filled, Reader};
 use crate::calc::{Buttons, Case};
 use crate::stream::{Chunk, Converter, Output, Place, start_pool};
 
-pub(crate) struct CalcShortest {
+/// The proofs so far, which last from one run to the next.
+pub(crate) struct Proofs {
     budget: Budget,
-    threads: usize,
-    keep_going: bool,
-    pool: OnceLock<Option<ThreadPool>>,
     provers: Mutex<BTreeMap<Buttons, Prover>>,
 }
 
-impl CalcShortest {
-    pub fn new(budget: Budget, threads: usize, keep_going: bool) -> Self {
-        Self { budget, threads, keep_going, pool: OnceLock::new(), provers: Mutex::default() }
+impl Proofs {
+    pub fn new(budget: Budget) -> Self {
+        Self { budget, provers: Mutex::default() }
+    }
+}
+
+pub(crate) struct CalcShortest<'a> {
+    proofs: &'a Proofs,
+    threads: usize,
+    keep_going: bool,
+    pool: OnceLock<Option<ThreadPool>>,
+}
+
+impl<'a> CalcShortest<'a> {
+    pub fn new(proofs: &'a Proofs, threads: usize, keep_going: bool) -> Self {
+        Self { proofs, threads, keep_going, pool: OnceLock::new() }
     }
 
     /// Passes on the cases of a chunk, but none after a fault that stops the run, as a proof for
@@ -52,7 +63,8 @@ impl CalcShortest {
         let sets = cases.chunk_by(|a, b| a.buttons == b.buttons);
         let sets: Vec<_> = sets.map(|cases| (provers.remove(&cases[0].buttons), cases)).collect();
         let prove = |(prover, cases): (Option<Prover>, &[Case])| {
-            let mut prover = prover.unwrap_or_else(|| Prover::new(cases[0].buttons, self.budget));
+            let mut prover =
+                prover.unwrap_or_else(|| Prover::new(cases[0].buttons, self.proofs.budget));
             cases.iter().for_each(|case| prover.prove(case.target));
             (prover.buttons, prover)
         };
@@ -66,7 +78,7 @@ impl CalcShortest {
     }
 }
 
-impl Converter for CalcShortest {
+impl Converter for CalcShortest<'_> {
     type State = Reader;
     type Survey = Option<Filled>;
 
@@ -83,7 +95,7 @@ impl Converter for CalcShortest {
         let mut cases = Vec::with_capacity(chunk.line_count().div_ceil(2));
         self.read(&mut reader.clone(), chunk, &mut Output::default(), |case, _| cases.push(case));
 
-        let mut provers = self.provers.lock().expect("no proof panics");
+        let mut provers = self.proofs.provers.lock().expect("no proof panics");
         self.prove_all(&mut provers, cases);
         self.read(reader, chunk, output, |Case { buttons, target }, output| {
             let prover = &provers[&buttons];

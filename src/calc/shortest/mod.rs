@@ -8,7 +8,7 @@ pub(crate) mod sweep;
 
 use std::fmt;
 
-pub(crate) use self::convert::CalcShortest;
+pub(crate) use self::convert::{CalcShortest, Proofs};
 use self::sweep::{MAX_KEYS, Sweep};
 use super::answers::Answers;
 use super::{Buttons, Key, Target, search};
