@@ -26,9 +26,10 @@ pub mod calc;
 pub mod jg;
 mod job;
 mod judge;
+mod lines;
 mod runner;
+mod simd;
 mod stream;
-mod text;
 mod workload;
 
 #[cfg(any(test, fuzzing))]
@@ -40,7 +41,8 @@ pub use judge::{Flaw, Verdict, WrongAnswer};
 /// The version of rayon that [`Runner::pool`] takes a pool of.
 pub use rayon;
 pub use runner::{Runner, run};
-pub use stream::{Error, Fault, Input, ParseShardError, Pipe, Shard, Summary, Vectors, Watcher};
+pub use simd::Vectors;
+pub use stream::{Error, Fault, Input, ParseShardError, Pipe, Shard, Summary, Watcher};
 pub use workload::{Amount, Generator, ParseWorkloadError, Unsuitable, Workload};
 
 #[cfg(doctest)]

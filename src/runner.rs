@@ -10,8 +10,9 @@ use rayon::ThreadPool;
 use crate::ancient::{Ancient, AncientWithInput, ByNumber};
 use crate::calc::{Budget, Calc, Knowledge};
 use crate::judge::{self, Verdict};
-use crate::stream::{self, Error, Input, Report, Settings, Summary, Totals, Vectors, Watcher};
-use crate::text::ByLine;
+use crate::lines::ByLine;
+use crate::simd::Vectors;
+use crate::stream::{self, Error, Input, Report, RunStats, Settings, Summary, Watcher};
 use crate::{Job, jg};
 
 /// Runs `job` from any reader to any writer, and stops at the first malformed case.
@@ -58,15 +59,15 @@ pub struct Runner {
     shortest: Option<Budget>,
     pub(crate) settings: Settings,
     knowledge: Option<Knowledge>,
-    pub(crate) totals: Totals,
+    pub(crate) stats: RunStats,
 }
 
 impl Runner {
     /// A runner that uses all cores and stops at the first malformed case.
     pub fn new(job: Job) -> Self {
         let (keep_going, compact, lines, with_input, shortest) = Default::default();
-        let (settings, knowledge, totals) = Default::default();
-        Self { job, keep_going, compact, lines, with_input, shortest, settings, knowledge, totals }
+        let (settings, knowledge, stats) = Default::default();
+        Self { job, keep_going, compact, lines, with_input, shortest, settings, knowledge, stats }
     }
 
     /// Uses up to this many threads, the calling one included. The output is the same for any number.
@@ -141,12 +142,12 @@ impl Runner {
 
     /// What the last run did, also if it failed part of the way.
     pub fn summary(&self) -> &Summary {
-        &self.totals.summary
+        &self.stats.summary
     }
 
     /// How many threads the last run had, the calling one included. A small input needs only that.
     pub fn threads_used(&self) -> usize {
-        1 + self.totals.helpers
+        1 + self.stats.helpers
     }
 
     /// Runs the job, as [`run`] does.
@@ -164,7 +165,7 @@ impl Runner {
     ///
     /// If the input is malformed, reading or writing fails, or the file shrinks meanwhile.
     pub fn run_file(&mut self, input: &File, output: impl Write) -> Result<Summary, Error> {
-        self.totals = Totals::default();
+        self.stats = RunStats::default();
         self.run_input(Input::file(input).map_err(Error::Read)?, output)
     }
 
@@ -224,7 +225,7 @@ impl Runner {
         answers: Input,
         watcher: &mut dyn Watcher,
     ) -> Result<Verdict, Error> {
-        let report = Report::new(&mut self.totals, watcher, self.keep_going);
+        let report = Report::new(&mut self.stats, watcher, self.keep_going);
         let terms = judge::Terms {
             job: self.job,
             is_one_line: self.lines,
@@ -241,7 +242,7 @@ impl Runner {
     ) -> Result<(), Error> {
         let Self { keep_going, compact: is_compact, lines: is_one_line, with_input, .. } = *self;
         let (settings, report) =
-            (&self.settings, Report::new(&mut self.totals, watcher, keep_going));
+            (&self.settings, Report::new(&mut self.stats, watcher, keep_going));
         stream::has_headroom().map_err(Error::reading)?;
         match self.job {
             Job::Jg => {

@@ -8,8 +8,8 @@ use fearless_simd::dispatch;
 use super::gray::Stretch;
 use super::parse::Phase;
 use super::{Listener, Parser, Tally};
-use crate::stream::{Chunk, Converter, Output, Place, Text};
-use crate::text::count_filled_lines;
+use crate::lines::count_filled_lines;
+use crate::stream::{Chunk, Converter, Output, Position, Text};
 
 const LETTERS: RangeInclusive<u8> = b'a'..=b'b';
 
@@ -33,7 +33,7 @@ impl Carry for () {}
 /// A listener that can take text without the parser.
 pub(crate) trait Bulk: Listener {
     /// Takes any whole lines from `place` on that `tally` has room for, and adds them to both.
-    fn take_lines(&mut self, chunk: &Chunk, place: &mut Place, tally: &mut Tally);
+    fn take_lines(&mut self, chunk: &Chunk, place: &mut Position, tally: &mut Tally);
 
     /// Takes the digits and blanks that `text` starts with, and returns their length.
     fn take_digits(&mut self, text: Text) -> usize;
@@ -41,7 +41,7 @@ pub(crate) trait Bulk: Listener {
 
 /// Gives whole lines and runs of digits to `listener`, and every other byte to the parser.
 pub(crate) fn read_chunk(parser: &mut Parser, chunk: &Chunk, listener: &mut impl Bulk) {
-    let (text, mut place) = (chunk.text(), Place::default());
+    let (text, mut place) = (chunk.text(), Position::default());
     loop {
         let rest = &text[place.bytes..];
         place.bytes += match parser.settled_phase() {
@@ -104,7 +104,7 @@ impl<N: Numbers> Converter for ByNumber<N> {
 
     fn advance(&self, (parser, carry): &mut Self::State, chunk: &Chunk, survey: Survey) {
         let unknown = if survey.inner_cases.is_some() { 1 } else { usize::MAX };
-        for (number, line) in chunk.lines(Place::default()).take(unknown) {
+        for (number, line) in chunk.lines(Position::default()).take(unknown) {
             tally_line(parser, number, line);
             *carry = N::Carry::default();
         }

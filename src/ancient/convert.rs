@@ -4,8 +4,8 @@ use super::gray::{Conversion, Stretch};
 use super::kernel::{AncientKernel, Style};
 use super::long;
 use super::{Bulk, Carry, Cause, Listener, Numbers, Parser, System, Tally, read_chunk};
-use crate::stream::{Chunk, Output, Place, Text};
-use crate::text::{FastPath, Gaps, Layout, Spelling, run_batches};
+use crate::lines::{FastPath, Gaps, Layout, Spelling, run_batches};
+use crate::stream::{Chunk, Output, Position, Text};
 
 pub(crate) struct Ancient {
     pub is_compact: bool,
@@ -60,7 +60,7 @@ impl WholeLines {
     pub fn take(
         &mut self,
         chunk: &Chunk,
-        place: &mut Place,
+        place: &mut Position,
         tally: &mut Tally,
         output: &mut Output,
     ) {
@@ -108,7 +108,7 @@ impl Listener for Writer<'_> {
 }
 
 impl Bulk for Writer<'_> {
-    fn take_lines(&mut self, chunk: &Chunk, place: &mut Place, tally: &mut Tally) {
+    fn take_lines(&mut self, chunk: &Chunk, place: &mut Position, tally: &mut Tally) {
         self.lines.take(chunk, place, tally, self.output);
     }
 

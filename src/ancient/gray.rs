@@ -14,8 +14,8 @@
 use fearless_simd::{Fallback, mask8x64, prelude::*, u8x64, u64x8};
 
 use super::System;
-use crate::stream::{BLOCK, Text};
-use crate::text::{extract_bits, low_bits, prefix_xor};
+use crate::simd::{BLOCK, extract_bits, low_bits, prefix_xor};
+use crate::stream::Text;
 
 /// Room for the digits of a word, each after a space.
 pub(super) type Spelled = [u8; 2 * BLOCK];

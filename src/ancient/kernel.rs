@@ -19,8 +19,9 @@ use fearless_simd::{prelude::*, u8x64};
 
 use super::System;
 use super::gray::{Conversion, Digits};
-use crate::stream::{BLOCK, Output, REGION};
-use crate::text::{BATCH, Batch, Kernel, low_bits, prefix_xor};
+use crate::lines::{BATCH, Batch, Kernel};
+use crate::simd::{BLOCK, low_bits, prefix_xor};
+use crate::stream::{Output, REGION};
 
 /// Room for the answers to a region, beside their cases.
 const ROOM: usize = 4 * REGION;

@@ -8,7 +8,8 @@ use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use super::System;
 use super::gray::{Conversion, Digits, Spelled, put_digits};
-use crate::stream::{BLOCK, Output, Text};
+use crate::simd::BLOCK;
+use crate::stream::{Output, Text};
 
 /// The blocks that room is made for at once.
 const GROUP: usize = 64;

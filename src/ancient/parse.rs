@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::count::{Miscount, Tally};
 use super::{Number, System};
-use crate::text::{BYTE_ORDER_MARK, BadLine, NO_BREAK_SPACE, Quote, is_blank};
+use crate::lines::{BYTE_ORDER_MARK, BadLine, NO_BREAK_SPACE, Quote, is_blank};
 
 /// Why some text is not a number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

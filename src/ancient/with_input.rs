@@ -7,7 +7,8 @@ use super::gray::{Conversion, Digits, Stretch};
 use super::kernel::Style;
 use super::number::Bits;
 use super::{Bulk, Carry, Cause, Listener, Numbers, Parser, System, Tally, read_chunk};
-use crate::stream::{BLOCK, Chunk, Output, Place, Text, Vectors};
+use crate::simd::{BLOCK, Vectors};
+use crate::stream::{Chunk, Output, Position, Text};
 
 const MAX_DIGITS: usize = 1_000_000;
 
@@ -142,7 +143,7 @@ impl Listener for Writer<'_> {
 }
 
 impl Bulk for Writer<'_> {
-    fn take_lines(&mut self, chunk: &Chunk, place: &mut Place, tally: &mut Tally) {
+    fn take_lines(&mut self, chunk: &Chunk, place: &mut Position, tally: &mut Tally) {
         self.lines.take(chunk, place, tally, self.output);
     }
 

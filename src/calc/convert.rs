@@ -5,8 +5,9 @@ use super::memo::Memo;
 use super::parse::Cause;
 use super::shortest::Proofs;
 use super::{Budget, Case, Parser};
-use crate::stream::{Output, Place, Text, Vectors};
-use crate::text::{Answerer, Layout, run_batches};
+use crate::lines::{Answerer, Layout, run_batches};
+use crate::simd::Vectors;
+use crate::stream::{Output, Position, Text};
 
 /// Where the answers come from. It lasts from one run to the next.
 pub(crate) enum Knowledge {
@@ -32,8 +33,8 @@ pub(crate) struct Calc<'a> {
 }
 
 impl Answerer<Parser> for Calc<'_> {
-    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Place {
-        let Knowledge::Memo(memo) = self.knowledge else { return Place::default() };
+    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Position {
+        let Knowledge::Memo(memo) = self.knowledge else { return Position::default() };
         run_batches(
             text,
             layout,

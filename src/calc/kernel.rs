@@ -18,8 +18,9 @@ use super::answers::{Entry, LONGEST_LINE};
 use super::memo::{Cell, View};
 use super::spell::{SPELLED, Speller};
 use super::{BUTTON_LETTERS, Buttons, Case, Target};
-use crate::stream::{Output, prefetch};
-use crate::text::{BATCH, Batch, Column, Kernel, Layout, look_up, to_columns};
+use crate::lines::{BATCH, Batch, Kernel, Layout};
+use crate::simd::{Column, look_up, prefetch};
+use crate::stream::Output;
 
 /// How many cases ahead of the one being spelled an entry is asked for.
 const AHEAD: usize = 32;
@@ -74,7 +75,7 @@ impl<'a> CalcKernel<'a> {
     fn read_buttons<S: Simd>(&mut self, simd: S, batch: &Batch, first: usize) {
         let zero = Column::<S>::splat(simd, 0);
         let (mut low, mut high, mut len) = (zero, zero, zero);
-        let (line, mut goes_on) = (to_columns(simd, batch, first, 0), zero.simd_eq(0));
+        let (line, mut goes_on) = (batch.columns(simd, first, 0), zero.simd_eq(0));
         for &byte in &line[..BUTTON_LETTERS.len()] {
             // The buttons end at the first byte that is not one.
             let slot = byte.min(LAST_SLOT) & 15;

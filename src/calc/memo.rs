@@ -10,7 +10,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
 use super::answers::Entry;
 use super::{Buttons, Case, Key, PerSet, Target, search, shortest};
-use crate::stream::{Output, Vectors, has_headroom};
+use crate::simd::Vectors;
+use crate::stream::{Output, has_headroom};
 
 /// The entries of one set, by target.
 const ROW: usize = Target::MAX + 1;

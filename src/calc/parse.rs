@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::{Buttons, Key, Target};
-use crate::stream::Chunk;
-use crate::text::{
+use crate::lines::{
     BadLine, Gaps, Grammar, Layout, Parsed, Quote, Shortcut, Spelling, count_filled_lines, decimal,
     is_blank, with_clean_line, with_plain_blanks,
 };
+use crate::stream::Chunk;
 
 /// Why some text is not a key, a set of buttons or a target.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,7 +2,7 @@
 
 use super::parse::{self, Cause};
 use super::{Key, ParseError};
-use crate::text::Quote;
+use crate::lines::Quote;
 
 /// A part of an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,15 +3,15 @@
 use super::kernel::JgKernel;
 use super::parse::Cause;
 use super::{Case, Parser};
-use crate::stream::{Output, Place, Text};
-use crate::text::{Answerer, Layout, run_batches};
+use crate::lines::{Answerer, Layout, run_batches};
+use crate::stream::{Output, Position, Text};
 
 pub(crate) struct Jg {
     pub with_input: bool,
 }
 
 impl Answerer<Parser> for Jg {
-    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Place {
+    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Position {
         run_batches(text, layout, &mut JgKernel::new(self.with_input), output)
     }
 

@@ -18,10 +18,9 @@
 use fearless_simd::prelude::*;
 
 use super::model::MNEMONICS;
+use crate::lines::{BATCH, Batch, Kernel, Layout};
+use crate::simd::{Column, Columns, MOST_LANES, from_columns, look_up};
 use crate::stream::Output;
-use crate::text::{
-    BATCH, Batch, Column, Columns, Kernel, Layout, MOST_LANES, from_columns, look_up, to_columns,
-};
 
 type Mask<S> = <S as Simd>::mask8s;
 
@@ -87,7 +86,7 @@ impl Answers {
     /// Answers the cases from `first` on, and returns how many are valid before one is not.
     #[inline(always)]
     fn work_out<S: Simd>(&mut self, simd: S, batch: &Batch, first: usize) -> usize {
-        let line = to_columns(simd, batch, first, lead(batch));
+        let line = batch.columns(simd, first, lead(batch));
         let len = batch.lens(simd, first) - (lead(batch) + batch.line_end);
         let (is_text, is_framed) = if batch.layout == Layout::OneLine {
             (len.simd_ne(WORD as u8), Mask::<S>::splat(simd, true))

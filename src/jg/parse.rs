@@ -7,11 +7,11 @@ use bstr::ByteSlice;
 
 use super::model::MNEMONICS;
 use super::{Instruction, Register, Word};
-use crate::stream::Chunk;
-use crate::text::{
+use crate::lines::{
     BadLine, Gaps, Grammar, Layout, Parsed, Quote, Shortcut, Spelling, decimal, trim,
     with_clean_line, with_plain_blanks,
 };
+use crate::stream::Chunk;
 
 /// Why some text is not an instruction or a word.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 
 use super::by_line::{INVALID, Rules};
 use super::lexicon::{BLANK, Lexicon, Record};
-use crate::stream::{Chunk, Converter, Output, Place};
-use crate::text::{Layout, Quote};
+use crate::lines::{Layout, Quote};
+use crate::stream::{Chunk, Converter, Output, Position};
 
 /// What a job's judge keeps track of along a line.
 pub(super) trait Reading: Clone + Default + PartialEq + Debug + Send {
@@ -66,7 +66,7 @@ impl<R: Reading> Line<R> {
     pub fn nth_in(&self, chunk: &Chunk, index: usize) -> (u64, Self) {
         let (mut line, pieces) =
             (self.clone(), chunk.text().split_inclusive(|&byte| byte == b'\n'));
-        let numbered = (chunk.line_number(Place::default())..).zip(pieces);
+        let numbered = (chunk.line_number(Position::default())..).zip(pieces);
         let mut answers =
             numbered.filter_map(|(number, piece)| Some((number, line.read(piece, Self::clone)?)));
         answers.nth(index).expect("each record comes of an answer")

@@ -5,8 +5,8 @@ use super::answer_lines::{AnswerLines, Line, Reading};
 use super::lexicon::{Lexicon, Record};
 use super::sides::{DONE, GO_ON, Score, Side, Step, Trial};
 use super::verdict::{Finding, Verdict};
-use crate::stream::{Converter, Error, Helpers, Output, Place, Text};
-use crate::text::{Answerer, ByLine, Grammar, Layout, LineReader, Quote};
+use crate::lines::{Answerer, ByLine, Grammar, Layout, LineReader, Quote};
+use crate::stream::{Converter, Error, Helpers, Output, Position, Text};
 
 /// The record of a malformed case, and of the answer `invalid`.
 pub(super) const INVALID: Record = 1022 << 15;
@@ -78,7 +78,7 @@ fn step<R: Rules>(
     let flow = score.add_wrong(|number| {
         let (slot, mut reader) = (cases.current(), cases.current().before.clone());
         // Only a case that the end of the input cuts off is not among them.
-        let found = reader.read_chunk(&slot.chunk, Place::default()).nth(cases.at);
+        let found = reader.read_chunk(&slot.chunk, Position::default()).nth(cases.at);
         let line =
             found.as_ref().map(|&(line, _)| line).or(reader.grammar.cut_off().map(|it| it.0));
         let case = found.and_then(|(_, parsed)| parsed.ok());
@@ -124,7 +124,7 @@ struct Cases<'a, R: Rules> {
 }
 
 impl<R: Rules> Answerer<R::Grammar> for Cases<'_, R> {
-    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Place {
+    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Position {
         let meaning = |text: &[u8]| {
             let (mut grammar, mut lines) =
                 (self.start, text[..text.len() - 1].split(|&byte| byte == b'\n'));

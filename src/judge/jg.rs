@@ -11,7 +11,7 @@ use super::by_line::{JUNK, Rules};
 use super::lexicon::Record;
 use super::verdict::Finding;
 use crate::jg::{Case, Instruction, Parser, Word};
-use crate::text::Quote;
+use crate::lines::Quote;
 
 /// Added to a word.
 const DIGITS: Record = 1 << 16;

@@ -9,8 +9,9 @@ use std::thread::{self, ThreadId};
 
 use fearless_simd::{prelude::*, u8x32};
 
-use crate::stream::{BLOCK, Output, Place, Text, has_room_for, prefetch};
-use crate::text::{BATCH, Batch, Kernel, Layout, run_batches};
+use crate::lines::{BATCH, Batch, Kernel, Layout, run_batches};
+use crate::simd::{BLOCK, prefetch};
+use crate::stream::{Output, Position, Text, has_room_for};
 
 /// What a case or an answer is boiled down to.
 pub(super) type Record = u32;
@@ -37,13 +38,13 @@ impl Lexicon {
         layout: Layout,
         meaning: &dyn Fn(&[u8]) -> Option<Record>,
         output: &mut Output,
-    ) -> Place {
+    ) -> Position {
         let tables = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let owner = thread::current().id();
         let own = tables().extract_if(.., |(it, _)| *it == owner).next().map(|(_, table)| table);
         let len = (BUCKETS + 1) * BLOCK;
         let new = || has_room_for(len).ok().map(|()| vec![0; len]);
-        let Some(mut table) = own.or_else(new) else { return Place::default() };
+        let Some(mut table) = own.or_else(new) else { return Position::default() };
 
         let misalignment = table.as_ptr().addr().wrapping_neg() % BLOCK;
         let entries = table[misalignment..].as_chunks_mut().0;

@@ -40,7 +40,7 @@ impl Trial<'_, '_, '_, '_> {
         let mut stop: Option<Fault> = None;
         let mut next_cases = |used, helpers: &Helpers| {
             stop.take().map_or(Ok(()), Err)?;
-            report.totals.helpers = helpers.threads - 1;
+            report.stats.helpers = helpers.threads - 1;
             let mut slot =
                 case_pipeline.next(&mut case_feed, used, helpers).map_err(Error::reading)?;
             if let Some(output) = slot.as_mut().map(|slot| slot.product.as_mut()) {
@@ -59,7 +59,7 @@ impl Trial<'_, '_, '_, '_> {
         });
         answer_feed.close(case_feed.close(result, Error::reading), Error::reading_answers)?;
 
-        let summary = &report.totals.summary;
+        let summary = &report.stats.summary;
         let (fault_count, faults) = (summary.fault_count, summary.faults.clone());
         Ok(Verdict { fault_count, faults, ..score.verdict })
     }

@@ -5,10 +5,7 @@ use std::ops::{AddAssign, RangeInclusive};
 use fearless_simd::{dispatch, prelude::*, u8x64};
 use memchr::{memchr, memrchr};
 
-use super::Vectors;
-
-/// Bytes in a vector, and in a cache line.
-pub(crate) const BLOCK: usize = 64;
+use crate::simd::{BLOCK, Vectors};
 
 /// The most text that a kernel takes at once.
 pub(crate) const REGION: usize = 4096;
@@ -30,12 +27,12 @@ pub(super) const CTRL_Z: u8 = 0x1A;
 
 /// A place in a text, as the bytes and the line feeds before it. It also serves as a distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Place {
+pub(crate) struct Position {
     pub bytes: usize,
     pub lines: usize,
 }
 
-impl AddAssign for Place {
+impl AddAssign for Position {
     fn add_assign(&mut self, distance: Self) {
         self.bytes += distance.bytes;
         self.lines += distance.lines;
@@ -76,7 +73,7 @@ pub(crate) struct Chunk {
     begin: usize,
     len: usize,
     is_last: bool,
-    tail: Place,
+    tail: Position,
     has_usual_initials: bool,
     /// The number in the input of the first line.
     pub(super) first_line: u64,
@@ -128,7 +125,7 @@ impl Chunk {
             None => scan_lines::<_, false>(simd, inner, 0..=0),
         });
         (self.tail, self.has_usual_initials) =
-            (Place { bytes, lines: lines + bytes.min(1) }, is_usual);
+            (Position { bytes, lines: lines + bytes.min(1) }, is_usual);
     }
 
     pub fn is_last(&self) -> bool {
@@ -155,36 +152,36 @@ impl Chunk {
     }
 
     /// The number in the input of the line at `place`.
-    pub fn line_number(&self, place: Place) -> u64 {
+    pub fn line_number(&self, place: Position) -> u64 {
         self.first_line + place.lines as u64
     }
 
     /// The line at `place`, numbered and without its line feed, unless that is the tail. It moves
     /// `place` on to the next.
     #[inline]
-    pub fn next_line(&self, place: &mut Place) -> Option<(u64, &[u8])> {
+    pub fn next_line(&self, place: &mut Position) -> Option<(u64, &[u8])> {
         let (number, rest) = (self.line_number(*place), &self.text()[place.bytes..self.tail.bytes]);
         let len = memchr(b'\n', rest)?;
-        *place += Place { bytes: len + 1, lines: 1 };
+        *place += Position { bytes: len + 1, lines: 1 };
         Some((number, &rest[..len]))
     }
 
     /// The lines from `place` up to the tail.
-    pub fn lines(&self, mut place: Place) -> impl Iterator<Item = (u64, &[u8])> {
+    pub fn lines(&self, mut place: Position) -> impl Iterator<Item = (u64, &[u8])> {
         std::iter::from_fn(move || self.next_line(&mut place))
     }
 
     /// The lines that both start and end here, last first.
-    pub fn inner_lines_backward(&self) -> impl Iterator<Item = (Place, &[u8])> {
+    pub fn inner_lines_backward(&self) -> impl Iterator<Item = (Position, &[u8])> {
         let mut end = self.tail.bytes;
         (1..self.tail.lines).rev().map(move |lines| {
             let text = &self.text()[..end - 1];
             end = last_line_start(text);
-            (Place { bytes: end, lines }, &text[end..])
+            (Position { bytes: end, lines }, &text[end..])
         })
     }
 
-    pub fn tail_start(&self) -> Place {
+    pub fn tail_start(&self) -> Position {
         self.tail
     }
 

@@ -6,8 +6,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::random_access::RandomAccess;
 use super::reader::Stream;
-use super::stored::Stored;
 use super::{Shard, platform};
 
 /// The text for one run: UTF-8, or UTF-16 with a byte order mark.
@@ -36,14 +36,14 @@ pub struct Input<'a> {
 }
 
 pub(super) enum Origin<'a> {
-    Stored(Stored<'a>, Shard),
+    RandomAccess(RandomAccess<'a>, Shard),
     Stream(Stream<'a>),
 }
 
 impl<'a> Input<'a> {
     /// Text in memory.
     pub fn bytes(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self::new(Origin::Stored(Stored::slice(text.as_ref()), Shard::WHOLE))
+        Self::new(Origin::RandomAccess(RandomAccess::slice(text.as_ref()), Shard::WHOLE))
     }
 
     /// The file at `path`, which may be of any kind.
@@ -64,7 +64,7 @@ impl<'a> Input<'a> {
     pub fn file(file: impl Borrow<File> + Sync + 'a) -> io::Result<Self> {
         let len = platform::regular_len(file.borrow());
         let origin = match len {
-            Some(len @ 1..) => Origin::Stored(Stored::file(file, len)?, Shard::WHOLE),
+            Some(len @ 1..) => Origin::RandomAccess(RandomAccess::file(file, len)?, Shard::WHOLE),
             _ => Origin::Stream(Stream::pipe(file)),
         };
         Ok(Self { origin, is_made_up: len == Some(0) })
@@ -97,7 +97,7 @@ impl<'a> Input<'a> {
     /// Of the kind `NotSeekable`, unless the input is a slice or a regular file, with no decoder.
     pub fn shard(self, shard: Shard) -> io::Result<Self> {
         match self.origin {
-            Origin::Stored(text, _) => Ok(Self::new(Origin::Stored(text, shard))),
+            Origin::RandomAccess(text, _) => Ok(Self::new(Origin::RandomAccess(text, shard))),
             // With no length to divide, it all falls to the first shard.
             _ if self.is_made_up => Ok(if shard.is_first() { self } else { Self::bytes("") }),
             _ => Err(io::Error::new(io::ErrorKind::NotSeekable, "a shard needs a regular file")),
@@ -106,7 +106,7 @@ impl<'a> Input<'a> {
 
     /// About how many bytes a run will count as read, if that is known.
     pub fn size(&self) -> Option<u64> {
-        let Origin::Stored(text, shard) = &self.origin else { return None };
+        let Origin::RandomAccess(text, shard) = &self.origin else { return None };
         let share = shard.share_of(text.expected_len());
         Some(share.end - share.start)
     }
@@ -119,7 +119,7 @@ impl<'a> Input<'a> {
     /// If reading fails.
     pub fn starts_with(&mut self, prefix: &[u8]) -> io::Result<bool> {
         match &mut self.origin {
-            Origin::Stored(text, _) => text.starts_with(prefix),
+            Origin::RandomAccess(text, _) => text.starts_with(prefix),
             Origin::Stream(stream) => stream.starts_with(prefix),
         }
     }
@@ -156,7 +156,7 @@ impl<'a> Input<'a> {
 
     pub(super) fn start(&mut self) -> io::Result<&mut Origin<'a>> {
         match &mut self.origin {
-            Origin::Stored(text, _) => text.follow_byte_order_mark(),
+            Origin::RandomAccess(text, _) => text.follow_byte_order_mark(),
             Origin::Stream(stream) => stream.follow_byte_order_mark(),
         }?;
         Ok(&mut self.origin)
@@ -168,7 +168,7 @@ impl<'a> Input<'a> {
 
     fn into_stream(self) -> Stream<'a> {
         match self.origin {
-            Origin::Stored(text, _) => Stream::new(text.into_reader(), |_| true),
+            Origin::RandomAccess(text, _) => Stream::new(text.into_reader(), |_| true),
             Origin::Stream(stream) => stream,
         }
     }

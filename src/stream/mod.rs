@@ -28,20 +28,19 @@ mod output;
 mod pipe;
 mod pipeline;
 mod platform;
+mod random_access;
 mod reader;
 mod schedule;
 mod shard;
 mod sink;
-mod stored;
 mod summary;
 mod sync;
-mod vectors;
 mod window;
 
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-pub(crate) use chunk::{BLOCK, Chunk, PAD, PADDED, PADDING, Place, REGION, Region, Text};
+pub(crate) use chunk::{Chunk, PAD, PADDED, PADDING, Position, REGION, Region, Text};
 pub use error::{Error, Fault};
 pub use input::Input;
 pub(crate) use memory::{has_headroom, has_room_for};
@@ -51,10 +50,8 @@ pub(crate) use pipeline::{Pipeline, Slot};
 pub(crate) use schedule::{Helpers, Settings, schedule};
 pub use shard::{ParseShardError, Shard};
 pub(crate) use sink::run;
-pub(crate) use summary::{Report, Totals};
+pub(crate) use summary::{Report, RunStats};
 pub use summary::{Summary, Watcher};
-pub use vectors::Vectors;
-pub(crate) use vectors::prefetch;
 
 /// Bulk work as the engine sees it.
 ///

@@ -9,9 +9,9 @@ use std::sync::{Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 
 use super::input::Origin;
+use super::random_access::RandomAccess;
 use super::reader::Stream;
 use super::shard::Part;
-use super::stored::Stored;
 use super::window::Window;
 use super::{Chunk, Converter, Error, Fault, Helpers, Input, Settings, has_headroom};
 
@@ -36,8 +36,8 @@ pub(crate) struct Slot<C: Converter> {
 
 enum Todo<'a, C: Converter> {
     /// Any thread can read it. It is only surveyed unless `is_answered`.
-    Stored {
-        text: &'a Stored<'a>,
+    RandomAccess {
+        text: &'a RandomAccess<'a>,
         offset: u64,
         len: usize,
         is_answered: bool,
@@ -66,7 +66,7 @@ pub(crate) struct Feed<'a, 'i> {
 }
 
 enum Source<'a, 'i> {
-    Stored(Part<'a>),
+    RandomAccess(Part<'a>),
     Stream(&'a mut Stream<'i>),
 }
 
@@ -79,8 +79,8 @@ impl<'a, C: Converter> Pipeline<'a, C> {
     ) -> io::Result<(Self, Feed<'a, 'i>)> {
         let mut baton = (converter.start(), 1);
         let source = match input.start()? {
-            Origin::Stored(text, shard) => {
-                Source::Stored(shard.locate(text, converter, &mut baton)?)
+            Origin::RandomAccess(text, shard) => {
+                Source::RandomAccess(shard.locate(text, converter, &mut baton)?)
             }
             Origin::Stream(stream) => Source::Stream(stream),
         };
@@ -122,9 +122,9 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             let len = if is_short { SHORT_CHUNK } else { LONG_CHUNK };
             let len = self.settings.chunk_len.unwrap_or(len.min(self.converter.longest_chunk()));
             let (todo, len) = match &mut feed.source {
-                Source::Stored(part) => {
+                Source::RandomAccess(part) => {
                     let Some((offset, len, is_answered)) = part.take(len) else { break };
-                    (Todo::Stored { text: part.text, offset, len, is_answered }, len)
+                    (Todo::RandomAccess { text: part.text, offset, len, is_answered }, len)
                 }
                 // Reading further ahead would only push the text out of the cache.
                 Source::Stream(stream) if stream.is_over() || unclaimed >= helpers.threads => break,
@@ -137,7 +137,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             };
             feed.offset += len as u64;
             self.window.push(todo);
-            (helpers.summon)();
+            (helpers.spawn_worker)();
             if let Source::Stream(_) = feed.source {
                 return true;
             }
@@ -160,10 +160,10 @@ impl<'a, C: Converter> Pipeline<'a, C> {
     /// Converts the oldest unclaimed chunk, if there is one.
     pub fn convert_one(&self) -> bool {
         let Some((claim, todo)) = self.window.claim() else { return false };
-        let is_answered = !matches!(todo, Todo::Stored { is_answered: false, .. });
+        let is_answered = !matches!(todo, Todo::RandomAccess { is_answered: false, .. });
         let slot = match todo {
             Todo::Read(slot) => slot,
-            Todo::Stored { text, offset, len, .. } => self
+            Todo::RandomAccess { text, offset, len, .. } => self
                 .take_slot()
                 .and_then(|mut slot| text.fill(&mut slot.chunk, offset, len).map(|()| slot)),
         };
@@ -223,7 +223,7 @@ impl Feed<'_, '_> {
     /// Gives a chunk's faults their lines in the whole file.
     fn complete<C: Converter>(&mut self, mut slot: Box<Slot<C>>) -> Done<C> {
         let output = slot.product.as_mut();
-        if let Source::Stored(part) = &mut self.source {
+        if let Source::RandomAccess(part) = &mut self.source {
             for fault in &mut output.faults {
                 fault.line += part.skipped_lines()?;
             }
@@ -238,7 +238,7 @@ impl Feed<'_, '_> {
         failed: fn(io::Error) -> Error,
     ) -> Result<T, Error> {
         match (self.source, &result) {
-            (Source::Stored(part), Ok(_)) => part.leave(),
+            (Source::RandomAccess(part), Ok(_)) => part.leave(),
             (Source::Stream(stream), Ok(_) | Err(Error::Malformed(_))) => stream.verify(),
             _ => Ok(()),
         }

@@ -10,7 +10,8 @@ use std::{cell::Cell, iter, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Error, Vectors, memory};
+use super::{Error, memory};
+use crate::simd::Vectors;
 
 /// More threads than this would only wait for the one that writes.
 const MAX_THREADS: usize = 256;
@@ -40,7 +41,7 @@ pub(crate) struct Helpers<'a> {
     /// How many threads the run has, the calling one included.
     pub threads: usize,
     /// Spawns a task that converts chunks until none is unclaimed, unless each helper has one.
-    pub(super) summon: &'a dyn Fn(),
+    pub(super) spawn_worker: &'a dyn Fn(),
     /// Converts a chunk on this thread, if one is unclaimed.
     pub(super) convert_one: &'a dyn Fn() -> bool,
 }
@@ -57,7 +58,7 @@ pub(crate) fn schedule(
         worked.update(|worked| worked + since.elapsed());
         has_converted
     };
-    let alone = Helpers { threads: 1, summon: &|| (), convert_one: &timed };
+    let alone = Helpers { threads: 1, spawn_worker: &|| (), convert_one: &timed };
     while worked.get() < settings.solo {
         if step(&alone)?.is_break() {
             return Ok(());
@@ -68,10 +69,10 @@ pub(crate) fn schedule(
         while step(helpers)?.is_continue() {}
         Ok(())
     };
-    let Some((pool, helpers)) = recruit(settings) else { return finish(&alone) };
+    let Some((pool, helpers)) = choose_pool(settings) else { return finish(&alone) };
     let (idle, is_over) = (AtomicUsize::new(helpers), AtomicBool::new(false));
     pool.in_place_scope(|scope| {
-        let summon = || {
+        let spawn_worker = || {
             if idle.try_update(Relaxed, Relaxed, |idle| idle.checked_sub(1)).is_ok() {
                 scope.spawn(|_| {
                     while convert_one() {
@@ -84,14 +85,14 @@ pub(crate) fn schedule(
             }
         };
         let threads = 1 + helpers;
-        let result = finish(&Helpers { threads, summon: &summon, convert_one });
+        let result = finish(&Helpers { threads, spawn_worker: &spawn_worker, convert_one });
         is_over.store(true, Relaxed);
         result
     })
 }
 
 /// The caller's pool or a new one, and how many of its threads may help.
-fn recruit(settings: &Settings) -> Option<(Arc<ThreadPool>, usize)> {
+fn choose_pool(settings: &Settings) -> Option<(Arc<ThreadPool>, usize)> {
     let most = |threads: Option<NonZeroUsize>, default| {
         threads.map_or(default, NonZeroUsize::get).min(MAX_THREADS) - 1
     };

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::{fmt, io};
 
-use super::stored::Stored;
-use super::{Chunk, Converter, Vectors};
+use super::random_access::RandomAccess;
+use super::{Chunk, Converter};
+use crate::simd::Vectors;
 
 /// As an offset: wherever the input ends.
 const END_OF_INPUT: u64 = u64::MAX;
@@ -58,7 +59,7 @@ impl Shard {
     /// state and the line to `start` from.
     pub(super) fn locate<'a, C: Converter>(
         self,
-        text: &'a Stored<'a>,
+        text: &'a RandomAccess<'a>,
         converter: &C,
         start: &mut (C::State, u64),
     ) -> io::Result<Part<'a>> {
@@ -82,7 +83,7 @@ impl Shard {
         Ok(part)
     }
 
-    fn lines_in(self, text: &Stored) -> io::Result<Range<u64>> {
+    fn lines_in(self, text: &RandomAccess) -> io::Result<Range<u64>> {
         let next_line = |range| -> io::Result<_> {
             Ok(text.find_line_feed(range)?.map(|at| at + 1).filter(|&start| start < text.len()))
         };
@@ -112,7 +113,7 @@ impl fmt::Display for Shard {
 
 /// What a run reads of a stored text.
 pub(super) struct Part<'a> {
-    pub text: &'a Stored<'a>,
+    pub text: &'a RandomAccess<'a>,
     /// Where the next chunk starts. Up to `answered`, text is read only for the state that it leaves.
     offset: u64,
     answered: Range<u64>,

@@ -25,7 +25,7 @@ pub(crate) fn run<C: Converter<Product = Output>>(
     let mut slot = None;
     let convert_one = || pipeline.convert_one();
     let result = schedule(settings, &convert_one, &mut |helpers| {
-        sink.report.totals.helpers = helpers.threads - 1;
+        sink.report.stats.helpers = helpers.threads - 1;
         slot = pipeline.next(&mut feed, slot.take(), helpers).map_err(Error::reading)?;
         let Some(slot) = &mut slot else { return Ok(ControlFlow::Break(())) };
         sink.accept(&mut slot.product)?;
@@ -93,7 +93,7 @@ impl Sink<'_, '_> {
     fn release(&mut self, bytes: &[u8]) -> Result<(), Error> {
         for part in [&self.held, bytes] {
             self.writer.write_all(part).map_err(Error::Write)?;
-            self.report.totals.summary.bytes_written += part.len() as u64;
+            self.report.stats.summary.bytes_written += part.len() as u64;
         }
         self.held.clear();
         Ok(())

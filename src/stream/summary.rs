@@ -71,7 +71,7 @@ impl Watcher for () {
 
 /// The totals of a run.
 #[derive(Default)]
-pub(crate) struct Totals {
+pub(crate) struct RunStats {
     pub summary: Summary,
     /// The helpers that it had.
     pub helpers: usize,
@@ -81,17 +81,17 @@ pub(crate) struct Totals {
 
 /// Keeps the totals, and tells the watcher.
 pub(crate) struct Report<'a> {
-    pub totals: &'a mut Totals,
+    pub stats: &'a mut RunStats,
     watcher: &'a mut dyn Watcher,
     keep_going: bool,
     faults_wanted: u64,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(totals: &'a mut Totals, watcher: &'a mut dyn Watcher, keep_going: bool) -> Self {
-        *totals = Totals::default();
+    pub fn new(stats: &'a mut RunStats, watcher: &'a mut dyn Watcher, keep_going: bool) -> Self {
+        *stats = RunStats::default();
         let faults_wanted = if keep_going { watcher.faults_wanted() } else { 0 };
-        Self { totals, watcher, keep_going, faults_wanted }
+        Self { stats, watcher, keep_going, faults_wanted }
     }
 
     pub fn keeps_going(&self) -> bool {
@@ -110,9 +110,9 @@ impl<'a> Report<'a> {
 
     /// Counts the next chunk.
     pub fn add(&mut self, output: &mut Output) -> Result<(), Error> {
-        self.totals.plain_cases += output.plain_cases;
-        self.totals.plain_digits += output.plain_digits;
-        let summary = &mut self.totals.summary;
+        self.stats.plain_cases += output.plain_cases;
+        self.stats.plain_digits += output.plain_digits;
+        let summary = &mut self.stats.summary;
         for (number, fault) in (summary.fault_count..).zip(std::mem::take(&mut output.faults)) {
             if number < self.faults_wanted {
                 self.watcher.fault(&fault);

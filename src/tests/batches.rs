@@ -6,8 +6,8 @@ use proptest::prelude::*;
 
 use super::inputs::check;
 use crate::Vectors;
+use crate::lines::{Batch, Kernel, Layout, run_batches};
 use crate::stream::{Output, PAD, PADDING, Text};
-use crate::text::{Batch, Kernel, Layout, run_batches};
 
 #[derive(Default)]
 struct Collector(Vec<Vec<u8>>);

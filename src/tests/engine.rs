@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::comparison::{Knobs, Variant};
 use super::inputs::utf16;
-use crate::stream::{self, Chunk, Converter, Output, Report, Totals};
+use crate::stream::{self, Chunk, Converter, Output, Report, RunStats};
 use crate::{Input, Job, Runner};
 
 fn runner(threads: usize) -> Runner {
@@ -33,7 +33,7 @@ impl Probe {
     }
 
     fn run(&self, runner: &Runner, text: &str) {
-        let (mut totals, mut watcher) = (Totals::default(), ());
+        let (mut totals, mut watcher) = (RunStats::default(), ());
         let report = Report::new(&mut totals, &mut watcher, false);
         stream::run(self, Input::bytes(text), &mut io::sink(), &runner.settings, report).unwrap();
     }

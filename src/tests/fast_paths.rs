@@ -30,7 +30,7 @@ fn at_each_level(variant: Variant, name: &str, run: impl Fn(&mut Runner)) {
     for vectors in Vectors::available() {
         runner = runner.vectors(vectors);
         run(&mut runner);
-        let (plain, cases) = (runner.totals.plain_cases, runner.summary().cases);
+        let (plain, cases) = (runner.stats.plain_cases, runner.summary().cases);
         assert!(
             cases > 500 && 1000 * plain <= MOST_PLAIN * cases + 5000,
             "{name}, {variant:?}, {vectors:?}: {plain} of {cases}"
@@ -63,10 +63,7 @@ fn long_numbers_go_to_the_kernel_for_digits() {
         {
             let mut runner = Runner::new(Job::Ancient).vectors(vectors);
             runner.run_input(Input::bytes(&text), io::sink()).unwrap();
-            assert!(
-                runner.totals.plain_digits <= runner.summary().cases,
-                "{workload}, {vectors:?}"
-            );
+            assert!(runner.stats.plain_digits <= runner.summary().cases, "{workload}, {vectors:?}");
         }
     }
 }

@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::comparison::Variant;
 use crate::ancient::{self, Listener, System};
 use crate::calc::{self, Key, Prover, Solver};
-use crate::text::{Grammar, LineReader};
+use crate::lines::{Grammar, LineReader};
 use crate::{Fault, Job, jg};
 
 /// All that a user can see of a run.

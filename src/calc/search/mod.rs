@@ -38,7 +38,7 @@ use self::tree::{GROUP, Tree};
 use self::values::{NEAR, Near, Values};
 use super::answers::Answers;
 use super::{Buttons, Key, Target, shortest};
-use crate::stream::Vectors;
+use crate::simd::Vectors;
 
 /// The answers of the `calc` job for one set of buttons.
 ///

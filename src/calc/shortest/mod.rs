@@ -15,7 +15,8 @@ use self::sweep::{MAX_KEYS, Sweep};
 pub(super) use self::table::{has_improvements, improve};
 use super::answers::Answers;
 use super::{Buttons, Case, Key, PerSet, Target, search};
-use crate::stream::{Output, Vectors, has_room_for};
+use crate::simd::Vectors;
+use crate::stream::{Output, has_room_for};
 
 /// How many calculator states the proofs for one button set may look at, all targets together.
 ///

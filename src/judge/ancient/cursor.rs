@@ -2,13 +2,13 @@
 
 use super::symbols::Answers;
 use crate::judge::sides::Side;
-use crate::stream::{Error, Helpers, Place};
-use crate::text::Quote;
+use crate::lines::Quote;
+use crate::stream::{Error, Helpers, Position};
 
 /// How far the text of the present chunk has been walked. It lags behind while answers are right.
 #[derive(Default)]
 pub(super) struct Trail {
-    place: Place,
+    place: Position,
     symbols: usize,
     /// The line of the last symbol passed.
     last_line: u64,
@@ -123,7 +123,7 @@ impl Cursor<'_, '_> {
 
 impl Trail {
     fn pass(&mut self, byte: u8, line: u64) {
-        self.place += Place { bytes: 1, lines: usize::from(byte == b'\n') };
+        self.place += Position { bytes: 1, lines: usize::from(byte == b'\n') };
         if !byte.is_ascii_whitespace() {
             (self.symbols, self.last_line) = (self.symbols + 1, line);
         }

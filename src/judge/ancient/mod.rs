@@ -22,8 +22,9 @@ use self::symbols::{Answers, Cases, Symbols};
 use super::sides::{DONE, GO_ON, Score, Side, Step, Trial};
 use super::verdict::{Finding, Verdict};
 use crate::ancient::{ByNumber, Cause, Listener, System};
-use crate::stream::{Error, Place};
-use crate::text::{Flood, Quote, low_bits};
+use crate::lines::Quote;
+use crate::simd::{RunFinder, low_bits};
+use crate::stream::{Error, Position};
 
 type CaseSide<'a> = Side<'a, ByNumber<Cases>>;
 
@@ -121,7 +122,7 @@ impl Judge {
         let most = (cases.len - at).min(found.len - found_at);
         let (is_binary, last_binary) =
             self.open.as_ref().map_or((false, false), |it| (it.is_binary, it.last_binary));
-        let (mut binary_case, mut last_binary) = (Flood(is_binary), u64::from(last_binary));
+        let (mut binary_case, mut last_binary) = (RunFinder(is_binary), u64::from(last_binary));
         let (mut passed, mut started, mut last_start) = (0, 0, None);
         while passed < most {
             let (case, answer) = (cases.word(at + passed), found.word(found_at + passed));
@@ -195,7 +196,7 @@ impl Judge {
     /// chunk again.
     fn line(&self, cases: &CaseSide) -> u64 {
         let (chunk, mut parser) = (&cases.current().chunk, cases.current().before.0.clone());
-        let (mut line, mut started) = (chunk.line_number(Place::default()), 0);
+        let (mut line, mut started) = (chunk.line_number(Position::default()), 0);
         for &byte in chunk.text() {
             if started == self.started {
                 break;

@@ -3,8 +3,9 @@
 use fearless_simd::{dispatch, prelude::*, u8x16, u8x64};
 
 use crate::ancient::{Bulk, Cause, Listener, Numbers, Parser, System, Tally, read_chunk};
-use crate::stream::{BLOCK, Chunk, Converter, Output, Place, Text};
-use crate::text::{Flood, Spacing, extract_bits, low_bits};
+use crate::lines::Spacing;
+use crate::simd::{BLOCK, RunFinder, extract_bits, low_bits};
+use crate::stream::{Chunk, Converter, Output, Position, Text};
 
 /// Up to 64 symbols, the first lowest.
 #[derive(Clone, Copy, Default)]
@@ -195,14 +196,14 @@ impl Listener for Reader<'_> {
 
 impl Bulk for Reader<'_> {
     /// Takes lines that are blank, or a letter, a 1 and any digits, in any spacing.
-    fn take_lines(&mut self, chunk: &Chunk, place: &mut Place, tally: &mut Tally) {
+    fn take_lines(&mut self, chunk: &Chunk, place: &mut Position, tally: &mut Tally) {
         let (text, symbols, room) =
             (chunk.text_from(place.bytes), &mut *self.symbols, tally.room());
         let len = chunk.tail_start().bytes - place.bytes;
         // As of the last line feed: the place, the cases and the symbols.
-        let mut whole = (Place::default(), 0, symbols.len);
+        let mut whole = (Position::default(), 0, symbols.len);
         dispatch!(text.vectors.0, simd => {
-            let (mut line_start, mut letter, mut cases) = (Flood(true), Flood(false), 0);
+            let (mut line_start, mut letter, mut cases) = (RunFinder(true), RunFinder(false), 0);
             for offset in (0..len).step_by(BLOCK) {
                 let Spacing { bytes, line_feeds, blanks, irregular, .. } = Spacing::at(simd, text, offset);
                 let (starts, digits, bits) = (letters(bytes | 0x20), digits(bytes), lowest_bits(bytes));
@@ -218,7 +219,7 @@ impl Bulk for Reader<'_> {
                 if line_feeds != 0 {
                     let end = BLOCK - line_feeds.leading_zeros() as usize;
                     let count = |bits: u64| (bits & low_bits(end)).count_ones() as usize;
-                    let place = Place { bytes: offset + end, lines: whole.0.lines + count(line_feeds) };
+                    let place = Position { bytes: offset + end, lines: whole.0.lines + count(line_feeds) };
                     whole = (place, cases + count(starts), symbols.len + count(picked));
                 }
                 symbols.push_block(simd, Word { starts, bits, odd: 0 }, picked);

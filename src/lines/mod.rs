@@ -3,21 +3,19 @@
 
 mod batch;
 mod by_line;
-mod columns;
 mod fast_path;
-mod lines;
 mod quote;
+mod reader;
 mod spacing;
 mod starts;
 mod tidy;
 
 pub(crate) use batch::{BATCH, Batch, Kernel, Layout, run_batches};
 pub(crate) use by_line::{Answerer, ByLine};
-pub(crate) use columns::{Column, Columns, MOST_LANES, from_columns, look_up, to_columns};
 pub(crate) use fast_path::FastPath;
-pub(crate) use lines::{BadLine, Grammar, LineReader, Parsed, Shortcut, with_clean_line};
 pub(crate) use quote::Quote;
-pub(crate) use spacing::{Flood, Spacing, count_filled_lines, extract_bits, low_bits, prefix_xor};
+pub(crate) use reader::{BadLine, Grammar, LineReader, Parsed, Shortcut, with_clean_line};
+pub(crate) use spacing::{Spacing, count_filled_lines};
 pub(crate) use tidy::{Gaps, Spelling};
 
 pub(crate) const NO_BREAK_SPACE: &[u8] = "\u{A0}".as_bytes();

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::Spelling;
 use super::tidy::{Scratch, new_scratch, tidy};
-use crate::stream::{Chunk, Place, REGION, Text};
+use crate::stream::{Chunk, Position, REGION, Text};
 
 /// Tidying starts with few lines and doubles, so that little is wasted if the kernel refuses one.
 /// Every count is even, which keeps two-line cases whole.
@@ -33,8 +33,8 @@ impl FastPath {
     pub fn take_lines(
         &mut self,
         chunk: &Chunk,
-        place: &mut Place,
-        kernel: &mut dyn FnMut(Text) -> Place,
+        place: &mut Position,
+        kernel: &mut dyn FnMut(Text) -> Position,
     ) {
         if self.waited < self.pause {
             self.waited += 1;
@@ -56,9 +56,9 @@ impl FastPath {
     fn take_tidied(
         &mut self,
         chunk: &Chunk,
-        place: &mut Place,
+        place: &mut Position,
         most: usize,
-        kernel: &mut dyn FnMut(Text) -> Place,
+        kernel: &mut dyn FnMut(Text) -> Position,
     ) -> bool {
         thread_local!(static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(new_scratch()));
         SCRATCH.with_borrow_mut(|scratch| {
@@ -75,7 +75,7 @@ impl FastPath {
 }
 
 /// No kernel takes a line that is longer than a region, or is cut.
-fn starts_short_line(chunk: &Chunk, place: Place) -> bool {
+fn starts_short_line(chunk: &Chunk, place: Position) -> bool {
     let rest = &chunk.text()[place.bytes..];
     memchr::memchr(b'\n', &rest[..rest.len().min(REGION)]).is_some()
 }

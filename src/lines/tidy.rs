@@ -15,8 +15,9 @@
 
 use fearless_simd::{dispatch, prelude::*, u8x16, u8x64, u64x2};
 
-use super::{Flood, Spacing, low_bits, prefix_xor};
-use crate::stream::{BLOCK, PAD, PADDED, PADDING, Place, Text};
+use super::Spacing;
+use crate::simd::{BLOCK, RunFinder, low_bits, prefix_xor};
+use crate::stream::{PAD, PADDED, PADDING, Position, Text};
 
 /// The most text to write at once, so that it stays in the first-level cache.
 const CAPACITY: usize = 12 << 10;
@@ -54,13 +55,13 @@ pub(super) fn tidy<'a>(
     spelling: Spelling,
     most: usize,
     scratch: &'a mut Scratch,
-) -> (Text<'a>, Place) {
+) -> (Text<'a>, Position) {
     let (written, read) = dispatch!(raw.vectors.0, simd => {
         tidy_blocks(simd, raw, spelling, most, scratch)
     });
     let whole_lines = |text| memchr::memrchr(b'\n', text).map_or(0, |last| last + 1);
     let len = whole_lines(&scratch[..written]);
-    let distance = Place { bytes: whole_lines(&raw.padded[..read.bytes]), lines: read.lines };
+    let distance = Position { bytes: whole_lines(&raw.padded[..read.bytes]), lines: read.lines };
     scratch[len..][..PADDED].fill(PAD);
     (Text { padded: &scratch[..len + PADDING], vectors: raw.vectors }, distance)
 }
@@ -73,9 +74,10 @@ fn tidy_blocks<S: Simd>(
     Spelling { is_assembly, gaps }: Spelling,
     mut most: usize,
     scratch: &mut Scratch,
-) -> (usize, Place) {
-    let (mut line_start, mut word_end, mut register) = (Flood(true), Flood(false), Flood(false));
-    let (mut written, mut read, mut is_second_line) = (0, Place::default(), 0_u64);
+) -> (usize, Position) {
+    let (mut line_start, mut word_end, mut register) =
+        (RunFinder(true), RunFinder(false), RunFinder(false));
+    let (mut written, mut read, mut is_second_line) = (0, Position::default(), 0_u64);
     while written <= CAPACITY && most > 0 {
         let Spacing { bytes, line_feeds, blanks, blank_lanes, irregular } =
             Spacing::at(simd, raw, read.bytes);
@@ -113,11 +115,12 @@ fn tidy_blocks<S: Simd>(
         }
         let room = scratch[written..].first_chunk_mut().expect("it has a block to spare");
         if len < BLOCK {
-            read += Place { bytes: len, lines: (line_feeds & low_bits(len)).count_ones() as usize };
+            read +=
+                Position { bytes: len, lines: (line_feeds & low_bits(len)).count_ones() as usize };
             return (written + compress(folded, kept & low_bits(len), room), read);
         }
         written += compress(folded, kept, room);
-        read += Place { bytes: BLOCK, lines: line_feeds.count_ones() as usize };
+        read += Position { bytes: BLOCK, lines: line_feeds.count_ones() as usize };
         most -= line_ends.count_ones() as usize;
     }
     (written, read)

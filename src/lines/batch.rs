@@ -6,8 +6,8 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::starts::{Starts, find_starts};
-use super::{Column, MOST_LANES};
-use crate::stream::{Output, Place, Region, Text};
+use crate::simd::{Column, Columns, MOST_LANES, to_columns};
+use crate::stream::{Output, Position, Region, Text};
 
 /// The most cases in a batch.
 pub(crate) const BATCH: usize = 4 * MOST_LANES;
@@ -46,10 +46,10 @@ pub(crate) fn run_batches<K: Kernel>(
     layout: Layout,
     kernel: &mut K,
     output: &mut Output,
-) -> Place {
+) -> Position {
     let line_end = if K::TAKES_RETURNS { 1 } else { text.line_end_len() };
     let mut batch = Batch { starts: [0; _], count: 0, layout, line_end, region: text.region(0) };
-    let mut done = Place::default();
+    let mut done = Position::default();
     dispatch!(text.vectors.0, simd => loop {
         batch.region = text.region(done.bytes);
         let (region, len, starts) = (batch.region, text.bytes().len() - done.bytes, &mut batch.starts);
@@ -61,7 +61,7 @@ pub(crate) fn run_batches<K: Kernel>(
         };
         let count = if batch.count > 0 { kernel.answer(simd, &batch, output) } else { 0 };
         output.cases += count as u64;
-        done += Place { bytes: batch.starts[count].into(), lines: layout as usize * count };
+        done += Position { bytes: batch.starts[count].into(), lines: layout as usize * count };
         if count < batch.count.max(1) {
             return done;
         }
@@ -95,6 +95,13 @@ impl<'a> Batch<'a> {
                 std::hint::black_box(());
             }
         }
+    }
+
+    /// The 16 bytes that lie `skip` bytes into each case from `first` on, one case to a lane.
+    #[inline(always)]
+    pub fn columns<S: Simd>(&self, simd: S, first: usize, skip: u8) -> Columns<S> {
+        let starts = &self.starts[first..][..Column::<S>::LEN];
+        to_columns(simd, |lane| self.bytes(starts[lane], skip))
     }
 
     /// A whole case, with its line ends.

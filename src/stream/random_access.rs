@@ -21,14 +21,14 @@ enum Medium<'a> {
 }
 
 /// Offsets in it count code units, which are bytes unless it is UTF-16.
-pub(super) struct Stored<'a> {
+pub(super) struct RandomAccess<'a> {
     medium: Medium<'a>,
     /// Where the text is in the medium, as of opening it.
     bytes: Range<u64>,
     encoding: &'static Encoding,
 }
 
-impl<'a> Stored<'a> {
+impl<'a> RandomAccess<'a> {
     pub fn slice(bytes: &'a [u8]) -> Self {
         Self { medium: Medium::Slice(bytes), bytes: 0..bytes.len() as u64, encoding: UTF_8 }
     }
@@ -186,7 +186,7 @@ impl<'a> Stored<'a> {
 }
 
 struct Cursor<'a> {
-    text: Stored<'a>,
+    text: RandomAccess<'a>,
     offset: u64,
 }
 

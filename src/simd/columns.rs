@@ -11,8 +11,6 @@
 
 use fearless_simd::{prelude::*, u8x16};
 
-use super::Batch;
-
 /// A loop that is written out, which keeps its vectors in registers.
 macro_rules! unrolled {
     ($at:ident in 0..16 => $body:block) => {
@@ -33,14 +31,12 @@ pub(crate) type Column<S> = <S as Simd>::u8s;
 /// The first 16 bytes of each line.
 pub(crate) type Columns<S> = [Column<S>; 16];
 
-/// Of the lines that start `skip` bytes into the cases from `first` on.
+/// Turns lines into columns. `line` gives the first 16 bytes of the line for a lane.
 #[inline(always)]
-pub(crate) fn to_columns<S: Simd>(simd: S, batch: &Batch, first: usize, skip: u8) -> Columns<S> {
-    let starts = &batch.starts[first..][..Column::<S>::LEN];
+pub(crate) fn to_columns<'a, S: Simd>(simd: S, line: impl Fn(usize) -> &'a [u8; 16]) -> Columns<S> {
     let mut rows = [Column::<S>::splat(simd, 0); 16];
     unrolled!(at in 0..16 => {
-        let line =
-            |block: usize| u8x16::load_array_ref(simd, batch.bytes(starts[16 * block + at], skip));
+        let line = |block: usize| u8x16::load_array_ref(simd, line(16 * block + at));
         rows[at] = match Column::<S>::LEN {
             16 => Column::<S>::block_splat(line(0)),
             32 => to_column(simd, line(0).combine(line(1))),

@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
-use crate::stream::{BLOCK, Chunk, Place, Text};
+use crate::simd::BLOCK;
+use crate::simd::{RunFinder, low_bits};
+use crate::stream::{Chunk, Position, Text};
 
 /// What a block has besides its words.
 #[derive(Clone, Copy)]
@@ -39,37 +41,15 @@ impl<S: Simd> Spacing<S> {
     }
 }
 
-/// Finds what follows some bytes once a run of others is passed over, from block to block.
-///
-/// Adding a bit to the lowest of a run of ones carries it to just past the run:
-///
-/// ```text
-/// text          a · · 1 0 ␊ · b
-/// passed        0 1 1 0 0 0 1 0    blanks
-/// starts << 1   0 1 0 0 0 0 1 0    after the `a` and the line feed
-/// their sum     0 0 0 1 0 0 0 1
-/// ```
-pub(crate) struct Flood(pub bool);
-
-impl Flood {
-    /// The bytes of each run that is passed over, and the byte that ends it.
-    #[inline(always)]
-    pub fn after(&mut self, starts: u64, passed: u64) -> u64 {
-        let (sum, is_carried) = passed.overflowing_add(starts << 1 | u64::from(self.0));
-        self.0 = is_carried | (starts >> 63 == 1);
-        sum ^ passed
-    }
-}
-
 /// How many of the lines that lie wholly inside a chunk are not blank. `None` if one is irregular,
 /// has a whole block of blanks, or starts with a byte whose lower case is not among `initials`.
 pub(crate) fn count_filled_lines(chunk: &Chunk, initials: RangeInclusive<u8>) -> Option<usize> {
-    let mut start = Place::default();
+    let mut start = Position::default();
     chunk.next_line(&mut start);
     let (text, len) = (chunk.text_from(start.bytes), chunk.tail_start().bytes - start.bytes);
     let (lowest, highest) = initials.into_inner();
     dispatch!(text.vectors.0, simd => {
-        let (mut count, mut line_start) = (0, Flood(true));
+        let (mut count, mut line_start) = (0, RunFinder(true));
         for offset in (0..len).step_by(BLOCK) {
             let Spacing { bytes, line_feeds, blanks, irregular, .. } = Spacing::at(simd, text, offset);
             let initials = (bytes | 0x20).max(lowest).min(highest).simd_eq(bytes | 0x20).to_bitmask();
@@ -82,44 +62,4 @@ pub(crate) fn count_filled_lines(chunk: &Chunk, initials: RangeInclusive<u8>) ->
         }
         Some(count)
     })
-}
-
-#[inline(always)]
-pub(crate) fn low_bits(count: usize) -> u64 {
-    if count < 64 { !(u64::MAX << count) } else { u64::MAX }
-}
-
-/// Each bit becomes the XOR of itself and all lower bits.
-#[inline(always)]
-pub(crate) fn prefix_xor(mut bits: u64) -> u64 {
-    for shift in [1, 2, 4, 8, 16, 32] {
-        bits ^= bits << shift;
-    }
-    bits
-}
-
-/// The bits of `bits` that `mask` picks, moved together at the low end.
-#[inline(always)]
-pub(crate) fn extract_bits<S: Simd>(_simd: S, mut bits: u64, mut mask: u64) -> u64 {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = _simd.level().as_avx2() {
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn pext(_avx2: Avx2, bits: u64, mask: u64) -> u64 {
-                std::arch::x86_64::_pext_u64(bits, mask)
-            }
-        );
-        return pext(avx2, bits, mask);
-    }
-    // A bit moves down by the number of gaps below it, one binary digit of that number at a time.
-    bits &= mask;
-    let mut gaps = !mask << 1;
-    for shift in [1, 2, 4, 8, 16, 32] {
-        let odd = prefix_xor(gaps);
-        let moving = odd & mask;
-        mask = mask & !moving | moving >> shift;
-        bits = bits & !moving | (bits & moving) >> shift;
-        gaps &= !odd;
-    }
-    bits
 }

@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use super::{FastPath, Grammar, Layout, LineReader, Parsed, Shortcut, with_clean_line};
-use crate::stream::{Chunk, Converter, Output, Place, Text};
+use crate::stream::{Chunk, Converter, Output, Position, Text};
 
 /// What is made of the cases of a [`Grammar`].
 pub(crate) trait Answerer<G: Grammar>: Sync {
     /// Answers as many cases as it likes from the start of `text`, and returns how far it got.
-    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Place;
+    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Position;
 
     /// Answers a case that the plain parser has read.
     fn answer(&self, case: G::Case, output: &mut Output);
@@ -74,7 +74,7 @@ impl<G: Grammar, A: Answerer<G>> Converter for ByLine<G, A> {
             Shortcut::None => None,
             Shortcut::From(place) => Some(place),
             Shortcut::Alternating { count, last } => {
-                for (number, first) in chunk.lines(Place::default()).take(1) {
+                for (number, first) in chunk.lines(Position::default()).take(1) {
                     reader.read_line(number, first);
                 }
                 let last_starts_case = reader.is_at(self.start) == (count % 2 == 1);
@@ -89,7 +89,7 @@ impl<G: Grammar, A: Answerer<G>> Converter for ByLine<G, A> {
 
     fn convert(&self, reader: &mut LineReader<G>, chunk: &Chunk, output: &mut Output) {
         let (layout, spelling) = self.start.standard_form();
-        let (mut place, mut fast_path) = (Place::default(), FastPath::new(spelling));
+        let (mut place, mut fast_path) = (Position::default(), FastPath::new(spelling));
         loop {
             if reader.is_at(self.start) {
                 let mut kernel = |text: Text| self.answerer.answer_quickly(text, layout, output);

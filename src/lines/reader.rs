@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use arrayvec::ArrayVec;
 
 use super::{Layout, Quote, Spelling, with_plain_blanks};
-use crate::stream::{Chunk, Place};
+use crate::stream::{Chunk, Position};
 
 /// The longest line, its line end not counted.
 const MAX_LINE: usize = 4096;
@@ -58,11 +58,11 @@ pub(crate) trait Grammar: Copy + PartialEq + Debug + Send + Sync {
 pub(crate) enum Shortcut {
     None,
     /// A case starts here.
-    From(Place),
+    From(Position),
     /// How many are not blank, and the last of those. They take turns at starting a case.
     Alternating {
         count: usize,
-        last: Place,
+        last: Position,
     },
 }
 
@@ -118,7 +118,7 @@ impl<G: Grammar> LineReader<G> {
     pub fn read_chunk(
         &mut self,
         chunk: &Chunk,
-        place: Place,
+        place: Position,
     ) -> impl Iterator<Item = (u64, Parsed<G>)> {
         let pieces = chunk.lines(place).map(|line| (line, true)).chain([(chunk.tail(), false)]);
         pieces.filter_map(|((number, piece), ends)| {

@@ -20,7 +20,8 @@
 use fearless_simd::{f32x8, prelude::*, u8x32, u8x64, u16x16, u16x32, u32x8};
 
 use super::BATCH;
-use crate::stream::{BLOCK, REGION, Region};
+use crate::simd::BLOCK;
+use crate::stream::{REGION, Region};
 
 /// The bytes of a lane, and of a vector of lanes.
 const SPAN: usize = 32;
