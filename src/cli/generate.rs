@@ -25,6 +25,21 @@ pub(super) struct Options {
     #[arg(help_heading = "Size")]
     cases: Option<u64>,
 
+    #[command(flatten)]
+    recipe: Recipe,
+
+    /// Write here, compressed if it ends in .gz or .zst
+    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    #[arg(help_heading = "Output")]
+    output: PathBuf,
+    /// When to show progress on standard error
+    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    progress: When,
+}
+
+/// The options that choose and spell the cases. `bench` takes them too.
+#[derive(clap::Args)]
+pub(super) struct Recipe {
     /// Where the random choices start
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Cases")]
     seed: u64,
@@ -37,17 +52,24 @@ pub(super) struct Options {
     /// Give ancient numbers from A to B digits, both included
     #[arg(long, value_name = "A..B", value_parser = digits, help_heading = "Cases")]
     digits: Option<RangeInclusive<u64>>,
+    /// Put one case on a line
+    #[arg(long, help_heading = "Cases")]
+    pub lines: bool,
+}
 
-    /// Write one case to a line
-    #[arg(long, help_heading = "Output")]
-    lines: bool,
-    /// Write here, compressed if it ends in .gz or .zst
-    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
-    #[arg(help_heading = "Output")]
-    output: PathBuf,
-    /// When to show progress on standard error
-    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
-    progress: When,
+impl Recipe {
+    /// A generator of `workload` with these options, or the reason why they do not suit it.
+    pub fn generator(
+        &self,
+        workload: Workload,
+        amount: Option<Amount>,
+    ) -> Result<Generator, Unsuitable> {
+        let mut generator = Generator::new(workload).seed(self.seed).lines(self.lines);
+        generator = amount.into_iter().try_fold(generator, Generator::amount)?;
+        generator = self.buttons.into_iter().try_fold(generator, Generator::buttons)?;
+        generator = self.digits.clone().into_iter().try_fold(generator, Generator::digits)?;
+        if self.reachable { generator.reachable() } else { Ok(generator) }
+    }
 }
 
 fn digits(text: &str) -> Result<RangeInclusive<u64>, String> {
@@ -56,8 +78,9 @@ fn digits(text: &str) -> Result<RangeInclusive<u64>, String> {
 }
 
 pub(super) fn run(options: &Options) -> Result<(), Failure> {
-    let generator =
-        generator(options).map_err(|unsuitable| Failure::Usage(unsuitable.to_string()))?;
+    let amount = options.cases.map(Amount::Cases).or(options.bytes.map(Amount::Bytes));
+    let generator = options.recipe.generator(options.workload, amount);
+    let generator = generator.map_err(|unsuitable| Failure::Usage(unsuitable.to_string()))?;
     let output = Output::open(&options.output)?;
     // Into a pipe, the bar is left to the program that reads it. Two would fight over the line.
     let progress = Progress::start(options.progress, output.is_regular_file(), || options.bytes);
@@ -66,13 +89,4 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
             .write_to(progress.wrap(writer))
             .map_err(|error| Failure::Write(name.into(), error))
     })
-}
-
-fn generator(options: &Options) -> Result<Generator, Unsuitable> {
-    let amount = options.cases.map(Amount::Cases).or(options.bytes.map(Amount::Bytes));
-    let mut generator = Generator::new(options.workload).seed(options.seed).lines(options.lines);
-    generator = amount.into_iter().try_fold(generator, Generator::amount)?;
-    generator = options.buttons.into_iter().try_fold(generator, Generator::buttons)?;
-    generator = options.digits.clone().into_iter().try_fold(generator, Generator::digits)?;
-    if options.reachable { generator.reachable() } else { Ok(generator) }
 }
