@@ -110,7 +110,7 @@ fn files(options: &Options) -> Result<(&Path, Option<PathBuf>), Failure> {
 fn judge(options: &Options, answers: &Path, report: Option<PathBuf>) -> Result<bool, Failure> {
     let runner = Runner::new(options.job).lines(options.lines).keep_going(options.keep_going);
     let runner = if options.shortest { runner.shortest(Budget::default()) } else { runner };
-    let mut runner = values::equip(runner, options.threads)?;
+    let mut runner = values::configure(runner, options.threads)?;
     let (input_name, answers_name) = (input::name(&options.input), input::name(answers));
     // Both are opened before either is read, as one program may be waiting to write to both.
     let (cases, raw_answers) = (input::open_raw(&options.input)?, input::open_raw(answers)?);

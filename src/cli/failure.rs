@@ -8,20 +8,27 @@ use tristream::{Error, Fault, Pipe};
 
 use super::platform;
 
+/// Why a subcommand failed.
 pub(super) enum Failure {
     Arguments(clap::Error),
+    /// The arguments parse, but ask for something that cannot be done.
     Usage(String),
-    /// A file, by name, could not be read.
+    /// The file of this name could not be read.
     Read(String, io::Error),
     Write(String, io::Error),
-    /// The machine fell short in some other way.
+    /// Any other failure of the system, such as a lack of memory.
     System(String),
     /// Malformed input, a wrong answer, or a key that cannot be pressed.
     Content(String),
 }
 
 impl Failure {
-    /// For a run from the file named `input`, whose answers go to or come from the file `answers`.
+    /// Wrong usage that concerns the file of this name.
+    pub fn refusal(name: String, reason: &str) -> Self {
+        Self::Usage(format!("{name}: {reason}"))
+    }
+
+    /// Adds the names of a run's files to its error. `answers` is its output, or what it checks.
     pub fn of_run(error: Error, input: &str, answers: &str) -> Self {
         match error {
             Error::Malformed(fault) => Self::Content(describe(input, &fault)),
@@ -32,7 +39,7 @@ impl Failure {
         }
     }
 
-    /// Whether the reader has seen enough, which is no failure to report.
+    /// Whether the reader closed the pipe, as `head` does. That is not reported as a failure.
     fn is_closed_pipe(&self) -> bool {
         matches!(self, Self::Write(_, error) if platform::is_closed_pipe(error))
     }
@@ -70,7 +77,7 @@ pub(super) fn describe(name: &str, fault: &Fault) -> String {
     format!("{name}:{}: {}", fault.line, fault.cause)
 }
 
-/// A line for standard error.
+/// A line for standard error, with the command's name in front.
 pub(super) fn message(text: impl Display) -> String {
     format!("tristream: {text}\n")
 }
@@ -79,16 +86,17 @@ pub(super) fn warn(text: impl Display) {
     write_stderr(&message(text));
 }
 
-/// Writes whole lines in one piece. If that fails, there is nowhere left to say so.
+/// Writes `lines` in one call, so that other programs' messages cannot land inside them. An error
+/// is ignored, since there is nowhere to report it.
 pub(super) fn write_stderr(lines: &str) {
     let _ = match platform::stderr() {
         Ok(stderr) => Pipe::new(stderr).write_all(lines.as_bytes()),
-        // The message may be that no descriptor is left.
+        // Duplicating fails when the process has run out of file descriptors.
         Err(_) => io::stderr().write_all(lines.as_bytes()),
     };
 }
 
-/// A path as a message shows it, with nothing in it that could steer a terminal.
+/// A path as a message shows it, with control characters escaped.
 pub(super) fn name_of(path: &Path) -> String {
     let escape =
         |char: char| if char.is_control() { char.escape_debug().to_string() } else { char.into() };

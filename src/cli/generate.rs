@@ -7,7 +7,7 @@ use tristream::calc::Buttons;
 use tristream::{Amount, Generator, Unsuitable, Workload};
 
 use super::failure::Failure;
-use super::output::Output;
+use super::output::OutputFile;
 use super::progress::{Progress, When};
 use super::values;
 
@@ -81,7 +81,7 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
     let amount = options.cases.map(Amount::Cases).or(options.bytes.map(Amount::Bytes));
     let generator = options.recipe.generator(options.workload, amount);
     let generator = generator.map_err(|unsuitable| Failure::Usage(unsuitable.to_string()))?;
-    let output = Output::open(&options.output)?;
+    let output = OutputFile::open(&options.output)?;
     // Into a pipe, the bar is left to the program that reads it. Two would fight over the line.
     let progress = Progress::start(options.progress, output.is_regular_file(), || options.bytes);
     output.write(|writer, name| {

@@ -1,5 +1,6 @@
 //! A FILE argument, or standard input.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -7,31 +8,33 @@ use tristream::{Input, Shard};
 
 use super::compression::Format;
 use super::failure::{Failure, name_of};
-use super::platform;
+use super::platform::{self, FileId};
 
 /// The argument that stands for a standard stream.
 pub(super) fn dash() -> &'static Path {
     Path::new("-")
 }
 
+/// What messages call the input at `path`.
 pub(super) fn name(path: &Path) -> String {
     if path == dash() { "<stdin>".into() } else { name_of(path) }
 }
 
-/// The text at `path`, decompressed, or one shard of it.
+/// Opens the text at `path`, or one shard of it, and decompresses it if need be.
 pub(super) fn open(path: &Path, shard: Option<Shard>) -> Result<Input<'static>, Failure> {
     if shard.is_some() && is_regular(path).is_ok_and(|is_regular| !is_regular) {
-        return Err(Failure::Usage(format!("{}: --shard needs a regular file", name(path))));
+        return Err(Failure::refusal(name(path), "--shard needs a regular file"));
     }
     unpack(open_raw(path)?, path, shard)
 }
 
-/// Its bytes as they are, of which none has been read yet.
+/// Opens `path` without reading from it.
 pub(super) fn open_raw(path: &Path) -> Result<Input<'static>, Failure> {
     if path == dash() { Input::stdin() } else { Input::open(path) }
         .map_err(|error| Failure::Read(name(path), error))
 }
 
+/// Decompresses an input from [`open_raw`] if need be, and narrows it to `shard`.
 pub(super) fn unpack<'a>(
     mut input: Input<'a>,
     path: &Path,
@@ -50,12 +53,29 @@ pub(super) fn unpack<'a>(
     }
 }
 
-/// How much text a plain, regular file has.
+/// The number of bytes to be read, if that is known in advance.
 pub(super) fn size(path: &Path, shard: Option<Shard>) -> Option<u64> {
     is_regular(path).ok()?.then(|| open(path, shard).ok()?.size())?
 }
 
-/// Looks without opening, which would wake the writer of a named pipe.
+/// Whether the input at `path` is the regular file `file`.
+pub(super) fn is_file(path: &Path, file: &File) -> bool {
+    let is_same = || {
+        let input = if path == dash() { FileId::of(&platform::stdin()?) } else { FileId::at(path) };
+        io::Result::Ok(input? == FileId::of(file)?)
+    };
+    platform::is_regular(file) && is_same().unwrap_or(false)
+}
+
+/// Refuses an input that messages are appended to, since the run would read them and never end.
+pub(super) fn refuse_if_stderr(path: &Path) -> Result<(), Failure> {
+    if platform::stderr().is_ok_and(|stderr| is_file(path, &stderr)) {
+        return Err(Failure::refusal(name(path), "the input is also standard error"));
+    }
+    Ok(())
+}
+
+/// This does not open the file, which would wake the writer of a named pipe.
 fn is_regular(path: &Path) -> io::Result<bool> {
     Ok(if path == dash() {
         platform::is_regular(&platform::stdin()?)

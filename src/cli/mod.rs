@@ -11,6 +11,7 @@ mod generate;
 mod input;
 mod manual;
 mod output;
+mod output_dir;
 mod platform;
 mod progress;
 mod stats;

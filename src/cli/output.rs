@@ -19,16 +19,19 @@ pub(super) fn stdout_failed(error: io::Error) -> Failure {
 
 /// Writes all of `text` to standard output.
 pub(super) fn print(text: impl AsRef<[u8]>) -> Result<(), Failure> {
-    Output::open(dash())?.write(|writer, _| writer.write_all(text.as_ref()).map_err(stdout_failed))
+    OutputFile::open(dash())?
+        .write(|writer, _| writer.write_all(text.as_ref()).map_err(stdout_failed))
 }
 
-pub(super) struct Output {
+/// An open output, with the name that messages give it.
+pub(super) struct OutputFile {
     name: String,
     destination: Destination,
     format: Option<Format>,
 }
 
-impl Output {
+impl OutputFile {
+    /// Opens `path`, where `-` is standard output.
     pub fn open(path: &Path) -> Result<Self, Failure> {
         let name = if path == dash() { STDOUT.into() } else { name_of(path) };
         match Destination::open(path) {
@@ -37,11 +40,11 @@ impl Output {
         }
     }
 
-    /// Refuses to read a file that the answers are being added to, which might never end.
-    pub fn check_apart_from(&self, input: &Path) -> Result<(), Failure> {
-        if platform::is_same_file(self.destination.file(), input) {
-            let refusal = "the input is also the output; -o can replace it safely";
-            return Err(Failure::Usage(format!("{}: {refusal}", input::name(input))));
+    /// Refuses an input that the answers are appended to, since the run might never end.
+    pub fn refuse_as_input(&self, path: &Path) -> Result<(), Failure> {
+        if input::is_file(path, self.destination.file()) {
+            let reason = "the input is also the output; -o can replace it safely";
+            return Err(Failure::refusal(input::name(path), reason));
         }
         Ok(())
     }
@@ -54,7 +57,8 @@ impl Output {
         platform::is_regular(self.destination.file())
     }
 
-    /// Gives `write` a writer and its name. A file is replaced only if that succeeds.
+    /// Calls `write` with a writer and the output's name. A regular file is replaced only if
+    /// `write` succeeds.
     pub fn write(
         self,
         write: impl FnOnce(&mut dyn Write, &str) -> Result<(), Failure>,

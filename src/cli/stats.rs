@@ -1,6 +1,6 @@
 //! The totals of a command's runs, and what `--stats` prints of them.
 
-use std::time::Instant;
+use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanCount};
 use tristream::{Runner, Vectors};
@@ -8,13 +8,13 @@ use tristream::{Runner, Vectors};
 use super::failure::{count, warn, write_stderr};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Format {
+pub(super) enum StatsFormat {
     Text,
     Json,
 }
 
+#[derive(Default)]
 pub(super) struct Totals {
-    started: Instant,
     cases: u64,
     pub faults: u64,
     pub unproved: u64,
@@ -24,19 +24,6 @@ pub(super) struct Totals {
 }
 
 impl Totals {
-    pub fn start() -> Self {
-        let (cases, faults, unproved, bytes_read, bytes_written) = Default::default();
-        Self {
-            started: Instant::now(),
-            cases,
-            faults,
-            unproved,
-            bytes_read,
-            bytes_written,
-            threads: 1,
-        }
-    }
-
     pub fn add_last_run(&mut self, runner: &Runner) {
         let summary = runner.summary();
         self.cases += summary.cases;
@@ -47,21 +34,23 @@ impl Totals {
         self.threads = self.threads.max(runner.threads_used());
     }
 
-    pub fn print(&self, format: Format, vectors: Vectors) {
-        let (seconds, vectors) = (self.started.elapsed().as_secs_f64(), vectors.name());
-        let (byte_rate, case_rate) =
-            (self.bytes_read as f64 / seconds, self.cases as f64 / seconds);
+    pub fn print(&self, format: StatsFormat, elapsed: Duration, vectors: Vectors) {
+        let seconds = elapsed.as_secs_f64();
+        let byte_rate = self.bytes_read as f64 / seconds;
+        let case_rate = self.cases as f64 / seconds;
+        let threads = self.threads.max(1);
+        let vectors = vectors.name();
         match format {
-            Format::Text => warn(format_args!(
+            StatsFormat::Text => warn(format_args!(
                 "{}, {} in, {} out, {seconds:.3} s, {}/s, {} cases/s, {}, vectors {vectors}",
                 count(self.cases, "case"),
                 DecimalBytes(self.bytes_read),
                 DecimalBytes(self.bytes_written),
                 DecimalBytes(byte_rate as u64),
                 HumanCount(case_rate as u64),
-                count(self.threads as u64, "thread"),
+                count(threads as u64, "thread"),
             )),
-            Format::Json => {
+            StatsFormat::Json => {
                 let stats = serde_json::json!({
                     "cases": self.cases,
                     "faults": self.faults,
@@ -71,7 +60,7 @@ impl Totals {
                     "seconds": seconds,
                     "bytes_per_second": byte_rate.round(),
                     "cases_per_second": case_rate.round(),
-                    "threads": self.threads,
+                    "threads": threads,
                     "vectors": vectors,
                 });
                 write_stderr(&format!("{stats}\n"));

@@ -7,7 +7,7 @@ use tristream::calc::{Buttons, Key, Machine, Token, tokens};
 
 use super::failure::Failure;
 use super::input::{self, dash};
-use super::output::{Output, stdout_failed};
+use super::output::{OutputFile, stdout_failed};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -20,9 +20,9 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(options: &Options) -> Result<(), Failure> {
-    let (output, keys) = (Output::open(dash())?, options.keys.join(" "));
+    let (output, keys) = (OutputFile::open(dash())?, options.keys.join(" "));
     if options.keys.is_empty() {
-        output.check_apart_from(dash())?;
+        output.refuse_as_input(dash())?;
     }
     output.write(|writer, _| {
         let mut tracer =

@@ -1,4 +1,4 @@
-//! The values that several subcommands take.
+//! Parses the argument values that several subcommands take.
 
 use std::num::NonZeroUsize;
 
@@ -58,7 +58,7 @@ pub(super) fn workload() -> impl TypedValueParser<Value = Workload> {
     PossibleValuesParser::new(values).try_map(|name| name.parse::<Workload>())
 }
 
-/// The level that the environment asks for, or else the best.
+/// The vector level that the environment asks for, or else the best.
 pub(super) fn vectors() -> Result<Vectors, Failure> {
     let Some(wanted) = std::env::var_os("TRISTREAM_VECTORS").filter(|name| !name.is_empty()) else {
         return Ok(Vectors::best());
@@ -72,7 +72,8 @@ pub(super) fn vectors() -> Result<Vectors, Failure> {
     })
 }
 
-/// `runner` on these threads, and at the vector level of the environment.
-pub(super) fn equip(runner: Runner, threads: Option<NonZeroUsize>) -> Result<Runner, Failure> {
-    Ok(threads.into_iter().fold(runner, Runner::threads).vectors(vectors()?))
+/// Gives `runner` these threads, and the vector level that the environment asks for.
+pub(super) fn configure(runner: Runner, threads: Option<NonZeroUsize>) -> Result<Runner, Failure> {
+    let runner = runner.vectors(vectors()?);
+    Ok(if let Some(threads) = threads { runner.threads(threads) } else { runner })
 }

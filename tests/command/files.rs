@@ -66,6 +66,24 @@ fn appending_to_the_input_is_refused() {
 }
 
 #[test]
+fn appending_messages_to_the_input_is_refused_if_they_could_be_read() {
+    let shell = Shell::new();
+    let faults = "--keep-going --show-faults all";
+    for (arguments, name) in [
+        (format!("ancient {faults} in"), "in"),
+        (format!("ancient {faults} <in"), "<stdin>"),
+        (format!("ancient {faults} in --output-dir out"), "in"),
+        ("ancient --progress always in".into(), "in"),
+    ] {
+        shell.write("in", "x\n");
+        assert_eq!(shell.run(&format!("ulimit -f 100; tristream {arguments} 2>>in")).status, 2);
+        let expected = format!("x\ntristream: {name}: the input is also standard error\n");
+        assert_eq!(shell.read("in"), expected);
+    }
+    assert_eq!(shell.ok("echo b 1 >in; tristream ancient in 2>>in"), "a 1\n");
+}
+
+#[test]
 fn an_input_that_shrinks_is_a_read_error() {
     let shell = Shell::new();
     shell.ok("tristream gen jg --bytes 30M >in");

@@ -1,6 +1,6 @@
 //! `--lines`, `--with-input` and `-e`.
 
-use crate::shell::{Shell, WORKLOADS};
+use crate::shell::{JOBS, Shell, WORKLOADS};
 
 #[test]
 fn one_line_cases_have_the_same_answers_and_survive_line_tools() {
@@ -74,4 +74,25 @@ fn cases_can_be_arguments() {
         assert_eq!(shell.run(&format!("tristream ancient -e {case}")).status, 1, "{case}");
     }
     assert_eq!(shell.run("tristream jg -e 'SET R1' data/jg.in").status, 2);
+}
+
+#[test]
+fn each_argument_gets_one_line_even_if_a_file_would_skip_it() {
+    let shell = Shell::new();
+    for skipped in ["5", "", " ", "\u{FEFF}", "\u{FEFF} 5", "\u{A0}", "\x1A"] {
+        let script = format!(
+            "tristream ancient --keep-going -e '{skipped}' -e 'b 1' -e '{skipped}' -e 'b 11' -e '{skipped}'"
+        );
+        let outcome = shell.run(&script);
+        let expected = "invalid\na 1\ninvalid\na 1 0\ninvalid\n";
+        assert_eq!((outcome.status, &*outcome.stdout), (1, expected), "{skipped:?}");
+        assert!(outcome.stderr.contains("\ntristream: -e:3: "), "{outcome:?}");
+    }
+    for job in JOBS {
+        let outcome =
+            shell.run(&format!("tristream {job} --keep-going --with-input -e '\u{FEFF}'"));
+        assert_eq!((outcome.status, &*outcome.stdout), (1, "\tinvalid\n"), "{job}");
+    }
+    let outcome = shell.run("tristream ancient -e 'b 1' -e 5 -e 'b 11'");
+    assert_eq!((outcome.status, &*outcome.stdout), (1, "a 1\n"));
 }

@@ -285,6 +285,15 @@ fn a_mounted_file_is_written_through() {
 }
 
 #[test]
+fn a_folder_that_is_mounted_twice_is_known_as_one() {
+    let Some(shell) = shell_with_mounts() else { return };
+    shell.ok("mkdir in out; echo b 1 >in/a.out");
+    let script =
+        with_own_mounts("mount --bind in out; tristream ancient in/a.out --output-dir out");
+    shell.fails(&script, 2, "out/a.out: --output-dir would replace this input");
+}
+
+#[test]
 fn a_disk_too_full_for_the_copy_leaves_the_old_contents() {
     let Some(shell) = shell_with_mounts() else { return };
     shell.ok("mkdir small; touch mounted; tristream gen jg --bytes 1M >in");

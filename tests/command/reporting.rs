@@ -32,6 +32,39 @@ fn each_input_gets_an_output_of_its_own() {
 }
 
 #[test]
+fn no_spelling_of_the_output_folder_replaces_an_input() {
+    let shell = Shell::new();
+    shell.ok("mkdir -p d/inner; echo b 1 >d/a.out; ln -s d/inner link; ln -s d/a.out a.in");
+    for folder in ["d/new/..", "new/../d", "./new/./../link/..", "link/new/../..", "d/"] {
+        for input in ["d/a.out", "a.in"] {
+            let output = format!("{}/a.out", folder.trim_end_matches('/'));
+            let message = format!("{output}: --output-dir would replace this input");
+            shell.fails(&format!("tristream ancient {input} --output-dir {folder}"), 2, &message);
+        }
+    }
+    assert_eq!(shell.ok("cat d/a.out; find . -name new"), "b 1\n");
+}
+
+#[test]
+fn outputs_may_be_links_to_one_device_but_not_to_one_file() {
+    let shell = Shell::new();
+    shell.ok("echo b 1 | tee a.in >b.in; mkdir d; ln -s a.out d/b.out");
+    let script = "tristream ancient a.in b.in --output-dir d";
+    for setup in ["true", "touch d/a.out", "ln -sf ../elsewhere d/a.out"] {
+        shell.ok(setup);
+        shell.fails(script, 2, "a.in and b.in would both be answered in d/b.out");
+    }
+    shell.ok(&format!("ln -sf /dev/null d/a.out; {script}"));
+    let message = "d/a.out: Too many levels of symbolic links (os error ";
+    assert!(
+        shell
+            .run(&format!("ln -sf a.out d/a.out; {}", script.replace(" b.in", "")))
+            .stderr
+            .contains(message)
+    );
+}
+
+#[test]
 fn any_number_of_faults_can_be_shown() {
     let shell = Shell::new();
     shell.write("in", "x\n".repeat(30_000));

@@ -14,10 +14,7 @@ use std::path::{Path, PathBuf};
 
 use self::draft::Draft;
 use self::overwrite::overwrite;
-use super::platform::{self, Access};
-
-/// As many as Linux follows.
-const MAX_LINKS: usize = 40;
+use super::platform::{self, Access, MAX_LINKS};
 
 /// An open output. Dropped without [`commit`](Self::commit), it leaves a regular file as it was.
 pub struct Destination(Route);

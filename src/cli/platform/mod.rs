@@ -5,16 +5,19 @@ mod interrupt;
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
 pub use self::interrupt::uninterrupted;
 pub use self::system::{
-    cpu_name, create_nameless, create_new, is_regular, kill_tree, link_nameless, make_alike,
-    open_stream, prepare_process, shell,
+    FileId, cpu_name, create_nameless, create_new, is_regular, kill_tree, link_nameless,
+    make_alike, open_stream, prepare_process, shell,
 };
+
+/// How many symbolic links are followed in one path. Linux has the same limit.
+pub const MAX_LINKS: usize = 40;
 
 /// Who may use a new file.
 #[derive(Clone, Copy)]
@@ -40,19 +43,10 @@ pub fn stderr() -> io::Result<File> {
     system::duplicate(io::stderr())
 }
 
-/// Whether `file` is the regular file that `input` names, where `-` is standard input.
-///
-/// A named pipe is not opened, as that would wake its writer.
-pub fn is_same_file(file: &File, input: &Path) -> bool {
-    let same = || {
-        if input == "-" { system::is_same(file, &stdin()?) } else { system::is_at(file, input) }
-    };
-    is_regular(file) && same().unwrap_or(false)
-}
-
-/// A file name in the form that shows whether the usual file system takes two for the same.
-pub fn name_as_compared(name: &OsStr) -> OsString {
-    if cfg!(any(windows, target_os = "macos")) { name.to_ascii_lowercase() } else { name.into() }
+/// `path` in lower case, on systems whose usual file system ignores case.
+pub fn fold_case(path: &Path) -> OsString {
+    let path = path.as_os_str();
+    if cfg!(any(windows, target_os = "macos")) { path.to_ascii_lowercase() } else { path.into() }
 }
 
 /// Whether a signal waits for [`uninterrupted`] work to finish.

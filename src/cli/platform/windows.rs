@@ -1,7 +1,6 @@
 //! Windows. Each function does what its namesake in `unix` describes.
 
 use std::fs::{File, OpenOptions};
-use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::AsHandle;
 use std::os::windows::process::CommandExt;
 use std::path::{Component, Path, Prefix};
@@ -48,16 +47,24 @@ pub fn is_regular(file: &File) -> bool {
     winapi_util::file::typ(file).is_ok_and(|kind| kind.is_disk())
 }
 
-pub fn is_same(a: &File, b: &File) -> io::Result<bool> {
-    let identity = |file| {
-        winapi_util::file::information(file)
-            .map(|file| (file.volume_serial_number(), file.file_index()))
-    };
-    Ok(identity(a)? == identity(b)?)
+#[derive(PartialEq, Eq, Hash)]
+pub struct FileId {
+    volume: u64,
+    index: u64,
 }
 
-pub fn is_at(file: &File, path: &Path) -> io::Result<bool> {
-    Ok(!is_named_pipe(path) && is_same(file, &OpenOptions::new().access_mode(0).open(path)?)?)
+impl FileId {
+    pub fn of(file: &File) -> io::Result<Self> {
+        let file = winapi_util::file::information(file)?;
+        Ok(Self { volume: file.volume_serial_number(), index: file.file_index() })
+    }
+
+    pub fn at(path: &Path) -> io::Result<Self> {
+        if is_named_pipe(path) {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
+        Self::of(winapi_util::Handle::from_path_any(path)?.as_file())
+    }
 }
 
 /// Even a look at a named pipe would use up its connection.

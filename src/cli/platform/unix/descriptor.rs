@@ -1,6 +1,6 @@
 //! File descriptors as other programs hand them over.
 
-use std::fs::{File, Metadata, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io;
 use std::os::fd::{AsFd, RawFd};
 use std::os::unix::fs::MetadataExt;
@@ -23,16 +23,22 @@ pub fn is_regular(file: &File) -> bool {
     file.metadata().is_ok_and(|file| file.is_file())
 }
 
-pub fn is_same(a: &File, b: &File) -> io::Result<bool> {
-    Ok(identity(&a.metadata()?) == identity(&b.metadata()?))
+/// Identifies a file or a folder, whatever path leads to it.
+#[derive(PartialEq, Eq, Hash)]
+pub struct FileId {
+    device: u64,
+    inode: u64,
 }
 
-pub fn is_at(file: &File, path: &Path) -> io::Result<bool> {
-    Ok(identity(&file.metadata()?) == identity(&path.metadata()?))
-}
+impl FileId {
+    pub fn of(file: &File) -> io::Result<Self> {
+        file.metadata().map(|file| Self { device: file.dev(), inode: file.ino() })
+    }
 
-fn identity(file: &Metadata) -> (u64, u64) {
-    (file.dev(), file.ino())
+    /// This does not open the file, which would wake the writer of a named pipe.
+    pub fn at(path: &Path) -> io::Result<Self> {
+        path.metadata().map(|file| Self { device: file.dev(), inode: file.ino() })
+    }
 }
 
 /// Opens `path` for writing if it stands for a stream, as `/dev/fd/3` does, and is no entry of a
@@ -45,7 +51,11 @@ pub fn open_stream(path: &Path) -> Option<io::Result<File>> {
     // Opening the file again would give a second position in it, and one writer would overwrite
     // the other.
     let shared = own_descriptor(&folder, path)
-        .or_else(|| duplicate(io::stdout()).ok().filter(|out| is_at(out, path).unwrap_or(false)))
+        .or_else(|| {
+            duplicate(io::stdout())
+                .ok()
+                .filter(|out| FileId::of(out).is_ok_and(|id| FileId::at(path).ok() == Some(id)))
+        })
         .filter(is_writable);
     Some(shared.map_or_else(|| OpenOptions::new().append(true).open(path), Ok))
 }

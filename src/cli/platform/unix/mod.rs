@@ -8,6 +8,6 @@ mod signal;
 
 pub use self::access::make_alike;
 pub use self::create::{create_nameless, create_new, link_nameless};
-pub use self::descriptor::{NOT_CONNECTED, duplicate, is_at, is_regular, is_same, open_stream};
+pub use self::descriptor::{FileId, NOT_CONNECTED, duplicate, is_regular, open_stream};
 pub use self::process::{cpu_name, kill_tree, shell};
 pub use self::signal::{Signal, die_of, prepare_process, received_signal, watch_signals};

@@ -1,0 +1,92 @@
+//! Where `--output-dir` puts the answers to each input.
+
+use std::collections::{HashMap, HashSet};
+use std::env;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use super::compression::Format;
+use super::failure::{Failure, name_of};
+use super::input::{self, dash};
+use super::platform::{self, FileId, MAX_LINKS};
+
+/// The output of each input. None replaces an input or another output.
+pub(super) fn outputs_in(folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let input_locations: HashSet<_> = inputs.iter().map(|input| Location::of(input)).collect();
+    let mut input_answered_at = HashMap::new();
+    let mut outputs = Vec::new();
+    for input in inputs {
+        let output = folder.join(output_name(input)?);
+        let mut location = Location::of(&output);
+        if input_locations.contains(&location) {
+            return Err(Failure::refusal(
+                name_of(&output),
+                "--output-dir would replace this input",
+            ));
+        }
+        // Several outputs may be links to one device, such as `/dev/null`.
+        if output.metadata().is_ok_and(|output| !output.is_file()) {
+            location = Location { folder: None, rest: platform::fold_case(&output) };
+        }
+        if let Some(other) = input_answered_at.insert(location, input) {
+            let [other, input, output] = [other, input, &output].map(|path| name_of(path));
+            let clash = format!("{other} and {input} would both be answered in {output}");
+            return Err(Failure::Usage(clash));
+        }
+        outputs.push(output);
+    }
+    Ok(outputs)
+}
+
+/// `a.out`, for `x/a.in` or `x/a.in.gz`.
+fn output_name(input: &Path) -> Result<PathBuf, Failure> {
+    let plain = if Format::of_name(input).is_some() { &input.with_extension("") } else { input };
+    match plain.file_stem() {
+        Some(stem) if input != dash() => Ok(Path::new(stem).with_added_extension("out")),
+        _ => {
+            Err(Failure::refusal(input::name(input), "--output-dir needs inputs that have a name"))
+        }
+    }
+}
+
+/// Where a file is or will be. It is the same however the path is spelled.
+#[derive(PartialEq, Eq, Hash)]
+struct Location {
+    /// The innermost folder that exists. It can have several paths, as when it is mounted twice.
+    folder: Option<FileId>,
+    /// The path from that folder on.
+    rest: OsString,
+}
+
+impl Location {
+    fn of(path: &Path) -> Self {
+        let mut real = env::current_dir().unwrap_or_default();
+        let mut links_left = MAX_LINKS;
+        push_resolved(&mut real, path, &mut links_left);
+        let existing = real
+            .ancestors()
+            .skip(1)
+            .find_map(|folder| Some((FileId::at(folder).ok()?, real.strip_prefix(folder).ok()?)));
+        let (folder, rest) = existing.unzip();
+        Self { folder, rest: platform::fold_case(rest.unwrap_or(&real)) }
+    }
+}
+
+/// Appends `path` to `real`, following `..` and symbolic links. `Path::canonicalize` does that only
+/// for a file that exists.
+fn push_resolved(real: &mut PathBuf, path: &Path, links_left: &mut usize) {
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = real.pop(),
+            _ => real.push(component),
+        }
+        if *links_left > 0
+            && let Ok(link) = real.read_link()
+        {
+            *links_left -= 1;
+            real.pop();
+            push_resolved(real, &link, links_left);
+        }
+    }
+}
