@@ -41,7 +41,7 @@ pub use judge::{Flaw, Verdict, WrongAnswer};
 /// The version of rayon that [`Runner::pool`] takes a pool of.
 pub use rayon;
 pub use runner::{Runner, run};
-pub use simd::Vectors;
+pub use simd::{ParseVectorsError, Vectors};
 pub use stream::{Error, Fault, Input, ParseShardError, Pipe, Shard, Summary, Watcher};
 pub use workload::{Amount, Generator, ParseWorkloadError, Unsuitable, Workload};
 

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use rayon::ThreadPool;
 
-use crate::ancient::{Ancient, AncientWithInput, ByNumber};
+use crate::ancient::Ancient;
 use crate::calc::{Budget, Calc, Knowledge};
 use crate::judge::{self, Verdict};
-use crate::lines::ByLine;
+use crate::lines::{ByLine, Layout, Options};
 use crate::simd::Vectors;
 use crate::stream::{self, Error, Input, Report, RunStats, Settings, Summary, Watcher};
 use crate::{Job, jg};
@@ -52,10 +52,8 @@ pub fn run(job: Job, input: impl Read, output: impl Write) -> Result<Summary, Er
 /// ```
 pub struct Runner {
     job: Job,
-    keep_going: bool,
+    options: Options,
     compact: bool,
-    lines: bool,
-    with_input: bool,
     shortest: Option<Budget>,
     pub(crate) settings: Settings,
     knowledge: Option<Knowledge>,
@@ -65,9 +63,15 @@ pub struct Runner {
 impl Runner {
     /// A runner that uses all cores and stops at the first malformed case.
     pub fn new(job: Job) -> Self {
-        let (keep_going, compact, lines, with_input, shortest) = Default::default();
-        let (settings, knowledge, stats) = Default::default();
-        Self { job, keep_going, compact, lines, with_input, shortest, settings, knowledge, stats }
+        Self {
+            job,
+            options: Options::default(),
+            compact: false,
+            shortest: None,
+            settings: Settings::default(),
+            knowledge: None,
+            stats: RunStats::default(),
+        }
     }
 
     /// Uses up to this many threads, the calling one included. The output is the same for any number.
@@ -97,7 +101,7 @@ impl Runner {
     /// first line of [`Job::Ancient`] is passed over.
     #[must_use]
     pub fn lines(mut self, lines: bool) -> Self {
-        self.lines = lines;
+        self.options.layout = if lines { Layout::OneLine } else { Layout::TwoLines };
         self
     }
 
@@ -105,7 +109,7 @@ impl Runner {
     /// over 1,000,000 digits is then a fault.
     #[must_use]
     pub fn with_input(mut self, with_input: bool) -> Self {
-        self.with_input = with_input;
+        self.options.with_input = with_input;
         self
     }
 
@@ -113,7 +117,7 @@ impl Runner {
     /// its [`Summary`] has the faults.
     #[must_use]
     pub fn keep_going(mut self, keep_going: bool) -> Self {
-        self.keep_going = keep_going;
+        self.options.keep_going = keep_going;
         self
     }
 
@@ -131,7 +135,8 @@ impl Runner {
     /// less they are proved as they come, and [`Summary::unproved`] counts those that it fell short of.
     #[must_use]
     pub fn shortest(mut self, budget: Budget) -> Self {
-        (self.shortest, self.knowledge) = (Some(budget), None);
+        self.shortest = Some(budget);
+        self.knowledge = None;
         self
     }
 
@@ -225,10 +230,10 @@ impl Runner {
         answers: Input,
         watcher: &mut dyn Watcher,
     ) -> Result<Verdict, Error> {
-        let report = Report::new(&mut self.stats, watcher, self.keep_going);
+        let report = Report::new(&mut self.stats, watcher, self.options.keep_going);
         let terms = judge::Terms {
             job: self.job,
-            is_one_line: self.lines,
+            is_one_line: self.options.layout == Layout::OneLine,
             is_shortest: self.shortest.is_some(),
         };
         judge::check(terms, cases, answers, &self.settings, report)
@@ -240,33 +245,19 @@ impl Runner {
         output: &mut dyn Write,
         watcher: &mut dyn Watcher,
     ) -> Result<(), Error> {
-        let Self { keep_going, compact: is_compact, lines: is_one_line, with_input, .. } = *self;
-        let (settings, report) =
-            (&self.settings, Report::new(&mut self.stats, watcher, keep_going));
+        let Self { options, ref settings, .. } = *self;
+        let report = Report::new(&mut self.stats, watcher, options.keep_going);
         stream::has_headroom().map_err(Error::reading)?;
         match self.job {
-            Job::Jg => {
-                let converter = ByLine::new(is_one_line, keep_going, jg::Jg { with_input });
-                stream::run(&converter, input, output, settings, report)
-            }
+            Job::Jg => stream::run(&ByLine::new(&jg::Jg, options), input, output, settings, report),
             Job::Calc => {
                 let knowledge = self.knowledge.get_or_insert_with(|| Knowledge::new(self.shortest));
-                let calc = Calc { knowledge, with_input, vectors: settings.vectors };
-                stream::run(
-                    &ByLine::new(is_one_line, keep_going, calc),
-                    input,
-                    output,
-                    settings,
-                    report,
-                )
-            }
-            Job::Ancient if with_input => {
-                let converter = ByNumber { is_one_line, numbers: AncientWithInput { is_compact } };
-                stream::run(&converter, input, output, settings, report)
+                let calc = Calc { knowledge, vectors: settings.vectors };
+                stream::run(&ByLine::new(&calc, options), input, output, settings, report)
             }
             Job::Ancient => {
-                let converter = ByNumber { is_one_line, numbers: Ancient { is_compact } };
-                stream::run(&converter, input, output, settings, report)
+                let ancient = Ancient { options, is_compact: self.compact };
+                stream::run(&ancient, input, output, settings, report)
             }
         }
     }

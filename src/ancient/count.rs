@@ -1,14 +1,22 @@
 //! Holds the cases to the count that came before them.
 
+use crate::stream::Fault;
+
+/// The end of a message about what may be a word of Gray code with no letter.
+pub(super) const TRY_GRAY: &str = "for bare words with no letter, use 'tristream gray'";
+
 /// What the lines so far allow next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Tally {
-    /// No case yet, so a count may come. It is passed over unless it `is_checked`.
+    /// There has been no case yet, so a count may come. Unless it `is_checked`, it is skipped.
     Start { is_checked: bool },
-    /// Among cases with no count, a line of digits is more likely a case that lost its letter.
+    /// A count of only zeros and ones was skipped on this line, and nothing has followed it yet.
+    SkippedWord(u64),
+    /// The cases have no count. A line of digits is then more likely a case that lost its letter.
     Uncounted,
-    /// A `doubtful` line has no letter. It may be a spoiled case or a remark, and is a fault of
-    /// its own, so the count is not blamed for it either way.
+    /// There have been so many `cases` since the count, and so many `doubtful` lines, which have no
+    /// letter. Those are faults of their own, and may or may not be meant as cases. So they help to
+    /// reach the count, but never exceed it.
     Counted { count: Count, cases: u64, doubtful: u64 },
 }
 
@@ -18,30 +26,42 @@ pub(crate) struct Count {
     promised: u64,
 }
 
-/// A batch that is not as long as its count says.
+/// More or fewer cases than the count says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Miscount {
     #[error("the count on line {} is {}, but this is case {}", .0.line, .0.promised, .0.promised + 1)]
     More(Count),
-    #[error("the count on line {} is {}, but this new count comes after {}", .0.line, .0.promised, cases(*.1))]
+    #[error("the count on line {} is {}, but this new count comes after {}", .0.line, .0.promised, too_few(*.1))]
     Interrupted(Count, u64),
-    #[error("the count is {}, but the input ends after {}", .0.promised, cases(*.1))]
+    #[error("the count is {}, but the input ends after {}", .0.promised, too_few(*.1))]
     CutOff(Count, u64),
 }
 
-fn cases(count: u64) -> String {
-    format!("{count} case{}", if count == 1 { "" } else { "s" })
+fn too_few(cases: u64) -> String {
+    match cases {
+        0 => format!("0 cases; {TRY_GRAY}"),
+        1 => "1 case".into(),
+        _ => format!("{cases} cases"),
+    }
 }
 
 impl Tally {
     /// How many more cases can start without a fault to report.
     pub fn room(self) -> usize {
         let Self::Counted { count, cases, .. } = self else { return usize::MAX };
-        count
-            .promised
-            .checked_sub(cases)
-            .and_then(|room| room.try_into().ok())
-            .unwrap_or(usize::MAX)
+        // Only the first case past the count is a fault, so after it there is no limit.
+        let room = count.promised.checked_sub(cases).and_then(|room| room.try_into().ok());
+        room.unwrap_or(usize::MAX)
+    }
+
+    /// Whether a line of digits would be a count.
+    pub(super) fn allows_count(self) -> bool {
+        matches!(self, Self::Start { .. } | Self::Counted { .. })
+    }
+
+    /// Whether there has been neither a case nor a count that is checked.
+    pub(super) fn is_undecided(self) -> bool {
+        matches!(self, Self::Start { .. } | Self::SkippedWord(_))
     }
 
     /// Counts cases that are known to fit, or whose fault is reported elsewhere.
@@ -65,17 +85,21 @@ impl Tally {
         }
     }
 
+    /// Counts a malformed line that has no letter.
     pub(super) fn add_doubtful(&mut self) {
         match self {
             Self::Counted { doubtful, .. } => *doubtful += 1,
-            Self::Start { is_checked: false } => *self = Self::Uncounted,
+            Self::Start { is_checked: false } | Self::SkippedWord(_) => *self = Self::Uncounted,
             _ => {}
         }
     }
 
-    pub(super) fn start_batch(&mut self, line: u64, promised: u64) -> Result<(), Miscount> {
+    /// Takes a count, which is a fault if the one before it has not been reached.
+    pub(super) fn start_count(&mut self, line: u64, promised: u64) -> Result<(), Miscount> {
         let unmet = self.unmet();
+        let could_be_word = itoa::Buffer::new().format(promised).bytes().all(|digit| digit <= b'1');
         *self = match self {
+            Self::Start { is_checked: false } if could_be_word => Self::SkippedWord(line),
             Self::Start { is_checked: false } => Self::Uncounted,
             _ => Self::Counted { count: Count { line, promised }, cases: 0, doubtful: 0 },
         };
@@ -87,6 +111,16 @@ impl Tally {
         self.unmet().map(|(count, cases)| (count.line, Miscount::CutOff(count, cases)))
     }
 
+    /// What to tell the user if the input ends here, though it is no fault.
+    pub(super) fn warning(self) -> Option<Fault> {
+        let Self::SkippedWord(line) = self else { return None };
+        Some(Fault::new(
+            line,
+            format!("this was taken for a count, and no case follows; {TRY_GRAY}"),
+        ))
+    }
+
+    /// The count that has not been reached, and how many cases there are.
     fn unmet(self) -> Option<(Count, u64)> {
         let Self::Counted { count, cases, doubtful } = self else { return None };
         (cases + doubtful < count.promised).then_some((count, cases + doubtful))

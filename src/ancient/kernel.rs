@@ -1,30 +1,36 @@
 //! The kernel for whole lines: read the first 64 digits of each, convert them all, and spell them.
 //!
-//! It is the plain algorithm taken one stage at a time, so that a vector converts several numbers,
-//! both ways, and nothing branches on a number's system or on a length up to 64.
+//! It is the plain algorithm taken one stage at a time. So a vector converts several numbers, in
+//! both directions, and nothing branches on a number's system or on a length up to 64.
 //!
 //! ```text
 //! line        b·1011␊
 //! digits      1 0 1 1 ...    a comparison gives 64 bits, of which four count
 //! converted   1 1 1 0 ...
-//! spelled     a·1·1·1·0␊     all 64 are written, and the next answer overwrites the rest
+//! spelled     a·1·1·1·0␊     all 64 are written, and the next answer overwrites the excess
 //! ```
 //!
 //! Nor is each line searched for a stray byte. A batch has none exactly when its letters, spaces
-//! and line ends are all the bytes in it that are not digits.
+//! and line ends account for all the bytes in it that are not digits.
+//!
+//! Loops over a batch run on to a multiple of the vector length, so that they need no scalar tail.
 
-use std::hint::select_unpredictable as select;
+use std::hint::select_unpredictable;
 
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use super::System;
-use super::gray::{Conversion, Digits};
-use crate::lines::{BATCH, Batch, Kernel};
-use crate::simd::{BLOCK, low_bits, prefix_xor};
-use crate::stream::{Output, REGION};
+use super::conversion::Conversion;
+use crate::lines::{BATCH, Batch, Layout, for_each_batch};
+use crate::simd::{BLOCK, Digits, binary_digits, low_bits, prefix_xor};
+use crate::stream::{Output, Position, REGION, Text};
 
-/// Room for the answers to a region, beside their cases.
+/// Room for the answers to a batch. `% ROOM` changes no offset, and only spares a bounds check.
 const ROOM: usize = 4 * REGION;
+
+// A digit takes up to three bytes: one in the case, and two in the answer. So does a letter or a
+// line end, and each line adds a space and a tab.
+const _: () = assert!(3 * REGION + 2 * BATCH < ROOM);
 
 /// How answers are written.
 #[derive(Clone, Copy)]
@@ -33,160 +39,176 @@ pub(super) struct Style {
     pub with_input: bool,
 }
 
-/// Takes lines like `a 101`, or else like `a101`.
+/// Answers up to `most` lines like `a 101`, or else like `a101`, and returns how far it got.
+#[inline(never)]
+pub(super) fn answer(text: Text, style: Style, mut most: usize, output: &mut Output) -> Position {
+    let mut numbers = Numbers { bits: [0; _], starts: [0; _], lens: [0; _], heads: [0; _] };
+    dispatch!(text.vectors.0, simd => {
+        for_each_batch(simd, text, Layout::OneLine, text.line_end_len(), #[inline(always)] |batch| {
+            let count = numbers.read(simd, batch, batch.count.min(most).min(BATCH));
+            numbers.convert(simd, count);
+            numbers.write(simd, batch, count, style, output);
+            most -= count;
+            count
+        })
+    })
+}
+
+/// The numbers of a batch, with an array for each thing that is known of them.
 #[repr(C, align(64))]
-pub(super) struct AncientKernel {
+struct Numbers {
     /// The first 64 digits, and later their conversion.
     bits: [u64; BATCH],
     /// Where the digits start after any leading zeros, and how many they are.
-    firsts: [u16; BATCH],
+    starts: [u16; BATCH],
     lens: [u16; BATCH],
-    /// The first two bytes of each line.
+    /// The first two bytes of each line, with the letter in the low byte.
     heads: [u16; BATCH],
-    /// How many more lines the count has room for.
-    most: usize,
-    style: Style,
 }
 
-impl Kernel for AncientKernel {
-    #[inline(always)]
-    fn answer<S: Simd>(&mut self, simd: S, batch: &Batch, output: &mut Output) -> usize {
-        let count = self.read(simd, batch, batch.count.min(self.most).min(BATCH));
-        for (bits, head) in
-            self.bits[..count.next_multiple_of(S::u8s::LEN)].iter_mut().zip(&self.heads)
-        {
-            *bits = select(head & 1 == 1, prefix_xor(*bits), *bits ^ *bits << 1);
-        }
-        let has_long =
-            self.lens[..count].iter().fold(0, |longest, &len| len.max(longest)) > BLOCK as u16;
-        match (self.style.is_compact, self.style.with_input, has_long) {
-            (false, false, false) => {
-                self.write::<S, false, false, false>(simd, batch, count, output)
-            }
-            (false, false, true) => self.write::<S, false, false, true>(simd, batch, count, output),
-            (false, true, _) => self.write::<S, false, true, true>(simd, batch, count, output),
-            (true, false, _) => self.write::<S, true, false, true>(simd, batch, count, output),
-            (true, true, _) => self.write::<S, true, true, true>(simd, batch, count, output),
-        }
-        self.most -= count;
-        count
-    }
-}
-
-impl AncientKernel {
-    pub fn new(style: Style, most: usize) -> Self {
-        Self { bits: [0; _], firsts: [0; _], lens: [0; _], heads: [0; _], most, style }
-    }
-
-    /// Returns how many of `count` lines are valid before one is not.
+impl Numbers {
+    /// Reads `count` lines, and returns how many come before the first that is not valid.
     #[inline(always)]
     fn read<S: Simd>(&mut self, simd: S, batch: &Batch, count: usize) -> usize {
-        let (lead, head_mask) = if batch.region[1] == b' ' { (2, 0xFFFF) } else { (1, 0xFF) };
-        let frame = lead + u16::from(batch.line_end);
-        let digits: &[u8; (1 << u16::BITS) + BLOCK] = batch.bytes(0, lead as u8);
+        // The first line decides whether a space follows every letter.
+        let (head_len, head_mask) = if batch.region[1] == b' ' { (2, 0xFFFF) } else { (1, 0xFF) };
+        let non_digits = head_len + u16::from(batch.line_end);
+        let after_heads: &[u8; (1 << u16::BITS) + BLOCK] = batch.bytes(0, head_len as u8);
         for at in 0..count {
             self.heads[at] = u16::from_le_bytes(*batch.bytes(batch.starts[at], 0));
-            self.bits[at] = ones(simd, digits[batch.starts[at].into()..].first_chunk().unwrap());
+            let digits = after_heads[batch.starts[at].into()..].first_chunk();
+            self.bits[at] = Digits::read(simd, digits.expect("any offset fits")).bits;
         }
+
+        let head_of_a = u16::from_le_bytes(*b"a ") & head_mask;
         let mut is_valid = [0; BATCH];
-        for (at, is_valid) in is_valid[..count.next_multiple_of(S::u8s::LEN)].iter_mut().enumerate()
-        {
-            self.firsts[at] = batch.starts[at].wrapping_add(lead);
-            self.lens[at] =
-                batch.starts[at + 1].wrapping_sub(batch.starts[at]).saturating_sub(frame);
-            let system =
-                (self.heads[at] & head_mask).wrapping_sub(u16::from_le_bytes(*b"a ") & head_mask);
-            *is_valid = u8::from((system <= 1) & (self.lens[at] > 0));
+        let rounded_count = count.next_multiple_of(S::u8s::LEN);
+        for (at, is_valid) in is_valid[..rounded_count].iter_mut().enumerate() {
+            let line_len = batch.starts[at + 1].wrapping_sub(batch.starts[at]);
+            self.starts[at] = batch.starts[at].wrapping_add(head_len);
+            self.lens[at] = line_len.saturating_sub(non_digits);
+            let is_a_or_b = (self.heads[at] & head_mask).wrapping_sub(head_of_a) <= 1;
+            *is_valid = u8::from(is_a_or_b & (self.lens[at] > 0));
         }
         let mut valid = memchr::memchr(0, &is_valid[..count]).unwrap_or(count);
-        if count_others(simd, batch, batch.starts[valid].into()) != usize::from(frame) * valid {
-            let is_digits =
-                |&at: &usize| self.digits(batch, at).iter().all(|digit| digit | 1 == b'1');
+
+        let found = count_non_digits(simd, batch, batch.starts[valid].into());
+        if found != usize::from(non_digits) * valid {
+            let is_digits = |&at: &usize| self.digits(batch, at).iter().all(|it| it | 1 == b'1');
             valid = (0..valid).take_while(is_digits).count();
         }
-        if self.bits[..valid].iter().fold(1, |all, bits| all & bits) == 0 {
-            for at in 0..valid {
-                let digits = self.digits(batch, at);
-                let zeros =
-                    digits.iter().position(|&digit| digit == b'1').unwrap_or(digits.len() - 1)
-                        as u16;
-                (self.firsts[at], self.lens[at]) = (self.firsts[at] + zeros, self.lens[at] - zeros);
-                self.bits[at] = ones(simd, batch.bytes(self.firsts[at], 0));
-            }
+        let all_start_with_one = self.bits[..valid].iter().fold(1, |all, bits| all & bits) == 1;
+        if !all_start_with_one {
+            self.drop_leading_zeros(simd, batch, valid);
         }
         valid
     }
 
     #[inline(always)]
-    fn digits<'a>(&self, batch: &Batch<'a>, at: usize) -> &'a [u8] {
-        &batch.region[self.firsts[at].into()..][..self.lens[at].into()]
+    fn drop_leading_zeros<S: Simd>(&mut self, simd: S, batch: &Batch, count: usize) {
+        for at in 0..count {
+            let digits = self.digits(batch, at);
+            let zeros = digits.iter().position(|&digit| digit == b'1').unwrap_or(digits.len() - 1);
+            self.starts[at] += zeros as u16;
+            self.lens[at] -= zeros as u16;
+            self.bits[at] = Digits::read(simd, batch.bytes(self.starts[at], 0)).bits;
+        }
     }
 
     #[inline(always)]
-    fn write<S: Simd, const COMPACT: bool, const WITH_INPUT: bool, const HAS_LONG: bool>(
+    fn digits<'a>(&self, batch: &Batch<'a>, at: usize) -> &'a [u8] {
+        &batch.region[self.starts[at].into()..][..self.lens[at].into()]
+    }
+
+    #[inline(always)]
+    fn convert<S: Simd>(&mut self, _simd: S, count: usize) {
+        let rounded_count = count.next_multiple_of(S::u8s::LEN);
+        for (bits, head) in self.bits[..rounded_count].iter_mut().zip(&self.heads) {
+            // Of the two letters, only `a` is odd.
+            *bits = select_unpredictable(head & 1 == 1, prefix_xor(*bits), *bits ^ *bits << 1);
+        }
+    }
+
+    /// Chooses a copy of the loop that has no branch on the style.
+    #[inline(always)]
+    fn write<S: Simd>(&self, simd: S, batch: &Batch, count: usize, style: Style, out: &mut Output) {
+        let longest = self.lens[..count].iter().fold(0, |longest, &len| len.max(longest));
+        match (style.is_compact, style.with_input, usize::from(longest) > BLOCK) {
+            (false, false, false) => self.spell::<S, false, false, false>(simd, batch, count, out),
+            (false, false, true) => self.spell::<S, false, false, true>(simd, batch, count, out),
+            (false, true, _) => self.spell::<S, false, true, true>(simd, batch, count, out),
+            (true, false, _) => self.spell::<S, true, false, true>(simd, batch, count, out),
+            (true, true, _) => self.spell::<S, true, true, true>(simd, batch, count, out),
+        }
+    }
+
+    #[inline(always)]
+    fn spell<S: Simd, const COMPACT: bool, const WITH_INPUT: bool, const HAS_LONG: bool>(
         &self,
         simd: S,
         batch: &Batch,
         count: usize,
         output: &mut Output,
     ) {
-        let (width, head) = if COMPACT { (1, 3) } else { (2, 2) };
-        let (room, mut written) = (output.room_array::<{ ROOM + 4 * REGION }>(), 0);
+        // In the spaced form, each digit brings the space before it.
+        let (head_len, digit_width) = if COMPACT { (2, 1) } else { (1, 2) };
+        // Any offset below `ROOM` has room for the longest line after it.
+        let room = output.room_array::<{ ROOM + 4 * REGION }>();
+        let mut written = 0;
         for at in 0..count.min(BATCH) {
-            let (letter, len) = (self.heads[at] as u8, self.lens[at]);
-            let len = if HAS_LONG { usize::from(len) % REGION } else { usize::from(len as u8) };
+            let letter = self.heads[at] as u8;
+            // This changes no length either. It shows the compiler the bound.
+            let len = usize::from(self.lens[at]) % if HAS_LONG { REGION } else { 1 << u8::BITS };
+            debug_assert_eq!(len, usize::from(self.lens[at]));
+            let block = |done: usize| batch.bytes::<BLOCK>(self.starts[at] + done as u16, 0);
+
             if WITH_INPUT {
                 let case = &mut room[written % ROOM..];
                 case[..2].copy_from_slice(&[letter, b' ']);
                 for done in (0..len).step_by(BLOCK) {
-                    case[2 + done..][..BLOCK]
-                        .copy_from_slice(batch.bytes::<BLOCK>(self.firsts[at] + done as u16, 0));
+                    case[2 + done..][..BLOCK].copy_from_slice(block(done));
                 }
                 case[2 + len] = b'\t';
-                written += len + 3;
+                written += 2 + len + 1;
             }
+
             let answer = &mut room[written % ROOM..];
             answer[0] = letter ^ b'a' ^ b'b';
             if COMPACT {
                 answer[1] = b' ';
             }
-            let spelled = &mut answer[head - 1..];
-            Digits::whole(self.bits[at])
-                .spell::<S, COMPACT>(simd, spelled.first_chunk_mut().unwrap());
+            let spelled = &mut answer[head_len..];
+            let first_room = spelled.first_chunk_mut().expect("there is room");
+            Digits::whole(self.bits[at]).spell::<S, COMPACT>(simd, first_room);
             if HAS_LONG && len > BLOCK {
-                let mut conversion =
-                    Conversion::new(if letter == b'a' { System::Ancient } else { System::Binary });
-                conversion
-                    .push_with(simd, Digits::whole(ones(simd, batch.bytes(self.firsts[at], 0))));
+                let system = if letter == b'a' { System::Ancient } else { System::Binary };
+                let mut conversion = Conversion::new(system);
+                conversion.push_with(simd, Digits::read(simd, block(0)));
                 for done in (BLOCK..len).step_by(BLOCK) {
-                    let digits =
-                        Digits::whole(ones(simd, batch.bytes(self.firsts[at] + done as u16, 0)));
-                    let room = spelled[width * (done % REGION)..].first_chunk_mut().unwrap();
-                    conversion.push_with(simd, digits).spell::<S, COMPACT>(simd, room);
+                    let digits = conversion.push_with(simd, Digits::read(simd, block(done)));
+                    let room = spelled[digit_width * (done % REGION)..].first_chunk_mut();
+                    digits.spell::<S, COMPACT>(simd, room.expect("there is room"));
                 }
             }
-            spelled[width * len] = b'\n';
-            written += head + width * len;
+            spelled[digit_width * len] = b'\n';
+            written += head_len + digit_width * len + 1;
         }
         output.commit(written);
     }
 }
 
-#[inline(always)]
-fn ones<S: Simd>(simd: S, block: &[u8; BLOCK]) -> u64 {
-    u8x64::load_array_ref(simd, block).simd_eq(b'1').to_bitmask()
-}
-
 /// How many of a batch's first `len` bytes are not digits.
 #[inline(always)]
-fn count_others<S: Simd>(simd: S, batch: &Batch, len: usize) -> usize {
+fn count_non_digits<S: Simd>(simd: S, batch: &Batch, len: usize) -> usize {
+    // Each lane has a byte for its count, and gains at most one from a block.
+    const { assert!(REGION / BLOCK < u8::MAX as usize) };
+
     let blocks = batch.region.as_chunks::<BLOCK>().0;
     let mut counts = u8x64::splat(simd, 0);
     for block in &blocks[..len / BLOCK] {
-        counts -=
-            (u8x64::load_array_ref(simd, block) | 1).simd_eq(b'1').to_vector().cast_unsigned();
+        counts -= binary_digits(u8x64::load_array_ref(simd, block)).to_vector().cast_unsigned();
     }
-    let last = (u8x64::load_array_ref(simd, &blocks[len / BLOCK]) | 1).simd_eq(b'1').to_bitmask();
-    let digits = counts.as_slice().iter().map(|&count| u32::from(count)).sum::<u32>();
-    len - (digits + (last & low_bits(len % BLOCK)).count_ones()) as usize
+    let in_whole_blocks: u32 = counts.as_slice().iter().map(|&count| u32::from(count)).sum();
+    let last = binary_digits(u8x64::load_array_ref(simd, &blocks[len / BLOCK])).to_bitmask();
+    len - (in_whole_blocks + (last & low_bits(len % BLOCK)).count_ones()) as usize
 }

@@ -10,22 +10,24 @@
 //! # Ok::<(), tristream::ancient::ParseError>(())
 //! ```
 
-mod by_number;
+mod conversion;
 mod convert;
 mod count;
-mod gray;
+mod digit_run;
 mod kernel;
 mod long;
 mod model;
 mod number;
+mod open_number;
 mod parse;
-mod with_input;
+mod reader;
+mod writer;
 
-pub(crate) use by_number::{Bulk, ByNumber, Carry, Numbers, read_chunk};
 pub(crate) use convert::Ancient;
 pub(crate) use count::Tally;
+pub(crate) use digit_run::DigitRun;
 pub use model::System;
 pub use number::{Number, TooLarge};
 pub use parse::ParseError;
-pub(crate) use parse::{Cause, Listener, Parser};
-pub(crate) use with_input::AncientWithInput;
+pub(crate) use parse::{Cause, Event, Parser};
+pub(crate) use reader::{LETTERS, NumberSink, Survey};

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::System;
-use super::gray::{Conversion, Digits};
+use super::conversion::Conversion;
+use crate::simd::Digits;
 
 /// A number of any length, as written in one of the systems.
 ///
@@ -35,11 +36,10 @@ pub struct TooLarge;
 impl Number {
     /// The number with these digits, most significant first, where `true` is 1. No digits is zero.
     pub fn new(system: System, digits: impl IntoIterator<Item = bool>) -> Self {
-        let (mut digits, mut bits) =
-            (digits.into_iter().skip_while(|&digit| !digit), Bits::default());
-        match digits.next() {
-            Some(first) => [first].into_iter().chain(digits).for_each(|it| bits.push(it.into())),
-            None => bits.push(false.into()),
+        let mut bits = Bits::default();
+        digits.into_iter().skip_while(|&digit| !digit).for_each(|digit| bits.push(digit.into()));
+        if bits.len == 0 {
+            bits.push(false.into());
         }
         Self { system, digits: bits }
     }
@@ -57,7 +57,8 @@ impl Number {
     /// The same value in the other system.
     #[must_use]
     pub fn convert(&self) -> Self {
-        let (mut conversion, mut digits) = (Conversion::new(self.system), Bits::default());
+        let mut conversion = Conversion::new(self.system);
+        let mut digits = Bits::default();
         self.digits.words().for_each(|word| digits.push(conversion.push(word)));
         Self { system: self.system.other(), digits }
     }
@@ -102,6 +103,19 @@ impl fmt::Display for Number {
     }
 }
 
+/// Its digits as they are written in its own system, with no letter or spaces.
+///
+/// ```
+/// let five = tristream::ancient::Number::from(5_u8);
+/// assert_eq!(format!("{five:b} {:#07b}", five.convert()), "101 0b00111");
+/// ```
+impl fmt::Binary for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let digits: String = self.digits().map(|digit| if digit { '1' } else { '0' }).collect();
+        f.pad_integral(true, "0b", &digits)
+    }
+}
+
 impl fmt::Debug for Number {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "Number({self})")
@@ -118,18 +132,18 @@ pub(super) struct Bits {
 impl Bits {
     #[inline(always)]
     pub fn push(&mut self, digits: Digits) {
-        let [low, high] =
-            [0, 64].map(|half| (u128::from(digits.ones()) << (self.len % 64) >> half) as u64);
-        let rest = match self.words.last_mut() {
-            Some(last) if !self.len.is_multiple_of(64) => {
-                *last |= low;
-                high
+        let used = self.len % 64;
+        let shifted = u128::from(digits.ones()) << used;
+        let for_new_word = match self.words.last_mut() {
+            Some(last) if used > 0 => {
+                *last |= shifted as u64;
+                (shifted >> 64) as u64
             }
-            _ => low,
+            _ => shifted as u64,
         };
         self.len += digits.len;
         if self.words.len() < self.len.div_ceil(64) {
-            self.words.push(rest);
+            self.words.push(for_new_word);
         }
     }
 
@@ -137,10 +151,5 @@ impl Bits {
     pub fn words(&self) -> impl Iterator<Item = Digits> {
         let lens = (0..self.len).step_by(64).map(|start| (self.len - start).min(64));
         self.words.iter().zip(lens).map(|(&bits, len)| Digits { bits, len })
-    }
-
-    pub fn clear(&mut self) {
-        self.words.clear();
-        self.len = 0;
     }
 }

@@ -1,10 +1,10 @@
 //! The plain parser. It defines what is accepted, and words the errors.
 //!
-//! A line can be of any length, so it takes one byte at a time and passes the digits on.
+//! A line can be of any length, so it takes one byte at a time and emits each digit.
 
 use std::str::FromStr;
 
-use super::count::{Miscount, Tally};
+use super::count::{Miscount, TRY_GRAY, Tally};
 use super::{Number, System};
 use crate::lines::{BYTE_ORDER_MARK, BadLine, NO_BREAK_SPACE, Quote, is_blank};
 
@@ -21,40 +21,44 @@ pub(crate) enum Cause {
     Miscount(#[from] Miscount),
     #[error("expected a letter, a or b, found '{0}'")]
     Letter(Quote),
+    #[error("expected a letter, a or b, found '{0}'; {TRY_GRAY}")]
+    BareWord(Quote),
     #[error("expected a binary digit, 0 or 1, found '{0}'")]
     Digit(Quote),
     #[error("expected binary digits after the letter, found the end of the line")]
     NoDigits,
-    #[error("expected a count alone on its line, or a letter before the digits, found '{0}'")]
+    #[error(
+        "expected a count alone on its line, or a letter before the digits, found '{0}'; {TRY_GRAY}"
+    )]
     Count(Quote),
-    #[error("expected a count below 2^64, or a letter before the digits")]
+    #[error("expected a count below 2^64, or a letter before the digits; {TRY_GRAY}")]
     HugeCount,
     #[error("expected one number")]
     NotOne,
 }
 
-/// Hears the cases that a [`Parser`] finds. What it does not override, it ignores.
-pub(crate) trait Listener {
-    /// A case in this system starts on this line.
-    fn start(&mut self, _system: System, _line: u64) {}
+/// What a [`Parser`] finds.
+pub(crate) enum Event {
+    /// A case in this system starts.
+    Start(System),
     /// Its next digit. There are no leading zeros, but for the one digit of zero itself.
-    fn digit(&mut self, _digit: bool) {}
-    fn end(&mut self) {}
+    Digit(bool),
+    /// The case is complete.
+    End,
     /// The case on this line is malformed, whether or not it has started.
-    fn reject(&mut self, _line: u64, _cause: Cause) {}
+    Malformed(Cause),
     /// There is a fault between two cases.
-    fn report(&mut self, _line: u64, _cause: Cause) {}
+    Miscount(Cause),
 }
-
-impl Listener for () {}
 
 /// The parser's state between any two bytes.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Parser {
     phase: Phase,
     after_cr: bool,
-    /// Bytes that do not fit the phase. They are a blank in the making, or else what a fault quotes.
-    odd: Quote,
+    /// Bytes that do not fit the phase. They are the start of a no-break space or a byte order mark,
+    /// or else what a fault will quote.
+    unexpected: Quote,
     pub tally: Tally,
 }
 
@@ -72,28 +76,30 @@ pub(super) enum Phase {
 }
 
 impl Parser {
+    /// A parser at the start of the input. With `is_one_line`, a count is not checked.
     pub fn new(is_one_line: bool) -> Self {
         Self::after(Tally::Start { is_checked: !is_one_line })
     }
 
+    /// A parser at the start of a line.
     pub(super) fn after(tally: Tally) -> Self {
-        Self { phase: Phase::Start, after_cr: false, odd: Quote::default(), tally }
+        Self { phase: Phase::Start, after_cr: false, unexpected: Quote::default(), tally }
     }
 
     /// Takes the next byte, which is on the line with this number.
     #[inline]
-    pub fn push(&mut self, byte: u8, line: u64, listener: &mut impl Listener) {
-        let has_odd = !self.odd.bytes().is_empty();
-        if has_odd && matches!(byte, b'\r' | b'\n') {
-            self.reject_odd(line, listener);
+    pub fn push(&mut self, byte: u8, line: u64, emit: &mut impl FnMut(Event)) {
+        let has_unexpected = !self.unexpected.bytes().is_empty();
+        if has_unexpected && matches!(byte, b'\r' | b'\n') {
+            self.reject_unexpected(emit);
         }
         match byte {
-            b'\n' => self.end_line(line, listener),
+            b'\n' => self.end_line(line, emit),
             _ if self.phase == Phase::Rejected => {}
             b'\r' => self.after_cr = true,
-            _ if self.after_cr => self.reject(line, BadLine::LoneCr.into(), listener),
-            _ if !has_odd && self.accept(byte, line, listener) => {}
-            _ => self.push_odd(byte, line, listener),
+            _ if self.after_cr => self.reject(BadLine::LoneCr.into(), emit),
+            _ if !has_unexpected && self.accept(byte, emit) => {}
+            _ => self.push_unexpected(byte, emit),
         }
     }
 
@@ -102,7 +108,7 @@ impl Parser {
         self.tally.cut_off().map(|(line, miscount)| (line, miscount.into()))
     }
 
-    /// Whether the line has been tallied, so that no more of it can change the batch.
+    /// Whether the line has been tallied, so that no more of it can change the tally.
     pub fn is_in_case(&self) -> bool {
         !matches!(self.phase, Phase::Start | Phase::Count(_) | Phase::AfterCount(_))
     }
@@ -112,25 +118,25 @@ impl Parser {
         self.is_in_case() && self.phase != Phase::Rejected
     }
 
-    /// The phase, unless the next byte is also bound by the last.
+    /// The phase, unless a CR or some unexpected bytes are still waiting for the next byte.
     pub(super) fn settled_phase(&self) -> Option<Phase> {
-        (!self.after_cr && self.odd.bytes().is_empty()).then_some(self.phase)
+        (!self.after_cr && self.unexpected.bytes().is_empty()).then_some(self.phase)
     }
 
     /// Returns whether the byte fits.
     #[inline]
-    fn accept(&mut self, byte: u8, line: u64, listener: &mut impl Listener) -> bool {
+    fn accept(&mut self, byte: u8, emit: &mut impl FnMut(Event)) -> bool {
         self.phase = match (self.phase, byte) {
             (Phase::Count(count), _) if is_blank(byte) => Phase::AfterCount(count),
             (phase, _) if is_blank(byte) => phase,
-            (Phase::Start, b'0'..=b'9') if self.tally != Tally::Uncounted => {
+            (Phase::Start, b'0'..=b'9') if self.tally.allows_count() => {
                 Phase::Count((byte - b'0').into())
             }
             (Phase::Start, _) if let Some(system) = System::from_letter(byte) => {
                 if let Err(miscount) = self.tally.start_case() {
-                    listener.report(line, miscount.into());
+                    emit(Event::Miscount(miscount.into()));
                 }
-                listener.start(system, line);
+                emit(Event::Start(system));
                 Phase::AfterLetter
             }
             (Phase::Count(count), b'0'..=b'9') => {
@@ -138,14 +144,14 @@ impl Parser {
                 {
                     Some(count) => Phase::Count(count),
                     None => {
-                        self.reject(line, Cause::HugeCount, listener);
+                        self.reject(Cause::HugeCount, emit);
                         Phase::Rejected
                     }
                 }
             }
             (Phase::AfterLetter | Phase::Zeros, b'0') => Phase::Zeros,
             (Phase::AfterLetter | Phase::Zeros | Phase::Digits, b'0' | b'1') => {
-                listener.digit(byte == b'1');
+                emit(Event::Digit(byte == b'1'));
                 Phase::Digits
             }
             _ => return false,
@@ -153,54 +159,63 @@ impl Parser {
         true
     }
 
+    /// Collects unexpected bytes until they make a blank, or enough of a quotation.
     #[cold]
-    fn push_odd(&mut self, byte: u8, line: u64, listener: &mut impl Listener) {
-        self.odd.push(byte);
-        let odd = self.odd.bytes();
-        let has_whole_char = odd[0].is_ascii() || odd.len() == char::MAX_LEN_UTF8;
-        if odd == NO_BREAK_SPACE || odd == BYTE_ORDER_MARK && self.phase == Phase::Start {
-            self.odd.clear();
-            self.accept(b' ', line, listener);
-        } else if self.odd.is_cut() || has_whole_char && self.is_in_case() {
-            self.reject_odd(line, listener);
+    fn push_unexpected(&mut self, byte: u8, emit: &mut impl FnMut(Event)) {
+        self.unexpected.push(byte);
+        let unexpected = self.unexpected.bytes();
+        let has_whole_char = unexpected[0].is_ascii() || unexpected.len() == char::MAX_LEN_UTF8;
+        if unexpected == NO_BREAK_SPACE
+            || unexpected == BYTE_ORDER_MARK && self.phase == Phase::Start
+        {
+            self.unexpected.clear();
+            self.accept(b' ', emit);
+        } else if self.unexpected.is_cut() || has_whole_char && self.is_in_case() {
+            self.reject_unexpected(emit);
         }
     }
 
     #[cold]
-    fn reject_odd(&mut self, line: u64, listener: &mut impl Listener) {
-        let odd = std::mem::take(&mut self.odd);
+    fn reject_unexpected(&mut self, emit: &mut impl FnMut(Event)) {
+        let unexpected = std::mem::take(&mut self.unexpected);
         let cause = match self.phase {
-            Phase::Start => Cause::Letter(odd),
-            Phase::Count(_) | Phase::AfterCount(_) => Cause::Count(odd),
-            _ => Cause::Digit(Quote::first_char(odd.bytes())),
+            Phase::Start
+                if unexpected.bytes().iter().all(|&it| it.is_ascii_hexdigit() || it == b'x') =>
+            {
+                Cause::BareWord(unexpected)
+            }
+            Phase::Start => Cause::Letter(unexpected),
+            Phase::Count(_) | Phase::AfterCount(_) => Cause::Count(unexpected),
+            _ => Cause::Digit(Quote::first_char(unexpected.bytes())),
         };
-        self.reject(line, cause, listener);
+        self.reject(cause, emit);
     }
 
     #[cold]
-    fn reject(&mut self, line: u64, cause: Cause, listener: &mut impl Listener) {
+    fn reject(&mut self, cause: Cause, emit: &mut impl FnMut(Event)) {
         if !self.is_in_case() {
             self.tally.add_doubtful();
         }
-        (self.phase, self.after_cr) = (Phase::Rejected, false);
-        listener.reject(line, cause);
+        self.phase = Phase::Rejected;
+        self.after_cr = false;
+        emit(Event::Malformed(cause));
     }
 
-    fn end_line(&mut self, line: u64, listener: &mut impl Listener) {
+    fn end_line(&mut self, line: u64, emit: &mut impl FnMut(Event)) {
         self.after_cr = false;
         match std::mem::replace(&mut self.phase, Phase::Start) {
             Phase::Start | Phase::Rejected => {}
             Phase::Count(count) | Phase::AfterCount(count) => {
-                if let Err(miscount) = self.tally.start_batch(line, count) {
-                    listener.report(line, miscount.into());
+                if let Err(miscount) = self.tally.start_count(line, count) {
+                    emit(Event::Miscount(miscount.into()));
                 }
             }
-            Phase::AfterLetter => listener.reject(line, Cause::NoDigits),
+            Phase::AfterLetter => emit(Event::Malformed(Cause::NoDigits)),
             Phase::Zeros => {
-                listener.digit(false);
-                listener.end();
+                emit(Event::Digit(false));
+                emit(Event::End);
             }
-            Phase::Digits => listener.end(),
+            Phase::Digits => emit(Event::End),
         }
     }
 }
@@ -209,32 +224,19 @@ impl FromStr for Number {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        #[derive(Default)]
-        struct Cases {
-            systems: Vec<System>,
-            digits: Vec<bool>,
-            fault: Option<Cause>,
+        let mut parser = Parser::after(Tally::Uncounted);
+        let (mut systems, mut digits, mut fault) = (Vec::new(), Vec::new(), None);
+        for byte in text.bytes().chain([b'\n']) {
+            parser.push(byte, 1, &mut |event| match event {
+                Event::Start(system) => systems.push(system),
+                Event::Digit(digit) => digits.push(digit),
+                Event::End => {}
+                Event::Malformed(cause) | Event::Miscount(cause) => _ = fault.get_or_insert(cause),
+            });
         }
-
-        impl Listener for Cases {
-            fn start(&mut self, system: System, _line: u64) {
-                self.systems.push(system);
-            }
-
-            fn digit(&mut self, digit: bool) {
-                self.digits.push(digit);
-            }
-
-            fn reject(&mut self, _line: u64, cause: Cause) {
-                self.fault.get_or_insert(cause);
-            }
-        }
-
-        let (mut parser, mut cases) = (Parser::after(Tally::Uncounted), Cases::default());
-        text.bytes().chain([b'\n']).for_each(|byte| parser.push(byte, 1, &mut cases));
-        match (cases.fault, &cases.systems[..]) {
+        match (fault, &systems[..]) {
             (Some(cause), _) => Err(cause.into()),
-            (None, &[system]) => Ok(Self::new(system, cases.digits)),
+            (None, &[system]) => Ok(Self::new(system, digits)),
             (None, _) => Err(Cause::NotOne.into()),
         }
     }

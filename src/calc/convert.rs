@@ -1,11 +1,13 @@
 //! The job on the stream engine.
 
+use fearless_simd::dispatch;
+
 use super::kernel::CalcKernel;
 use super::memo::Memo;
 use super::parse::Cause;
 use super::shortest::Proofs;
 use super::{Budget, Case, Parser};
-use crate::lines::{Answerer, Layout, run_batches};
+use crate::lines::{Gaps, Layout, LetterCase, LineJob, Options, Spelling, for_each_batch};
 use crate::simd::Vectors;
 use crate::stream::{Output, Position, Text};
 
@@ -28,39 +30,55 @@ impl Knowledge {
 
 pub(crate) struct Calc<'a> {
     pub knowledge: &'a Knowledge,
-    pub with_input: bool,
     pub vectors: Vectors,
 }
 
-impl Answerer<Parser> for Calc<'_> {
-    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Position {
-        let Knowledge::Memo(memo) = self.knowledge else { return Position::default() };
-        run_batches(
-            text,
-            layout,
-            &mut CalcKernel::new(memo.view(self.vectors), self.with_input),
-            output,
-        )
+impl LineJob for Calc<'_> {
+    type Case = Case;
+    type Error = Cause;
+    type TwoLines = Parser;
+
+    fn parse(&self, line: &[u8]) -> Result<Case, Cause> {
+        Case::parse(line)
     }
 
-    fn answer(&self, case: Case, output: &mut Output) {
-        if self.with_input {
-            output.print(format_args!("{case}\t"));
-        }
+    fn write_case(&self, case: &Case, output: &mut Output) {
+        output.print(case);
+    }
+
+    fn write_answer(&self, case: Case, output: &mut Output) {
         let written = match self.knowledge {
             Knowledge::Memo(memo) => memo.write(case, self.vectors, output),
             Knowledge::Proofs(proofs) => proofs.write(case, output),
         };
         output.lacks_memory |= written.is_none();
-        output.answer(b"");
     }
 
-    fn reject(&self, line: u64, cause: Cause, output: &mut Output) {
-        output.reject(line, cause, self.with_input);
+    fn spelling(&self, layout: Layout) -> Spelling {
+        spelling(layout)
+    }
+
+    fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
+        let Knowledge::Memo(memo) = self.knowledge else { return Position::default() };
+        let mut kernel = CalcKernel::new(memo.view(self.vectors), options.with_input);
+        dispatch!(text.vectors.0, simd => {
+            for_each_batch(simd, text, options.layout, text.line_end_len(), #[inline(always)] |batch| {
+                kernel.answer(simd, batch, output)
+            })
+        })
     }
 
     fn longest_chunk(&self) -> usize {
         // A few cases can be seconds of proving, which all threads should share.
         if let Knowledge::Proofs(_) = self.knowledge { 256 } else { usize::MAX }
     }
+}
+
+/// The standard spelling of a case.
+pub(crate) fn spelling(layout: Layout) -> Spelling {
+    let gaps = match layout {
+        Layout::OneLine => Gaps::BeforeDigits,
+        Layout::TwoLines => Gaps::BetweenWordsOfSecondLines,
+    };
+    Spelling { letters: LetterCase::Lower, gaps, drop_zeros_after: None }
 }

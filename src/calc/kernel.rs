@@ -18,7 +18,7 @@ use super::answers::{Entry, LONGEST_LINE};
 use super::memo::{Cell, View};
 use super::spell::{SPELLED, Speller};
 use super::{BUTTON_LETTERS, Buttons, Case, Target};
-use crate::lines::{BATCH, Batch, Kernel, Layout};
+use crate::lines::{BATCH, Batch, Layout};
 use crate::simd::{Column, look_up, prefetch};
 use crate::stream::Output;
 
@@ -42,9 +42,10 @@ pub(super) struct CalcKernel<'a> {
     with_input: bool,
 }
 
-impl Kernel for CalcKernel<'_> {
+impl CalcKernel<'_> {
+    /// Answers cases from the start of `batch` until it refuses one, and returns how many.
     #[inline(always)]
-    fn answer<S: Simd>(&mut self, simd: S, batch: &Batch, output: &mut Output) -> usize {
+    pub fn answer<S: Simd>(&mut self, simd: S, batch: &Batch, output: &mut Output) -> usize {
         for first in (0..batch.count).step_by(Column::<S>::LEN) {
             self.read_buttons(simd, batch, first);
         }

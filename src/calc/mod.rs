@@ -24,7 +24,7 @@ pub(crate) mod shortest;
 mod spell;
 mod tokens;
 
-pub(crate) use convert::{Calc, Knowledge};
+pub(crate) use convert::{Calc, Knowledge, spelling};
 pub(crate) use keys::{BUTTON_LETTERS, PerSet};
 pub use keys::{ButtonKeys, Buttons, Key, Target};
 pub use model::{Machine, PressError, Screen, State};

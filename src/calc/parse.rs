@@ -1,15 +1,12 @@
 //! The plain parser. It defines what is accepted, and words the errors.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::{Buttons, Key, Target};
 use crate::lines::{
-    BadLine, Gaps, Grammar, Layout, Parsed, Quote, Shortcut, Spelling, count_filled_lines, decimal,
-    is_blank, with_clean_line, with_plain_blanks,
+    BadLine, Quote, TRY_LINES, TwoLineParser, decimal, is_blank, with_plain_blanks,
 };
-use crate::stream::Chunk;
 
 /// Why some text is not a key, a set of buttons or a target.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,6 +25,10 @@ pub(crate) enum Cause {
     Target(Quote),
     #[error("expected a target after these buttons, found the end of the input")]
     CutOff,
+    #[error("expected a target from 1 to 1000, found '{0}'; {TRY_LINES}")]
+    CaseForTarget(Quote),
+    #[error("expected a target after these buttons, found the end of the input; {TRY_LINES}")]
+    CaseForButtons,
     #[error("expected buttons, a blank and a target, found '{0}'")]
     OneWord(Quote),
     #[error("'impossible' must be alone on its line")]
@@ -75,17 +76,20 @@ fn target(text: &[u8]) -> Result<Target, Cause> {
     target.ok_or_else(|| Cause::Target(Quote::new(text)))
 }
 
-fn one_line_case(text: &[u8]) -> Result<Case, Cause> {
-    let blank = text.iter().rposition(|&byte| is_blank(byte));
-    let blank = blank.ok_or_else(|| Cause::OneWord(Quote::new(text)))?;
-    Ok(Case { buttons: buttons(&text[..blank])?, target: target(&text[blank + 1..])? })
-}
-
 /// It prints in its standard one-line spelling.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Case {
     pub buttons: Buttons,
     pub target: Target,
+}
+
+impl Case {
+    /// Parses a case that is on one line.
+    pub fn parse(line: &[u8]) -> Result<Self, Cause> {
+        let blank = line.iter().rposition(|&byte| is_blank(byte));
+        let blank = blank.ok_or_else(|| Cause::OneWord(Quote::new(line)))?;
+        Ok(Self { buttons: buttons(&line[..blank])?, target: target(&line[blank + 1..])? })
+    }
 }
 
 impl fmt::Display for Case {
@@ -97,71 +101,49 @@ impl fmt::Display for Case {
 /// Which line of a case comes next. Only counting lines can tell, since `12` could be either.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Parser {
-    /// The only one.
-    OneLine,
+    /// The first.
     Buttons,
-    /// The second, after buttons on the line with this number.
-    Target(Buttons, u64),
+    /// The second, after buttons on this line. Blanks may stand among buttons, so that line can
+    /// also have been meant as a whole case.
+    Target { buttons: Buttons, line: u64, could_be_case: bool },
     /// The second, of a case that has already been rejected.
     Rejected,
 }
 
-impl Grammar for Parser {
-    type Case = Case;
-    type Error = Cause;
+impl TwoLineParser<Case, Cause> for Parser {
+    const START: Option<Self> = Some(Self::Buttons);
+    const RESYNCHRONIZES: bool = false;
 
-    /// No line that starts so is blank.
-    const USUAL_INITIALS: Option<RangeInclusive<u8>> = Some(b'!'..=b'~');
-
-    fn start(is_one_line: bool) -> Self {
-        if is_one_line { Self::OneLine } else { Self::Buttons }
+    fn is_first_line(line: &[u8]) -> bool {
+        target(line).is_err()
     }
 
     #[inline]
-    fn read(&mut self, number: u64, line: Result<&[u8], BadLine>) -> Option<Parsed<Self>> {
-        let line = line.map_err(Cause::from);
-        let parsed;
-        (*self, parsed) = match *self {
-            Self::OneLine => (Self::OneLine, Some(line.and_then(one_line_case))),
-            Self::Buttons => match line.and_then(buttons) {
-                Ok(buttons) => (Self::Target(buttons, number), None),
-                Err(cause) => (Self::Rejected, Some(Err(cause))),
+    fn read(&mut self, number: u64, line: Result<&[u8], Cause>) -> Option<Result<Case, Cause>> {
+        let is_case =
+            |line: &[u8]| line.iter().any(|&it| is_blank(it)) && Case::parse(line).is_ok();
+        match std::mem::replace(self, Self::Buttons) {
+            Self::Buttons => match line.and_then(|line| Ok((buttons(line)?, is_case(line)))) {
+                Ok((buttons, could_be_case)) => {
+                    *self = Self::Target { buttons, line: number, could_be_case };
+                    None
+                }
+                Err(cause) => {
+                    *self = Self::Rejected;
+                    Some(Err(cause))
+                }
             },
-            Self::Target(buttons, _) => {
-                (Self::Buttons, Some(line.and_then(target).map(|target| Case { buttons, target })))
-            }
-            Self::Rejected => (Self::Buttons, None),
-        };
-        Some(parsed?.map_err(|cause| (number, cause)))
+            Self::Target { buttons, .. } => Some(line.and_then(|line| match target(line) {
+                Ok(target) => Ok(Case { buttons, target }),
+                Err(_) if is_case(line) => Err(Cause::CaseForTarget(Quote::new(line))),
+                Err(cause) => Err(cause),
+            })),
+            Self::Rejected => None,
+        }
     }
 
     fn cut_off(&self) -> Option<(u64, Cause)> {
-        let Self::Target(_, number) = *self else { return None };
-        Some((number, Cause::CutOff))
-    }
-
-    fn standard_form(self) -> (Layout, Spelling) {
-        let (layout, gaps) = match self {
-            Self::OneLine => (Layout::OneLine, Gaps::BeforeDigits),
-            _ => (Layout::TwoLines, Gaps::InSecondLines),
-        };
-        (layout, Spelling { is_assembly: false, gaps })
-    }
-
-    fn shortcut(chunk: &Chunk) -> Shortcut {
-        let is_filled = |line: &[u8]| with_clean_line(line, |line| line != Ok(&[]));
-        let mut filled = chunk.inner_lines_backward().filter(|(_, line)| is_filled(line));
-        let Some((last, _)) = filled.next() else { return Shortcut::None };
-        let count = if chunk.has_usual_initials() {
-            last.lines
-        } else {
-            count_filled_lines(chunk, u8::MIN..=u8::MAX).unwrap_or_else(|| 1 + filled.count())
-        };
-        Shortcut::Alternating { count, last }
-    }
-
-    /// Up to the first fault, a line that cannot be a target is buttons.
-    fn starts_case(line: &[u8], keep_going: bool) -> bool {
-        !keep_going && !line.is_empty() && target(line).is_err()
+        let Self::Target { line, could_be_case, .. } = *self else { return None };
+        Some((line, if could_be_case { Cause::CaseForButtons } else { Cause::CutOff }))
     }
 }

@@ -1,29 +1,74 @@
-//! The job on the stream engine.
+//! The job on the line layer.
+
+use fearless_simd::{dispatch, prelude::*};
 
 use super::kernel::JgKernel;
-use super::parse::Cause;
-use super::{Case, Parser};
-use crate::lines::{Answerer, Layout, run_batches};
+use super::tables::{self, Decoded};
+use super::{Case, Cause, Parser, lookup};
+use crate::lines::{Gaps, Layout, LetterCase, LineJob, Options, Spelling, for_each_batch};
+use crate::simd::Column;
 use crate::stream::{Output, Position, Text};
 
-pub(crate) struct Jg {
-    pub with_input: bool,
+/// With fewer lanes than this, the column kernel measures slower than the tables.
+const FEWEST_LANES: usize = 32;
+
+/// The `jg` job.
+pub(crate) struct Jg;
+
+impl LineJob for Jg {
+    type Case = Case;
+    type Error = Cause;
+    type TwoLines = Parser;
+
+    fn parse(&self, line: &[u8]) -> Result<Case, Cause> {
+        Case::parse(line)
+    }
+
+    fn write_case(&self, case: &Case, output: &mut Output) {
+        match *case {
+            Case::Decode(word) => output.write(&tables::digits(word).to_le_bytes()),
+            Case::Encode(it) => output.write(Decoded::of(it.encode()).line().trim_ascii_end()),
+        }
+    }
+
+    fn write_answer(&self, case: Case, output: &mut Output) {
+        match case {
+            Case::Decode(word) => output.write(Decoded::of(word).line()),
+            Case::Encode(instruction) => {
+                output.write(&tables::digits(instruction.encode()).to_le_bytes());
+                output.write(b"\n");
+            }
+        }
+    }
+
+    fn spelling(&self, _layout: Layout) -> Spelling {
+        Spelling {
+            letters: LetterCase::Upper,
+            gaps: Gaps::BetweenWords,
+            drop_zeros_after: Some(b'R'),
+        }
+    }
+
+    fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
+        dispatch!(text.vectors.0, simd => answer_batches(simd, text, options, output))
+    }
 }
 
-impl Answerer<Parser> for Jg {
-    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Position {
-        run_batches(text, layout, &mut JgKernel::new(self.with_input), output)
-    }
-
-    fn answer(&self, case: Case, output: &mut Output) {
-        if self.with_input {
-            output.print(format_args!("{case}\t"));
-        }
-        output.print(case.answer());
-        output.answer(b"\n");
-    }
-
-    fn reject(&self, line: u64, cause: Cause, output: &mut Output) {
-        output.reject(line, cause, self.with_input);
-    }
+#[inline(always)]
+fn answer_batches<S: Simd>(simd: S, text: Text, options: Options, output: &mut Output) -> Position {
+    let mut kernel = JgKernel::new();
+    for_each_batch(
+        simd,
+        text,
+        options.layout,
+        text.line_end_len(),
+        #[inline(always)]
+        |batch| {
+            if Column::<S>::LEN >= FEWEST_LANES {
+                kernel.answer(simd, batch, options.with_input, output)
+            } else {
+                lookup::answer(batch, options.with_input, output)
+            }
+        },
+    )
 }

@@ -1,9 +1,9 @@
-//! The kernel: a case in each lane of a vector, as [`Columns`].
+//! The accelerator for wide vectors, which works on a case in each lane, as [`Columns`].
 //!
-//! The plain algorithm reads a line's three fields, and spells them the other way. Here the two
-//! types come in random order, so every line is read both ways and one result is selected. Then the
-//! fields are spelled both ways too. The text is the answer to a word, and it is also the check of
-//! an instruction: that is valid exactly when spelling its fields gives back its line.
+//! It is the algorithm of `lookup.rs` with arithmetic in place of the large tables. Every line is
+//! read both ways into its three fields, and one result is selected. The fields are then spelled both
+//! ways too. The text is the answer to a word, and it is also the check of an instruction: that is
+//! valid exactly when spelling its fields gives back its line.
 //!
 //! ```text
 //! line           MOVE·R12,R3       0000010000100010
@@ -17,46 +17,55 @@
 
 use fearless_simd::prelude::*;
 
+use super::lookup::type_line_len;
 use super::model::MNEMONICS;
-use crate::lines::{BATCH, Batch, Kernel, Layout};
+use super::tables::{MOVE, OPERATIONS, SET, WORD_LEN};
+use crate::lines::{BATCH, Batch, Layout};
 use crate::simd::{Column, Columns, MOST_LANES, from_columns, look_up};
 use crate::stream::Output;
 
 type Mask<S> = <S as Simd>::mask8s;
 
-/// The digits of a word, and the columns of a line.
-const WORD: usize = 16;
+const LONGEST_TEXT: usize = "MOVE R31,R31".len();
 
-/// The longest text, with its line feed.
-const TEXT: usize = "MOVE R31,R31\n".len();
+/// The digits of the operation, and of a register.
+const OPERATION_LEN: usize = 6;
+const REGISTER_LEN: usize = 5;
 
-const MOVE: u8 = 5;
-const SET: u8 = 6;
-
+#[repr(C, align(64))]
 pub(super) struct JgKernel {
-    answers: Answers,
-    with_input: bool,
+    /// The first byte of each case of the batch.
+    types: [[u8; 1]; BATCH],
+    /// The answer in each lane. A text has its line feed, but a word has no room for one.
+    answers: [[u8; WORD_LEN]; MOST_LANES],
+    /// Their lengths with the line feed.
+    lens: [u8; MOST_LANES],
 }
 
 impl JgKernel {
-    pub fn new(with_input: bool) -> Self {
-        Self { answers: Answers { kinds: [[0]; _], lines: [[0; _]; _], lens: [0; _] }, with_input }
+    pub fn new() -> Self {
+        Self { types: [[0]; _], answers: [[0; _]; _], lens: [0; _] }
     }
-}
 
-impl Kernel for JgKernel {
+    /// Answers cases from the start of `batch` until it refuses one, and returns how many.
     #[inline(always)]
-    fn answer<S: Simd>(&mut self, simd: S, batch: &Batch, output: &mut Output) -> usize {
-        let answers = &mut self.answers;
+    pub fn answer<S: Simd>(
+        &mut self,
+        simd: S,
+        batch: &Batch,
+        with_input: bool,
+        output: &mut Output,
+    ) -> usize {
         if batch.layout == Layout::TwoLines {
-            batch.gather(&mut answers.kinds, |at| batch.starts[at]);
+            batch.gather(&mut self.types, |at| batch.starts[at]);
         }
         for first in (0..batch.count).step_by(Column::<S>::LEN) {
-            let valid = answers.work_out(simd, batch, first).min(batch.count - first);
-            if self.with_input {
-                answers.write_beside_cases(batch, first, valid, output);
+            let valid = self.fill_lanes(simd, batch, first).min(batch.count - first);
+            if with_input {
+                let answer = |at: usize, room: &mut _| Some(self.copy(at % Column::<S>::LEN, room));
+                batch.answer_each(first..first + valid, type_line_len(batch), true, output, answer);
             } else {
-                answers.write::<S>(valid, output);
+                self.write::<S>(valid, output);
             }
             if valid < Column::<S>::LEN {
                 return first + valid;
@@ -64,93 +73,75 @@ impl Kernel for JgKernel {
         }
         batch.count
     }
-}
 
-/// The length of a type line, if cases have one.
-#[inline(always)]
-fn lead(batch: &Batch) -> u8 {
-    if batch.layout == Layout::OneLine { 0 } else { 1 + batch.line_end }
-}
-
-#[repr(C, align(64))]
-struct Answers {
-    /// The first byte of each case of the batch.
-    kinds: [[u8; 1]; BATCH],
-    /// A text has its line feed. A word has no room for one.
-    lines: [[u8; WORD]; MOST_LANES],
-    /// With the line feed.
-    lens: [u8; MOST_LANES],
-}
-
-impl Answers {
-    /// Answers the cases from `first` on, and returns how many are valid before one is not.
+    /// Works out the answers to the cases from `first` on, and returns how many come before the
+    /// first that is not valid.
     #[inline(always)]
-    fn work_out<S: Simd>(&mut self, simd: S, batch: &Batch, first: usize) -> usize {
-        let line = batch.columns(simd, first, lead(batch));
-        let len = batch.lens(simd, first) - (lead(batch) + batch.line_end);
-        let (is_text, is_framed) = if batch.layout == Layout::OneLine {
-            (len.simd_ne(WORD as u8), Mask::<S>::splat(simd, true))
+    fn fill_lanes<S: Simd>(&mut self, simd: S, batch: &Batch, first: usize) -> usize {
+        let line = batch.columns(simd, first, type_line_len(batch));
+        let len = batch.lens(simd, first) - (type_line_len(batch) + batch.line_end);
+        let (is_text, has_type) = if batch.layout == Layout::OneLine {
+            (len.simd_ne(WORD_LEN as u8), Mask::<S>::splat(simd, true))
         } else {
-            // With any more on the first line, the line end would be among the checked bytes.
-            let kind = Column::<S>::from_slice(
-                simd,
-                self.kinds[first..][..Column::<S>::LEN].as_flattened(),
-            );
-            (kind.simd_eq(b'1'), (kind | 1).simd_eq(b'1'))
+            // If the type line has any more on it, its end is in `line`, which then matches nothing.
+            let types = self.types[first..][..Column::<S>::LEN].as_flattened();
+            let types = Column::<S>::from_slice(simd, types);
+            (types.simd_eq(b'1'), (types | 1).simd_eq(b'1'))
         };
 
-        let (of_digits, has_digits) = Fields::<S>::of_digits(&line);
-        let fields = Fields::<S>::of_text(&line).or(is_text, of_digits);
+        let (of_digits, is_digits) = Fields::<S>::of_digits(&line);
+        let fields = Fields::select(is_text, Fields::<S>::of_text(&line), of_digits);
         let (mut answer, text_len, is_instruction) = fields.text();
-        let mut is_spelled = is_instruction & text_len.simd_eq(len + 1);
-        for at in 0..TEXT - 1 {
-            is_spelled &= answer[at].simd_eq(line[at]) | answer[at].simd_eq(b'\n');
+        let mut is_that_text = is_instruction & text_len.simd_eq(len + 1);
+        for at in 0..LONGEST_TEXT {
+            is_that_text &= answer[at].simd_eq(line[at]) | answer[at].simd_eq(b'\n');
         }
         fields.put_digits(is_text, &mut answer);
-        from_columns::<S>(answer, &mut self.lines);
-        is_text
-            .select(Column::<S>::splat(simd, WORD as u8 + 1), text_len)
-            .store_slice(&mut self.lens[..Column::<S>::LEN]);
+        from_columns::<S>(answer, &mut self.answers);
+        let lens = is_text.select(Column::<S>::splat(simd, WORD_LEN as u8 + 1), text_len);
+        lens.store_slice(&mut self.lens[..Column::<S>::LEN]);
 
-        let is_valid = is_text & is_spelled | !is_text & has_digits & len.simd_eq(WORD as u8);
-        (is_valid & is_framed).to_bitmask().trailing_ones() as usize
+        let is_word = is_digits & len.simd_eq(WORD_LEN as u8);
+        let is_valid = has_type & (is_text & is_that_text | !is_text & is_word);
+        is_valid.to_bitmask().trailing_ones() as usize
     }
 
-    /// Each answer overwrites what the one before has too much.
+    /// Copies 17 bytes for the answer in a lane, and returns its true length. So the next copy
+    /// overwrites the excess.
+    #[inline(always)]
+    fn copy(&self, lane: usize, room: &mut [u8; WORD_LEN + 1]) -> usize {
+        room[..WORD_LEN].copy_from_slice(&self.answers[lane]);
+        room[WORD_LEN] = b'\n';
+        self.lens[lane].into()
+    }
+
+    /// Writes the answers of all lanes, and keeps those of the first `count`.
     #[inline(always)]
     fn write<S: Simd>(&self, count: usize, output: &mut Output) {
-        // A power of two, so that a mask takes the place of a bounds check.
+        /// The answers in one round of the unrolled loop.
+        const GROUP: usize = 4;
+        /// `% ROOM` changes no offset, and only spares a bounds check.
         const ROOM: usize = 2048;
+        const { assert!(MOST_LANES * (WORD_LEN + 1) < ROOM) };
 
-        let lens = &self.lens[..Column::<S>::LEN];
-        let (room, mut end) = (output.room_array::<{ ROOM + 5 * 256 }>(), 0);
-        for (lines, lens) in self.lines.as_chunks::<4>().0.iter().zip(lens.as_chunks::<4>().0) {
-            let (room, mut len) = (&mut room[end % ROOM..], 0);
-            for (line, &line_len) in lines.iter().zip(lens) {
-                room[len..][..WORD].copy_from_slice(line);
-                room[len + WORD] = b'\n';
-                len += usize::from(line_len);
+        // For all that the compiler knows, each length in a group could be 255.
+        let room = output.room_array::<{ ROOM + (GROUP + 1) * 256 }>();
+        let mut written = 0;
+        for group in 0..Column::<S>::LEN / GROUP {
+            let room = &mut room[written % ROOM..];
+            let mut len = 0;
+            for lane in 0..GROUP {
+                let room = room[len..].first_chunk_mut().expect("there is room");
+                len += self.copy(GROUP * group + lane, room);
             }
-            end += len;
+            written += len;
         }
-        output.commit(end - lens[count..].iter().map(|&len| usize::from(len)).sum::<usize>());
-    }
-
-    #[inline(always)]
-    fn write_beside_cases(&self, batch: &Batch, first: usize, count: usize, output: &mut Output) {
-        for at in 0..count {
-            let (room, start) = (output.room_array::<512>(), batch.starts[first + at]);
-            let len = (batch.starts[first + at + 1] - start) as u8 - lead(batch) - batch.line_end;
-            let len = usize::from(len);
-            room[..WORD].copy_from_slice(batch.bytes::<WORD>(start, lead(batch)));
-            room[len] = b'\t';
-            room[len + 1..][..WORD].copy_from_slice(&self.lines[at]);
-            room[len + 1 + WORD] = b'\n';
-            output.commit(len + 1 + usize::from(self.lens[at]));
-        }
+        let unwanted = self.lens[count..Column::<S>::LEN].iter().map(|&len| usize::from(len));
+        output.commit(written - unwanted.sum::<usize>());
     }
 }
 
+/// The fields of a word in each lane.
 #[derive(Clone, Copy)]
 struct Fields<S: Simd> {
     operation: Column<S>,
@@ -159,52 +150,55 @@ struct Fields<S: Simd> {
 }
 
 impl<S: Simd> Fields<S> {
-    /// Also whether the line has nothing but binary digits.
+    /// Reads the lines as words. It also returns whether each has nothing but binary digits.
     #[inline(always)]
     fn of_digits(line: &Columns<S>) -> (Self, Mask<S>) {
         let mut stray = Column::<S>::splat(line[0].token(), 0);
-        let operation = binary::<S>(&line[..6], &mut stray);
-        let (destination, source) =
-            (binary::<S>(&line[6..11], &mut stray), binary::<S>(&line[11..], &mut stray));
+        let operation = binary::<S>(&line[..OPERATION_LEN], &mut stray);
+        let destination = binary::<S>(&line[OPERATION_LEN..][..REGISTER_LEN], &mut stray);
+        let source = binary::<S>(&line[OPERATION_LEN + REGISTER_LEN..], &mut stray);
         (Self { operation, destination, source }, (stray & !1).simd_eq(0))
     }
 
-    /// If the line is no instruction, they are those of some other line.
+    /// Reads the lines as instructions. For any other text, the fields are arbitrary.
     #[inline(always)]
     fn of_text(line: &Columns<S>) -> Self {
         let operation = look_up::<S>(OPERATIONS, line[1] + line[2]);
         let is_move = operation.simd_eq(MOVE);
-        let mut rest = [operation; 6];
+        // What follows the first `R`, such as `12,R31`.
+        let mut rest = [operation; "12,R31".len()];
         for (at, rest) in rest.iter_mut().enumerate() {
             *rest = is_move.select(line["MOVE R".len() + at], line["ADD R".len() + at]);
         }
         let (destination, is_long) = number::<S>(rest[0], rest[1]);
         let (source, _) =
             number::<S>(is_long.select(rest[4], rest[3]), is_long.select(rest[5], rest[4]));
-        Self { operation, destination, source: source & only::<S>(operation.simd_ne(SET)) }
+        Self { operation, destination, source: source & ones_where::<S>(operation.simd_ne(SET)) }
     }
 
     #[inline(always)]
-    fn or(self, is_chosen: Mask<S>, other: Self) -> Self {
+    fn select(mask: Mask<S>, chosen: Self, other: Self) -> Self {
+        const REGISTER_BITS: u8 = (1 << REGISTER_LEN) - 1;
+
         Self {
-            operation: is_chosen.select(self.operation, other.operation),
-            destination: is_chosen.select(self.destination, other.destination) & 31,
-            source: is_chosen.select(self.source, other.source) & 31,
+            operation: mask.select(chosen.operation, other.operation),
+            destination: mask.select(chosen.destination, other.destination) & REGISTER_BITS,
+            source: mask.select(chosen.source, other.source) & REGISTER_BITS,
         }
     }
 
     /// Replaces the `chosen` lines with their word.
     #[inline(always)]
     fn put_digits(self, chosen: Mask<S>, line: &mut Columns<S>) {
-        let (operation, rest) = line.split_at_mut(6);
-        let (destination, source) = rest.split_at_mut(5);
+        let (operation, rest) = line.split_at_mut(OPERATION_LEN);
+        let (destination, source) = rest.split_at_mut(REGISTER_LEN);
         put_binary::<S>(self.operation, chosen, operation);
         put_binary::<S>(self.destination, chosen, destination);
         put_binary::<S>(self.source, chosen, source);
     }
 
-    /// The instruction or `Error!`, filled up with line feeds; its length with one of them; and
-    /// whether it is an instruction. It is built from the end, by putting parts in front.
+    /// Returns the instruction or `Error!` padded with line feeds, its length with one of those, and
+    /// whether it is an instruction. The text is built from its end to its start.
     #[inline(always)]
     fn text(self) -> (Columns<S>, Column<S>, Mask<S>) {
         let Self { operation, destination, source } = self;
@@ -214,24 +208,24 @@ impl<S: Simd> Fields<S> {
             & destination.simd_ne(0)
             & is_set.simd_eq(source.simd_eq(0));
 
-        let mut text = Spelled::new(simd);
-        text.put_register(source);
-        text.put(Column::<S>::splat(simd, b','));
+        let mut text = TextColumns::new(simd);
+        text.prepend_register(source);
+        text.prepend(Column::<S>::splat(simd, b','));
         text.replace(is_set, b"", ",R31".len());
-        text.put_register(destination);
-        text.put(Column::<S>::splat(simd, b' '));
-        text.put_where(is_move, Column::<S>::splat(simd, b'E'));
+        text.prepend_register(destination);
+        text.prepend(Column::<S>::splat(simd, b' '));
+        text.prepend_where(is_move, Column::<S>::splat(simd, b'E'));
         for letters in LETTERS.into_iter().rev() {
-            text.put(look_up::<S>(letters, operation));
+            text.prepend(look_up::<S>(letters, operation));
         }
         text.replace(!is_instruction, b"Error!", "Error!\n".len());
         (text.columns, text.len, is_instruction)
     }
 }
 
-/// All ones where `mask` is set.
+/// All ones, which is -1, where `mask` is set.
 #[inline(always)]
-fn only<S: Simd>(mask: Mask<S>) -> Column<S> {
+fn ones_where<S: Simd>(mask: Mask<S>) -> Column<S> {
     mask.to_vector().cast_unsigned()
 }
 
@@ -246,13 +240,13 @@ fn binary<S: Simd>(digits: &[Column<S>], stray: &mut Column<S>) -> Column<S> {
     value
 }
 
-/// Doubling brings each bit in turn to the top, where it is the sign.
+/// Writes `value` in binary in the `chosen` lanes. Doubling brings each bit in turn to the top, where it is the sign.
 #[inline(always)]
 fn put_binary<S: Simd>(value: Column<S>, chosen: Mask<S>, digits: &mut [Column<S>]) {
-    let mut rest = (value & only::<S>(chosen)) << (8 - digits.len() as u32);
+    let mut rest = (value & ones_where::<S>(chosen)) << (8 - digits.len() as u32);
     for digit in digits {
         *digit = chosen.select(Column::<S>::splat(value.token(), b'0'), *digit)
-            - only::<S>(rest.cast_signed().simd_lt(0));
+            - ones_where::<S>(rest.cast_signed().simd_lt(0));
         rest += rest;
     }
 }
@@ -260,25 +254,28 @@ fn put_binary<S: Simd>(value: Column<S>, chosen: Mask<S>, digits: &mut [Column<S
 /// The value of a digit, or of two if the second is one, and whether it is.
 #[inline(always)]
 fn number<S: Simd>(first: Column<S>, second: Column<S>) -> (Column<S>, Mask<S>) {
-    let is_long = second.cast_signed().simd_gt(b'/' as i8);
+    let is_long = second.cast_signed().simd_ge(b'0' as i8);
     (is_long.select(look_up::<S>(TENS, first) + second, first) - b'0', is_long)
 }
 
 /// A text in each lane. The compiler drops the columns that are known to be line feeds.
-struct Spelled<S: Simd> {
+struct TextColumns<S: Simd> {
     columns: Columns<S>,
     len: Column<S>,
 }
 
-impl<S: Simd> Spelled<S> {
+impl<S: Simd> TextColumns<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
-        Self { columns: [Column::<S>::splat(simd, b'\n'); WORD], len: Column::<S>::splat(simd, 1) }
+        Self {
+            columns: [Column::<S>::splat(simd, b'\n'); WORD_LEN],
+            len: Column::<S>::splat(simd, 1),
+        }
     }
 
     #[inline(always)]
-    fn put(&mut self, byte: Column<S>) {
-        for at in (1..WORD).rev() {
+    fn prepend(&mut self, byte: Column<S>) {
+        for at in (1..WORD_LEN).rev() {
             self.columns[at] = self.columns[at - 1];
         }
         self.columns[0] = byte;
@@ -286,28 +283,28 @@ impl<S: Simd> Spelled<S> {
     }
 
     #[inline(always)]
-    fn put_where(&mut self, mask: Mask<S>, byte: Column<S>) {
-        for at in (1..WORD).rev() {
+    fn prepend_where(&mut self, mask: Mask<S>, byte: Column<S>) {
+        for at in (1..WORD_LEN).rev() {
             self.columns[at] = mask.select(self.columns[at - 1], self.columns[at]);
         }
         self.columns[0] = mask.select(byte, self.columns[0]);
-        self.len -= only::<S>(mask);
+        self.len -= ones_where::<S>(mask);
     }
 
     #[inline(always)]
-    fn put_register(&mut self, number: Column<S>) {
+    fn prepend_register(&mut self, number: Column<S>) {
         let signed = number.cast_signed();
         let has_tens = signed.simd_gt(9);
         let tens = -(has_tens.to_vector()
             + signed.simd_gt(19).to_vector()
             + signed.simd_gt(29).to_vector());
         let tens = tens.cast_unsigned();
-        self.put((number - look_up::<S>(TENS, tens)) | b'0');
-        self.put_where(has_tens, tens | b'0');
-        self.put(Column::<S>::splat(number.token(), b'R'));
+        self.prepend((number - look_up::<S>(TENS, tens)) | b'0');
+        self.prepend_where(has_tens, tens | b'0');
+        self.prepend(Column::<S>::splat(number.token(), b'R'));
     }
 
-    /// Only that many columns change.
+    /// Replaces the lines of `mask`, which have no more than the first `columns` to overwrite.
     #[inline(always)]
     fn replace(&mut self, mask: Mask<S>, text: &[u8], columns: usize) {
         let simd = self.len.token();
@@ -319,24 +316,13 @@ impl<S: Simd> Spelled<S> {
     }
 }
 
+/// By a digit, or by its character, ten times its value.
 const TENS: [u8; 16] = [0, 10, 20, 30, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
-
-/// By the low four bits of the sum of a mnemonic's second and third letters, its operation.
-const OPERATIONS: [u8; 16] = {
-    let (mut operations, mut at) = ([0; 16], 0);
-    while at < MNEMONICS.len() {
-        let name = MNEMONICS[at].as_bytes();
-        let slot = &mut operations[(name[1] + name[2]) as usize % 16];
-        assert!(*slot == 0, "two mnemonics share a slot");
-        at += 1;
-        *slot = at as u8;
-    }
-    operations
-};
 
 /// The first three letters of the mnemonics, each by operation.
 const LETTERS: [[u8; 16]; 3] = {
-    let (mut letters, mut at) = ([[0; 16]; 3], 0);
+    let mut letters = [[0; 16]; 3];
+    let mut at = 0;
     while at < 3 * MNEMONICS.len() {
         letters[at % 3][1 + at / 3] = MNEMONICS[at / 3].as_bytes()[at % 3];
         at += 1;

@@ -12,10 +12,12 @@
 
 mod convert;
 mod kernel;
+mod lookup;
 mod model;
 mod parse;
+mod tables;
 
 pub(crate) use convert::Jg;
 pub use model::{Instruction, Register, Word};
 pub use parse::ParseError;
-pub(crate) use parse::{Case, Parser};
+pub(crate) use parse::{Case, Cause, Parser};

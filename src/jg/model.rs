@@ -8,6 +8,7 @@ use std::fmt;
 /// use tristream::jg::Register;
 ///
 /// assert_eq!(Register::new(7).unwrap().to_string(), "R7");
+/// assert_eq!("r07".parse().ok(), Register::new(7));
 /// assert_eq!(Register::new(32), None);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -7,13 +7,9 @@ use bstr::ByteSlice;
 
 use super::model::MNEMONICS;
 use super::{Instruction, Register, Word};
-use crate::lines::{
-    BadLine, Gaps, Grammar, Layout, Parsed, Quote, Shortcut, Spelling, decimal, trim,
-    with_clean_line, with_plain_blanks,
-};
-use crate::stream::Chunk;
+use crate::lines::{BadLine, Quote, TRY_LINES, TwoLineParser, decimal, trim, with_plain_blanks};
 
-/// Why some text is not an instruction or a word.
+/// Why some text is not an instruction, a register or a word.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(transparent)]
 pub struct ParseError(#[from] Cause);
@@ -24,6 +20,8 @@ pub(crate) enum Cause {
     Line(#[from] BadLine),
     #[error("expected a type, 0 or 1, found '{0}'")]
     Type(Quote),
+    #[error("expected a type, 0 or 1, found '{0}'; {TRY_LINES}")]
+    NoType(Quote),
     #[error("expected a word of 16 binary digits, found '{0}'")]
     Word(Quote),
     #[error("no operation '{0}' (operations are ADD, SUB, DIV, MUL, MOVE and SET)")]
@@ -54,6 +52,14 @@ impl FromStr for Instruction {
     }
 }
 
+impl FromStr for Register {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        Ok(with_plain_blanks(text.as_bytes(), register)?)
+    }
+}
+
 impl FromStr for Word {
     type Err = ParseError;
 
@@ -72,7 +78,7 @@ fn instruction(text: &[u8]) -> Result<Instruction, Cause> {
         "SET" => Cause::OneRegister(Quote::new(text)),
         mnemonic => Cause::TwoRegisters(mnemonic, Quote::new(text)),
     };
-    let mut registers = registers.split(|&byte| byte == b',').map(trim);
+    let mut registers = registers.split_str(",").map(trim);
     let (Some(destination @ [_, ..]), source, None) =
         (registers.next(), registers.next(), registers.next())
     else {
@@ -113,7 +119,7 @@ pub(crate) enum Type {
 
 impl Type {
     /// A line that is a lone `0` or `1`. It can be nothing but the start of a case.
-    pub fn bare(line: &[u8]) -> Option<Self> {
+    fn bare(line: &[u8]) -> Option<Self> {
         match line {
             b"0" => Some(Self::Word),
             b"1" => Some(Self::Instruction),
@@ -144,7 +150,7 @@ impl fmt::Display for Type {
     }
 }
 
-/// It prints in its standard one-line spelling.
+/// A word to decode, or an instruction to encode. It prints in its standard one-line spelling.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Case {
     Decode(Word),
@@ -152,6 +158,12 @@ pub(crate) enum Case {
 }
 
 impl Case {
+    /// Parses a case that is on one line, with no type.
+    pub fn parse(line: &[u8]) -> Result<Self, Cause> {
+        let is_word = line.first().is_some_and(u8::is_ascii_digit);
+        if is_word { Type::Word } else { Type::Instruction }.parse_case(line)
+    }
+
     /// The answer by the plain model.
     pub fn answer(self) -> impl fmt::Display {
         fmt::from_fn(move |f| match self {
@@ -173,98 +185,68 @@ impl fmt::Display for Case {
     }
 }
 
-/// Which line of a case comes next.
+/// Which line of a two-line case comes next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Parser {
-    /// The only one.
-    OneLine,
+    /// The first.
     Type,
     /// The second, after a type on the line with this number.
     Body(Type, u64),
-    /// The second, after a type that may be the start of a word, and has been reported as that.
+    /// The second, after a lone digit that stood where a word was due. That has been reported as a
+    /// word that may be cut off, so the end of the input is no further fault here.
     DoubtfulBody(Type),
     /// The second, of a case that has already been rejected.
     Rejected,
 }
 
-impl Grammar for Parser {
-    type Case = Case;
-    type Error = Cause;
+impl TwoLineParser<Case, Cause> for Parser {
+    const START: Option<Self> = Some(Self::Type);
+    const RESYNCHRONIZES: bool = true;
 
-    fn start(is_one_line: bool) -> Self {
-        if is_one_line { Self::OneLine } else { Self::Type }
+    fn is_first_line(line: &[u8]) -> bool {
+        Type::bare(line).is_some()
     }
 
-    fn read(&mut self, number: u64, line: Result<&[u8], BadLine>) -> Option<Parsed<Self>> {
-        let parsed = match self {
-            Self::OneLine => line.map_err(Cause::from).and_then(|line| {
-                let kind = if line[0].is_ascii_digit() { Type::Word } else { Type::Instruction };
-                kind.parse_case(line)
-            }),
-            _ => self.read_one_of_two(number, line)?,
-        };
-        Some(parsed.map_err(|cause| (number, cause)))
+    fn read(&mut self, number: u64, line: Result<&[u8], Cause>) -> Option<Result<Case, Cause>> {
+        match std::mem::replace(self, Self::Type) {
+            Self::Body(kind, _) | Self::DoubtfulBody(kind) => {
+                Some(line.and_then(|line| self.read_body(kind, number, line)))
+            }
+            _ if let Some(kind) = line.as_deref().ok().and_then(Type::padded) => {
+                *self = Self::Body(kind, number);
+                None
+            }
+            Self::Rejected => None,
+            Self::Type => Some(Err(match line {
+                // The type line was lost, so nothing of this case is still to come.
+                Ok(line) if Case::parse(line).is_ok() => Cause::NoType(Quote::new(line)),
+                line => {
+                    *self = Self::Rejected;
+                    line.map_or_else(|cause| cause, |line| Cause::Type(Quote::new(line)))
+                }
+            })),
+        }
     }
 
     fn cut_off(&self) -> Option<(u64, Cause)> {
         let Self::Body(kind, number) = *self else { return None };
         Some((number, Cause::CutOff(kind)))
     }
-
-    fn standard_form(self) -> (Layout, Spelling) {
-        let layout = if self == Self::OneLine { Layout::OneLine } else { Layout::TwoLines };
-        (layout, Spelling { is_assembly: true, gaps: Gaps::InWords })
-    }
-
-    fn shortcut(chunk: &Chunk) -> Shortcut {
-        // What a type line leaves depends on the line before it, so two are read.
-        let starts = chunk.inner_lines_backward().filter(|(_, line)| {
-            with_clean_line(line, |line| line.is_ok_and(|line| Type::bare(line).is_some()))
-        });
-        starts.map(|(place, _)| Shortcut::From(place)).nth(1).unwrap_or(Shortcut::None)
-    }
-
-    fn starts_case(line: &[u8], _keep_going: bool) -> bool {
-        Type::bare(line).is_some()
-    }
 }
 
 impl Parser {
-    fn read_one_of_two(
-        &mut self,
-        number: u64,
-        line: Result<&[u8], BadLine>,
-    ) -> Option<Result<Case, Cause>> {
-        let awaited = match *self {
-            Self::Body(kind, _) | Self::DoubtfulBody(kind) => Some(kind),
-            _ => None,
-        };
-        let before = std::mem::replace(self, Self::Type);
-        Some(match (awaited, line) {
-            (_, Ok(line)) if let Some(kind) = Type::bare(line) => {
-                *self = Self::Body(kind, number);
-                match awaited? {
-                    Type::Instruction => Err(Cause::NoInstruction),
-                    Type::Word => {
-                        *self = Self::DoubtfulBody(kind);
-                        Err(Cause::NoWord(Quote::new(line)))
-                    }
-                }
+    /// Reads the second line of a case. If that is a type line instead, it starts the next case.
+    fn read_body(&mut self, kind: Type, number: u64, line: &[u8]) -> Result<Case, Cause> {
+        let Some(next_kind) = Type::bare(line) else { return kind.parse_case(line) };
+        match kind {
+            Type::Instruction => {
+                *self = Self::Body(next_kind, number);
+                Err(Cause::NoInstruction)
             }
-            (Some(kind), line) => line.map_err(Cause::from).and_then(|line| kind.parse_case(line)),
-            (None, Ok(line)) if let Some(kind) = Type::padded(line) => {
-                *self = Self::Body(kind, number);
-                return None;
+            Type::Word => {
+                *self = Self::DoubtfulBody(next_kind);
+                Err(Cause::NoWord(Quote::new(line)))
             }
-            (None, _) if before == Self::Rejected => return None,
-            (None, line) => {
-                // A second line here means that its type line was lost, and nothing of the case is left.
-                let is_second = |line| word(line).is_ok() || instruction(line).is_ok();
-                if !line.as_deref().is_ok_and(is_second) {
-                    *self = Self::Rejected;
-                }
-                Err(line.map_or_else(Cause::from, |line| Cause::Type(Quote::new(line))))
-            }
-        })
+        }
     }
 }

@@ -113,7 +113,7 @@ impl<R: Rules> Converter for AnswerLines<R> {
         let meaning = |text: &[u8]| Some(self.record(&mut Line::default(), text).unwrap_or(BLANK));
         let mut read_plainly = |piece, output: &mut Output| {
             if let Some(record) = self.record(line, piece) {
-                output.answer(&record.to_ne_bytes());
+                output.write(&record.to_ne_bytes());
             }
         };
         let mut rest = chunk.text();

@@ -5,7 +5,11 @@ use super::answer_lines::{AnswerLines, Line, Reading};
 use super::lexicon::{Lexicon, Record};
 use super::sides::{DONE, GO_ON, Score, Side, Step, Trial};
 use super::verdict::{Finding, Verdict};
-use crate::lines::{Answerer, ByLine, Grammar, Layout, LineReader, Quote};
+use std::fmt::Display;
+
+use crate::lines::{
+    BadLine, ByLine, Layout, LineJob, LineReader, Options, Quote, Spelling, TwoLineParser,
+};
 use crate::stream::{Converter, Error, Helpers, Output, Position, Text};
 
 /// The record of a malformed case, and of the answer `invalid`.
@@ -14,21 +18,25 @@ pub(super) const INVALID: Record = 1022 << 15;
 /// The record of an answer that is right for no case.
 pub(super) const JUNK: Record = 1023 << 15;
 
-pub(super) type Case<R> = <<R as Rules>::Grammar as Grammar>::Case;
-
 pub(super) trait Rules: Sync {
-    type Grammar: Grammar;
+    type Case: Display;
+    type Error: Display + From<BadLine>;
+    type TwoLines: TwoLineParser<Self::Case, Self::Error>;
     type Reading: Reading;
 
+    fn parse(line: &[u8]) -> Result<Self::Case, Self::Error>;
+
+    fn spelling(layout: Layout) -> Spelling;
+
     /// `None` if there is no memory to work it out.
-    fn case_record(&self, case: Case<Self>) -> Option<Record>;
+    fn case_record(&self, case: Self::Case) -> Option<Record>;
 
     fn answer_record(answer: &Line<Self::Reading>) -> Record;
 
     fn agree(case: Record, answer: Record) -> bool;
 
     /// Why the answer on this line does not agree.
-    fn explain(&self, case: Case<Self>, line: u64, answer: &Line<Self::Reading>) -> Finding;
+    fn explain(&self, case: Self::Case, line: u64, answer: &Line<Self::Reading>) -> Finding;
 }
 
 pub(super) fn check<R: Rules>(
@@ -36,8 +44,10 @@ pub(super) fn check<R: Rules>(
     is_one_line: bool,
     trial: Trial,
 ) -> Result<Verdict, Error> {
-    let cases = Cases { rules, start: R::Grammar::start(is_one_line), lexicon: Lexicon::default() };
-    let cases = ByLine::new(is_one_line, trial.report.keeps_going(), cases);
+    let layout = if is_one_line { Layout::OneLine } else { Layout::TwoLines };
+    let options = Options { layout, keep_going: trial.report.keeps_going(), with_input: false };
+    let cases = Cases { rules, lexicon: Lexicon::default() };
+    let cases = ByLine::new(&cases, options);
     trial.run((&cases, &AnswerLines::<R>::new()), |cases, answers, score, helpers| {
         step(rules, cases, answers, score, helpers)
     })
@@ -46,7 +56,7 @@ pub(super) fn check<R: Rules>(
 /// Judges up to the next wrong answer, or the end of a chunk.
 fn step<R: Rules>(
     rules: &R,
-    cases: &mut Side<ByLine<R::Grammar, Cases<R>>>,
+    cases: &mut Side<ByLine<Cases<R>>>,
     answers: &mut Side<AnswerLines<R>>,
     score: &mut Score,
     helpers: &Helpers,
@@ -79,8 +89,7 @@ fn step<R: Rules>(
         let (slot, mut reader) = (cases.current(), cases.current().before.clone());
         // Only a case that the end of the input cuts off is not among them.
         let found = reader.read_chunk(&slot.chunk, Position::default()).nth(cases.at);
-        let line =
-            found.as_ref().map(|&(line, _)| line).or(reader.grammar.cut_off().map(|it| it.0));
+        let line = found.as_ref().map(|&(line, _)| line).or(reader.cut_off().map(|it| it.0));
         let case = found.and_then(|(_, parsed)| parsed.ok());
         let text = case.as_ref().map(ToString::to_string);
         let finding = match (case, answer(answers)) {
@@ -119,29 +128,43 @@ fn count_agreeing<R: Rules>(cases: &Records, answers: &Records) -> usize {
 /// Turns cases into records.
 struct Cases<'a, R: Rules> {
     rules: &'a R,
-    start: R::Grammar,
     lexicon: Lexicon,
 }
 
-impl<R: Rules> Answerer<R::Grammar> for Cases<'_, R> {
-    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Position {
-        let meaning = |text: &[u8]| {
-            let (mut grammar, mut lines) =
-                (self.start, text[..text.len() - 1].split(|&byte| byte == b'\n'));
-            let parsed = lines.find_map(|line| LineReader::read_whole(&mut grammar, 1, line))?;
-            self.rules.case_record(parsed.ok().filter(|_| lines.next().is_none())?)
-        };
-        self.lexicon.read(text, layout, &meaning, output)
+impl<R: Rules> LineJob for Cases<'_, R> {
+    type Case = R::Case;
+    type Error = R::Error;
+    type TwoLines = R::TwoLines;
+
+    fn parse(&self, line: &[u8]) -> Result<R::Case, R::Error> {
+        R::parse(line)
     }
 
-    fn answer(&self, case: Case<R>, output: &mut Output) {
+    fn write_case(&self, _case: &R::Case, _output: &mut Output) {}
+
+    fn write_answer(&self, case: R::Case, output: &mut Output) {
         let record = self.rules.case_record(case);
         output.lacks_memory |= record.is_none();
-        output.answer(&record.unwrap_or(JUNK).to_ne_bytes());
+        output.write(&record.unwrap_or(JUNK).to_ne_bytes());
     }
 
-    fn reject(&self, line: u64, cause: <R::Grammar as Grammar>::Error, output: &mut Output) {
+    fn reject(&self, line: u64, cause: R::Error, _options: Options, output: &mut Output) {
         output.report(line, cause);
-        output.answer(&INVALID.to_ne_bytes());
+        output.write(&INVALID.to_ne_bytes());
+        output.count_plain_case();
+    }
+
+    fn spelling(&self, layout: Layout) -> Spelling {
+        R::spelling(layout)
+    }
+
+    fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
+        let meaning = |text: &[u8]| {
+            let mut reader = LineReader::new(self, options.layout);
+            let mut lines = text[..text.len() - 1].split(|&byte| byte == b'\n');
+            let parsed = lines.find_map(|line| reader.read_line(1, line))?;
+            self.rules.case_record(parsed.ok().filter(|_| lines.next().is_none())?)
+        };
+        self.lexicon.read(text, options.layout, &meaning, output)
     }
 }

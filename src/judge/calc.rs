@@ -19,6 +19,7 @@ use crate::calc::parse::Cause;
 use crate::calc::{
     Buttons, Case, Key, Machine, Parser, PerSet, PressError, Solver, Target, Token, Tokenizer,
 };
+use crate::lines::{Layout, Spelling};
 use crate::stream::has_headroom;
 
 const TARGET_SHIFT: u32 = 15;
@@ -58,8 +59,18 @@ impl CalcRules {
 }
 
 impl Rules for CalcRules {
-    type Grammar = Parser;
+    type Case = Case;
+    type Error = Cause;
+    type TwoLines = Parser;
     type Reading = Replay;
+
+    fn parse(line: &[u8]) -> Result<Case, Cause> {
+        Case::parse(line)
+    }
+
+    fn spelling(layout: Layout) -> Spelling {
+        crate::calc::spelling(layout)
+    }
 
     fn case_record(&self, case: Case) -> Option<Record> {
         if !self.reachable.contains(case.buttons, case.target) {

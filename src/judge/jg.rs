@@ -10,8 +10,8 @@ use super::answer_lines::Line;
 use super::by_line::{JUNK, Rules};
 use super::lexicon::Record;
 use super::verdict::Finding;
-use crate::jg::{Case, Instruction, Parser, Word};
-use crate::lines::Quote;
+use crate::jg::{Case, Cause, Instruction, Jg, Parser, Word};
+use crate::lines::{Layout, LineJob, Quote, Spelling};
 
 /// Added to a word.
 const DIGITS: Record = 1 << 16;
@@ -20,8 +20,18 @@ const ERROR: Record = 2 << 16;
 pub(super) struct JgRules;
 
 impl Rules for JgRules {
-    type Grammar = Parser;
+    type Case = Case;
+    type Error = Cause;
+    type TwoLines = Parser;
     type Reading = ();
+
+    fn parse(line: &[u8]) -> Result<Case, Cause> {
+        Case::parse(line)
+    }
+
+    fn spelling(layout: Layout) -> Spelling {
+        Jg.spelling(layout)
+    }
 
     fn case_record(&self, case: Case) -> Option<Record> {
         Some(match case {

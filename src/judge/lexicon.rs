@@ -7,9 +7,9 @@ use std::hint::select_unpredictable as select;
 use std::sync::{Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 
-use fearless_simd::{prelude::*, u8x32};
+use fearless_simd::{dispatch, prelude::*, u8x32};
 
-use crate::lines::{BATCH, Batch, Kernel, Layout, run_batches};
+use crate::lines::{BATCH, Batch, Layout, for_each_batch};
 use crate::simd::{BLOCK, prefetch};
 use crate::stream::{Output, Position, Text, has_room_for};
 
@@ -49,7 +49,10 @@ impl Lexicon {
         let misalignment = table.as_ptr().addr().wrapping_neg() % BLOCK;
         let entries = table[misalignment..].as_chunks_mut().0;
         let buckets = entries.as_chunks_mut().0.first_chunk_mut().expect("it has a block to spare");
-        let done = run_batches(text, layout, &mut Reader { buckets, meaning }, output);
+        let mut reader = Reader { buckets, meaning };
+        let done = dispatch!(text.vectors.0, simd => {
+            for_each_batch(simd, text, layout, 1, #[inline(always)] |batch| reader.answer(simd, batch, output))
+        });
         tables().push((owner, table));
         done
     }
@@ -60,9 +63,7 @@ struct Reader<'a> {
     meaning: &'a dyn Fn(&[u8]) -> Option<Record>,
 }
 
-impl Kernel for Reader<'_> {
-    const TAKES_RETURNS: bool = true;
-
+impl Reader<'_> {
     #[inline(always)]
     fn answer<S: Simd>(&mut self, simd: S, batch: &Batch, output: &mut Output) -> usize {
         let count = batch.count.min(BATCH);

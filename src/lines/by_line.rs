@@ -1,129 +1,144 @@
-//! Puts cases of short lines on the engine.
+//! Runs a [`LineJob`] on the engine.
 
 use std::ops::RangeInclusive;
 
-use super::{FastPath, Grammar, Layout, LineReader, Parsed, Shortcut, with_clean_line};
+use super::case_start::{FilledLines, VISIBLE, last_sure_start};
+use super::reader::Parsed;
+use super::{FastPath, Layout, LineJob, LineReader, Options, TwoLineParser};
 use crate::stream::{Chunk, Converter, Output, Position, Text};
 
-/// What is made of the cases of a [`Grammar`].
-pub(crate) trait Answerer<G: Grammar>: Sync {
-    /// Answers as many cases as it likes from the start of `text`, and returns how far it got.
-    fn answer_quickly(&self, text: Text, layout: Layout, output: &mut Output) -> Position;
-
-    /// Answers a case that the plain parser has read.
-    fn answer(&self, case: G::Case, output: &mut Output);
-
-    fn reject(&self, line: u64, cause: G::Error, output: &mut Output);
-
-    /// As [`Converter::longest_chunk`].
-    fn longest_chunk(&self) -> usize {
-        usize::MAX
-    }
+/// The [`Converter`] for a [`LineJob`].
+pub(crate) struct ByLine<'a, J> {
+    job: &'a J,
+    options: Options,
 }
 
-pub(crate) struct ByLine<G, A> {
-    /// The state between two cases.
-    start: G,
-    keep_going: bool,
-    pub answerer: A,
+/// What spares `advance` from parsing a whole chunk.
+pub(crate) enum Survey {
+    /// A case starts here, whatever came before the chunk.
+    Start(Position),
+    /// Only counting lines shows where a case starts.
+    Count(FilledLines),
 }
 
-impl<G: Grammar, A: Answerer<G>> ByLine<G, A> {
-    pub fn new(is_one_line: bool, keep_going: bool, answerer: A) -> Self {
-        Self { start: G::start(is_one_line), keep_going, answerer }
+impl<'a, J: LineJob> ByLine<'a, J> {
+    pub fn new(job: &'a J, mut options: Options) -> Self {
+        if J::TwoLines::START.is_none() {
+            options.layout = Layout::OneLine;
+        }
+        Self { job, options }
     }
 
-    fn is_one_line(&self) -> bool {
-        self.start == G::start(true)
+    fn must_count_lines(&self) -> bool {
+        self.options.layout == Layout::TwoLines && !J::TwoLines::RESYNCHRONIZES
     }
 
-    fn answer(&self, parsed: Option<Parsed<G>>, output: &mut Output) {
-        match parsed {
-            // After a fault that stops the run, a slow answer would only delay the message.
-            Some(Ok(_)) if !self.keep_going && output.has_fault() => {}
-            Some(Ok(case)) => self.answerer.answer(case, output),
-            Some(Err((line, cause))) => self.answerer.reject(line, cause, output),
-            None => {}
+    fn last_sure_start(&self, chunk: &Chunk) -> Option<Position> {
+        match self.options.layout {
+            Layout::OneLine => (chunk.line_count() > 0).then(|| chunk.tail_start()),
+            Layout::TwoLines => last_sure_start(chunk, J::TwoLines::is_first_line),
         }
     }
+
+    /// The state at the end of `chunk`, given that a case starts at `start`.
+    fn read_from(&self, chunk: &Chunk, start: Position) -> LineReader<'a, J> {
+        let mut reader = self.start();
+        reader.read_chunk(chunk, start).for_each(drop);
+        reader
+    }
+
+    /// Answers what the plain parser found on the line with this number.
+    fn answer(&self, number: u64, parsed: Option<Parsed<J>>, output: &mut Output) {
+        match parsed {
+            None => {}
+            Some(Err(cause)) => self.job.reject(number, cause, self.options, output),
+            // After a fault that stops the run, a slow answer would only delay the message.
+            Some(Ok(_)) if output.has_fault() && !self.options.keep_going => {}
+            Some(Ok(case)) => {
+                if self.options.with_input {
+                    self.job.write_case(&case, output);
+                    output.write(b"\t");
+                }
+                self.job.write_answer(case, output);
+                output.count_plain_case();
+            }
+        }
+    }
+
+    fn answer_quickly(&self, text: Text, output: &mut Output) -> Position {
+        let answered = self.job.answer_quickly(text, self.options, output);
+        output.cases += (answered.lines / self.options.layout.lines()) as u64;
+        answered
+    }
 }
 
-impl<G: Grammar, A: Answerer<G>> Converter for ByLine<G, A> {
-    type State = LineReader<G>;
-    type Survey = Shortcut;
+impl<'a, J: LineJob> Converter for ByLine<'a, J> {
+    type State = LineReader<'a, J>;
+    type Survey = Option<Survey>;
     type Product = Output;
 
-    fn start(&self) -> LineReader<G> {
-        LineReader::new(self.start)
+    fn start(&self) -> Self::State {
+        LineReader::new(self.job, self.options.layout)
     }
 
     fn usual_initials(&self) -> Option<RangeInclusive<u8>> {
-        G::USUAL_INITIALS.filter(|_| !self.is_one_line())
+        self.must_count_lines().then_some(VISIBLE)
     }
 
-    fn survey(&self, chunk: &Chunk) -> Shortcut {
-        match chunk.line_count() {
-            0 => Shortcut::None,
-            _ if self.is_one_line() => Shortcut::From(chunk.tail_start()),
-            _ => G::shortcut(chunk),
+    fn survey(&self, chunk: &Chunk) -> Option<Survey> {
+        if self.must_count_lines() {
+            FilledLines::of(chunk).map(Survey::Count)
+        } else {
+            self.last_sure_start(chunk).map(Survey::Start)
         }
     }
 
-    fn advance(&self, reader: &mut LineReader<G>, chunk: &Chunk, shortcut: Shortcut) {
-        let restart = match shortcut {
-            Shortcut::None => None,
-            Shortcut::From(place) => Some(place),
-            Shortcut::Alternating { count, last } => {
-                for (number, first) in chunk.lines(Position::default()).take(1) {
-                    reader.read_line(number, first);
+    fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Option<Survey>) {
+        let start = match survey {
+            None => return reader.read_chunk(chunk, Position::default()).for_each(drop),
+            Some(Survey::Start(start)) => start,
+            Some(Survey::Count(filled)) => {
+                // The count leaves out the first line, which may have begun in an earlier chunk.
+                if let Some((number, line)) = chunk.next_line(&mut Position::default()) {
+                    reader.read_line(number, line);
                 }
-                let last_starts_case = reader.is_at(self.start) == (count % 2 == 1);
-                Some(if last_starts_case { last } else { chunk.tail_start() })
+                filled.last_start(chunk, reader.is_between_cases())
             }
         };
-        if restart.is_some() {
-            *reader = self.start();
-        }
-        reader.read_chunk(chunk, restart.unwrap_or_default()).for_each(drop);
+        *reader = self.read_from(chunk, start);
     }
 
-    fn convert(&self, reader: &mut LineReader<G>, chunk: &Chunk, output: &mut Output) {
-        let (layout, spelling) = self.start.standard_form();
-        let (mut place, mut fast_path) = (Position::default(), FastPath::new(spelling));
+    fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
+        let mut fast_path = FastPath::new(self.job.spelling(self.options.layout));
+        let mut position = Position::default();
         loop {
-            if reader.is_at(self.start) {
-                let mut kernel = |text: Text| self.answerer.answer_quickly(text, layout, output);
-                fast_path.take_lines(chunk, &mut place, &mut kernel);
+            if reader.is_between_cases() {
+                let mut kernel = |text: Text| self.answer_quickly(text, output);
+                fast_path.take_lines(chunk, &mut position, &mut kernel);
             }
-            let Some((number, line)) = chunk.next_line(&mut place) else { break };
-            self.answer(reader.read_line(number, line), output);
+            let Some((number, line)) = chunk.next_line(&mut position) else { break };
+            self.answer(number, reader.read_line(number, line), output);
         }
         let (number, tail) = chunk.tail();
-        self.answer(reader.read_piece(number, tail), output);
+        self.answer(number, reader.read_piece(number, tail), output);
     }
 
-    fn finish(&self, reader: &LineReader<G>, output: &mut Output) {
-        self.answer(reader.grammar.cut_off().map(Err), output);
-    }
-
-    fn resume(&self, _first: &[u8], before: &[u8]) -> Option<LineReader<G>> {
-        let mut reader = self.start();
-        if self.is_one_line() {
-            return Some(reader);
+    fn finish(&self, reader: &Self::State, output: &mut Output) {
+        if let Some((number, cause)) = reader.cut_off() {
+            self.job.reject(number, cause, self.options, output);
         }
-        let starts_case = |line: &[u8]| {
-            with_clean_line(line, |line| {
-                line.is_ok_and(|line| G::starts_case(line, self.keep_going))
-            })
-        };
-        // The first line is not whole.
-        let lines = (1..).zip(before.strip_suffix(b"\n")?.split(|&byte| byte == b'\n')).skip(1);
-        let lines = lines.skip_while(|(_, line)| !starts_case(line));
-        lines.map(|(number, line)| reader.read_line(number, line)).last()?;
-        Some(reader)
+    }
+
+    fn resume(&self, _first: &Chunk, before: &Chunk) -> Option<Self::State> {
+        // Where lines take strict turns, a fault can put a first line in second place. That does not
+        // matter to a run that stops there, since an earlier shard then has the last word.
+        if self.must_count_lines() && self.options.keep_going {
+            return None;
+        }
+        Some(self.read_from(before, self.last_sure_start(before)?))
     }
 
     fn longest_chunk(&self) -> usize {
-        self.answerer.longest_chunk()
+        self.job.longest_chunk()
     }
 }

@@ -11,71 +11,76 @@ use crate::stream::{Chunk, Position, REGION, Text};
 const FEWEST_TIDIED: usize = 16;
 const MOST_TIDIED: usize = 1024;
 
-/// An attempt that takes fewer lines has not paid for itself.
-const WORTH_IT: usize = 8;
+/// An attempt that takes fewer lines than this costs more than the plain parser would have.
+const WORTHWHILE_LINES: usize = 8;
 
-/// The way to the kernel, for one chunk.
+/// The most attempts to skip in a row, so that the kernel is soon back when the text improves.
+const LONGEST_BACKOFF: usize = 127;
+
+/// Answers cases from the start of a text, and returns how far it got.
+type Kernel<'a> = dyn FnMut(Text) -> Position + 'a;
+
+/// Offers the lines of one chunk to a kernel, and backs off while it keeps refusing them.
 pub(crate) struct FastPath {
     spelling: Spelling,
-    /// How many chances to pass up after a poor attempt, and how many have been.
-    pause: usize,
-    waited: usize,
+    /// How many attempts to skip after the last one, and how many of those have been skipped.
+    backoff: usize,
+    skipped: usize,
 }
 
 impl FastPath {
     pub fn new(spelling: Spelling) -> Self {
-        Self { spelling, pause: 0, waited: 0 }
+        Self { spelling, backoff: 0, skipped: 0 }
     }
 
-    /// Moves `place`, which is at the start of a case, past the cases that `kernel` takes. That
-    /// returns how much of a text it has answered.
+    /// Moves `position`, which is at the start of a case, past the cases that `kernel` answers.
     #[inline]
-    pub fn take_lines(
-        &mut self,
-        chunk: &Chunk,
-        place: &mut Position,
-        kernel: &mut dyn FnMut(Text) -> Position,
-    ) {
-        if self.waited < self.pause {
-            self.waited += 1;
+    pub fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, kernel: &mut Kernel) {
+        if self.skipped < self.backoff {
+            self.skipped += 1;
             return;
         }
-        let start = *place;
+        let start = *position;
         if starts_short_line(chunk, start) {
-            *place += kernel(chunk.text_from(place.bytes));
+            *position += kernel(chunk.text_from(start.bytes));
         }
-        let mut most = FEWEST_TIDIED;
-        while starts_short_line(chunk, *place) && self.take_tidied(chunk, place, most, kernel) {
-            most = MOST_TIDIED.min(2 * most);
+        let mut lines = FEWEST_TIDIED;
+        while starts_short_line(chunk, *position)
+            && self.take_tidied(chunk, position, lines, kernel)
+        {
+            lines = MOST_TIDIED.min(2 * lines);
         }
-        let is_poor = place.lines - start.lines < WORTH_IT;
-        (self.pause, self.waited) = (if is_poor { (2 * self.pause + 1).min(127) } else { 0 }, 0);
+        let was_worthwhile = position.lines - start.lines >= WORTHWHILE_LINES;
+        self.backoff = if was_worthwhile { 0 } else { LONGEST_BACKOFF.min(2 * self.backoff + 1) };
+        self.skipped = 0;
     }
 
-    /// Returns whether the kernel took all that was tidied.
+    /// Tidies up to `lines` lines for the kernel, and returns whether it answered them all.
     fn take_tidied(
-        &mut self,
+        &self,
         chunk: &Chunk,
-        place: &mut Position,
-        most: usize,
-        kernel: &mut dyn FnMut(Text) -> Position,
+        position: &mut Position,
+        lines: usize,
+        kernel: &mut Kernel,
     ) -> bool {
         thread_local!(static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(new_scratch()));
         SCRATCH.with_borrow_mut(|scratch| {
-            let raw = chunk.text_from(place.bytes);
-            let (tidied, distance) = tidy(raw, self.spelling, most, scratch);
-            let taken = kernel(tidied);
-            let is_all = taken.bytes == tidied.bytes().len();
-            // Where the kernel stopped is where tidying that many lines ends.
-            *place +=
-                if is_all { distance } else { tidy(raw, self.spelling, taken.lines, scratch).1 };
-            is_all && distance.lines > 0
+            let raw = chunk.text_from(position.bytes);
+            let (tidied, raw_end) = tidy(raw, self.spelling, lines, scratch);
+            let answered = kernel(tidied);
+            if answered.bytes == tidied.bytes().len() {
+                *position += raw_end;
+                return raw_end.lines > 0;
+            }
+            // Tidying just the answered lines again shows where they end in the raw text.
+            *position += tidy(raw, self.spelling, answered.lines, scratch).1;
+            false
         })
     }
 }
 
-/// No kernel takes a line that is longer than a region, or is cut.
-fn starts_short_line(chunk: &Chunk, place: Position) -> bool {
-    let rest = &chunk.text()[place.bytes..];
+/// No kernel takes a line that is longer than a region, or that the chunk cuts.
+fn starts_short_line(chunk: &Chunk, position: Position) -> bool {
+    let rest = &chunk.text()[position.bytes..];
     memchr::memchr(b'\n', &rest[..rest.len().min(REGION)]).is_some()
 }

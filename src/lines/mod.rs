@@ -1,54 +1,38 @@
-//! What the jobs share in reading text: blanks, quoting, cases made of short lines, and the stages
-//! ahead of the kernels.
+//! Turns lines into cases: the accepted spellings, batches for the kernels, and where a case starts.
+//!
+//! A job of short lines implements [`LineJob`], and [`ByLine`] runs it on the engine. Each line of
+//! a chunk then takes the first of these ways that accepts it:
+//!
+//! ```text
+//! as it is ────────────▶ batch ──▶ the job's kernel
+//! tidied   ────────────▶ batch ──▶ the job's kernel
+//! as it is ──▶ reader ──▶ the job's plain parser, which also words the fault
+//! ```
 
 mod batch;
+mod blanks;
 mod by_line;
+mod case_start;
 mod fast_path;
+mod job;
 mod quote;
 mod reader;
 mod spacing;
 mod starts;
 mod tidy;
 
-pub(crate) use batch::{BATCH, Batch, Kernel, Layout, run_batches};
-pub(crate) use by_line::{Answerer, ByLine};
+pub(crate) use batch::{BATCH, Batch, Layout, for_each_batch};
+pub(crate) use blanks::{BYTE_ORDER_MARK, NO_BREAK_SPACE, is_blank, trim, with_plain_blanks};
+pub(crate) use by_line::ByLine;
 pub(crate) use fast_path::FastPath;
+pub(crate) use job::{LineJob, Options, TwoLineParser};
 pub(crate) use quote::Quote;
-pub(crate) use reader::{BadLine, Grammar, LineReader, Parsed, Shortcut, with_clean_line};
+pub(crate) use reader::{BadLine, LineReader};
 pub(crate) use spacing::{Spacing, count_filled_lines};
-pub(crate) use tidy::{Gaps, Spelling};
+pub(crate) use tidy::{Gaps, LetterCase, Spelling};
 
-pub(crate) const NO_BREAK_SPACE: &[u8] = "\u{A0}".as_bytes();
-pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
-
-pub(crate) fn is_blank(byte: u8) -> bool {
-    byte == b' ' || byte == b'\t'
-}
-
-/// `text` without the spaces and tabs around it.
-pub(crate) fn trim(text: &[u8]) -> &[u8] {
-    let start = text.iter().position(|&byte| !is_blank(byte)).unwrap_or(text.len());
-    let end = text.iter().rposition(|&byte| !is_blank(byte)).map_or(start, |last| last + 1);
-    &text[start..end]
-}
-
-/// Calls `read` with `text` trimmed, its no-break spaces made plain, and no byte order mark in front.
-pub(crate) fn with_plain_blanks<T>(text: &[u8], read: impl FnOnce(&[u8]) -> T) -> T {
-    if text.is_ascii() {
-        return read(trim(text));
-    }
-    thread_local!(static PLAIN: std::cell::Cell<Vec<u8>> = const { std::cell::Cell::new(Vec::new()) });
-    let mut plain = PLAIN.take();
-    plain.clear();
-    bstr::ByteSlice::replace_into(text, NO_BREAK_SPACE, " ", &mut plain);
-    let mut text = trim(&plain);
-    while let Some(rest) = text.strip_prefix(BYTE_ORDER_MARK) {
-        text = trim(rest);
-    }
-    let result = read(text);
-    PLAIN.set(plain);
-    result
-}
+/// The end of a message about a two-line case, where the line would be a whole case by itself.
+pub(crate) const TRY_LINES: &str = "for one case to a line, use --lines";
 
 /// The value of one or more decimal digits. It saturates, so a huge number never wraps into range.
 pub(crate) fn decimal(digits: &[u8]) -> Option<u32> {

@@ -1,17 +1,17 @@
-//! Reads cases that are made of short lines, however chunks cut those lines.
+//! Gives whole, clean lines to a job's plain parser, however the chunks cut them.
 
-use std::fmt::{Debug, Display};
-use std::ops::RangeInclusive;
+use std::fmt;
 
 use arrayvec::ArrayVec;
+use bstr::ByteSlice;
 
-use super::{Layout, Quote, Spelling, with_plain_blanks};
+use super::{Layout, LineJob, Quote, TwoLineParser, with_plain_blanks};
 use crate::stream::{Chunk, Position};
 
 /// The longest line, its line end not counted.
 const MAX_LINE: usize = 4096;
 
-/// Enough of a line to tell that it is too long even if a CR ends it.
+/// Enough of a line to tell that it is too long, even if a CR ends it.
 const KEPT: usize = MAX_LINE + 2;
 
 /// A line that is malformed in any format.
@@ -23,115 +23,111 @@ pub(crate) enum BadLine {
     LoneCr,
 }
 
-/// A case, or the number of the line where it is malformed and why.
-pub(crate) type Parsed<G> = Result<<G as Grammar>::Case, (u64, <G as Grammar>::Error)>;
+/// A case, or why it is malformed.
+pub(super) type Parsed<J> = Result<<J as LineJob>::Case, <J as LineJob>::Error>;
 
-/// A plain parser's state between two lines.
-pub(crate) trait Grammar: Copy + PartialEq + Debug + Send + Sync {
-    type Case: Display;
-    type Error: Display;
-
-    /// What [`shortcut`](Self::shortcut) would like the lines of a chunk to start with.
-    const USUAL_INITIALS: Option<RangeInclusive<u8>> = None;
-
-    /// The state before a case, which is on one line or on two.
-    fn start(is_one_line: bool) -> Self;
-
-    /// Takes a line, trimmed and not blank. Returns the case that it completes or spoils.
-    fn read(&mut self, number: u64, line: Result<&[u8], BadLine>) -> Option<Parsed<Self>>;
-
-    /// The fault if the input ends here.
-    fn cut_off(&self) -> Option<(u64, Self::Error)>;
-
-    /// How a kernel wants the cases that follow this starting state.
-    fn standard_form(self) -> (Layout, Spelling);
-
-    /// How to get past a chunk of two-line cases without reading it all.
-    fn shortcut(chunk: &Chunk) -> Shortcut;
-
-    /// Whether a clean line starts a two-line case whatever came before. Only a run that keeps
-    /// going needs that to be true after a fault.
-    fn starts_case(line: &[u8], keep_going: bool) -> bool;
-}
-
-/// What is enough to know of the lines that lie wholly inside a chunk.
-pub(crate) enum Shortcut {
-    None,
-    /// A case starts here.
-    From(Position),
-    /// How many are not blank, and the last of those. They take turns at starting a case.
-    Alternating {
-        count: usize,
-        last: Position,
-    },
-}
-
-/// A [`Grammar`], and the start of a line that the last chunk cut.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct LineReader<G> {
-    pub grammar: G,
-    /// When it is full the line has been refused, and the rest of it is passed over.
+/// A job's plain parser, with all that it must remember of the text so far.
+pub(crate) struct LineReader<'a, J: LineJob> {
+    job: &'a J,
+    /// `None` if a case is one line.
+    two_lines: Option<J::TwoLines>,
+    /// The start of a line that the last chunk cut. When this is full, the line has been refused as
+    /// too long, and the rest of it is skipped.
     partial: ArrayVec<u8, KEPT>,
 }
 
-impl<G: Grammar> LineReader<G> {
-    pub fn new(grammar: G) -> Self {
-        Self { grammar, partial: ArrayVec::new() }
+impl<'a, J: LineJob> LineReader<'a, J> {
+    /// A reader at the start of a case.
+    pub fn new(job: &'a J, layout: Layout) -> Self {
+        let two_lines = J::TwoLines::START.filter(|_| layout == Layout::TwoLines);
+        Self { job, two_lines, partial: ArrayVec::new() }
     }
 
-    /// Whether it is in the state `start`, and at the start of a line.
-    pub fn is_at(&self, start: G) -> bool {
-        self.partial.is_empty() && self.grammar == start
+    /// Whether the next byte is the first of a case.
+    pub fn is_between_cases(&self) -> bool {
+        self.partial.is_empty() && [None, J::TwoLines::START].contains(&self.two_lines)
     }
 
-    /// Takes a piece of a line that goes on.
-    pub fn read_piece(&mut self, number: u64, piece: &[u8]) -> Option<Parsed<G>> {
-        let room = self.partial.remaining_capacity();
-        self.partial.extend(piece.iter().copied().take(room));
-        let has_filled = room > 0 && self.partial.is_full();
-        has_filled.then(|| Self::read_whole(&mut self.grammar, number, &self.partial))?
-    }
-
-    /// Takes a line, or its last piece, without the line feed.
-    pub fn read_line(&mut self, number: u64, piece: &[u8]) -> Option<Parsed<G>> {
+    /// Takes the line with this number, or the last piece of it, without the line feed.
+    #[inline]
+    pub fn read_line(&mut self, number: u64, piece: &[u8]) -> Option<Parsed<J>> {
         if self.partial.is_empty() {
-            return Self::read_whole(&mut self.grammar, number, piece);
+            return Self::parse(self.job, &mut self.two_lines, number, piece);
         }
         let mut parsed = self.read_piece(number, piece);
         if !self.partial.is_full() {
-            parsed = Self::read_whole(&mut self.grammar, number, &self.partial);
+            parsed = Self::parse(self.job, &mut self.two_lines, number, &self.partial);
         }
         self.partial.clear();
         parsed
     }
 
-    /// Gives `grammar` a line that no chunk has cut.
-    #[inline]
-    pub fn read_whole(grammar: &mut G, number: u64, line: &[u8]) -> Option<Parsed<G>> {
-        with_clean_line(
-            line,
-            |line| if line == Ok(&[]) { None } else { grammar.read(number, line) },
-        )
+    /// Takes a piece of a line that goes on. The line may never end, so it is refused as soon as it
+    /// is too long.
+    pub fn read_piece(&mut self, number: u64, piece: &[u8]) -> Option<Parsed<J>> {
+        let room = self.partial.remaining_capacity();
+        self.partial.extend(piece.iter().copied().take(room));
+        let has_filled = room > 0 && self.partial.is_full();
+        has_filled.then(|| Self::parse(self.job, &mut self.two_lines, number, &self.partial))?
     }
 
-    /// The cases from `place` to the end of the chunk, each with the number of its last line.
+    /// The cases from `start` to the end of the chunk, each with the number of its last line.
     pub fn read_chunk(
         &mut self,
         chunk: &Chunk,
-        place: Position,
-    ) -> impl Iterator<Item = (u64, Parsed<G>)> {
-        let pieces = chunk.lines(place).map(|line| (line, true)).chain([(chunk.tail(), false)]);
-        pieces.filter_map(|((number, piece), ends)| {
-            let read = if ends { Self::read_line } else { Self::read_piece };
+        start: Position,
+    ) -> impl Iterator<Item = (u64, Parsed<J>)> {
+        let pieces = chunk.lines(start).map(|line| (line, true)).chain([(chunk.tail(), false)]);
+        pieces.filter_map(|((number, piece), ends_line)| {
+            let read = if ends_line { Self::read_line } else { Self::read_piece };
             Some((number, read(self, number, piece)?))
+        })
+    }
+
+    /// The fault if the input ends here, with the number of its line.
+    pub fn cut_off(&self) -> Option<(u64, J::Error)> {
+        self.two_lines?.cut_off()
+    }
+
+    #[inline]
+    fn parse(
+        job: &J,
+        two_lines: &mut Option<J::TwoLines>,
+        number: u64,
+        line: &[u8],
+    ) -> Option<Parsed<J>> {
+        with_clean_line(line, |line| match (line.map_err(J::Error::from), two_lines) {
+            (Ok([]), _) => None,
+            (line, Some(parser)) => parser.read(number, line),
+            (line, None) => Some(line.and_then(|line| job.parse(line))),
         })
     }
 }
 
+// Deriving these would demand them of the job, which is no part of the state.
+
+impl<J: LineJob> Clone for LineReader<'_, J> {
+    fn clone(&self) -> Self {
+        Self { partial: self.partial.clone(), ..*self }
+    }
+}
+
+impl<J: LineJob> PartialEq for LineReader<'_, J> {
+    fn eq(&self, other: &Self) -> bool {
+        self.two_lines == other.two_lines && self.partial == other.partial
+    }
+}
+
+impl<J: LineJob> fmt::Debug for LineReader<'_, J> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        (self.two_lines, self.partial.as_bstr()).fmt(f)
+    }
+}
+
 /// Calls `read` with a line that has no CRs, only plain blanks, and none of those around it.
-pub(crate) fn with_clean_line<T>(line: &[u8], read: impl FnOnce(Result<&[u8], BadLine>) -> T) -> T {
+pub(super) fn with_clean_line<T>(line: &[u8], read: impl FnOnce(Result<&[u8], BadLine>) -> T) -> T {
     let line = &line[..line.len().min(KEPT)];
-    let text = &line[..line.iter().rposition(|&byte| byte != b'\r').map_or(0, |last| last + 1)];
+    let text = line.trim_end_with(|char| char == '\r');
     if text.contains(&b'\r') {
         read(Err(BadLine::LoneCr))
     } else if text.len() > MAX_LINE || line.len() == KEPT {

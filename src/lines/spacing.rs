@@ -1,23 +1,26 @@
-//! Blanks and line ends, a block at a time. Each `u64` has a bit for each byte, the first lowest.
+//! Finds blanks and line ends a block at a time. Each mask has a bit for each byte, the first lowest.
 
 use std::ops::RangeInclusive;
 
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
-use crate::simd::BLOCK;
-use crate::simd::{RunFinder, low_bits};
+use super::NO_BREAK_SPACE;
+use crate::simd::{BLOCK, RunFinder, low_bits};
 use crate::stream::{Chunk, Position, Text};
 
-/// What a block has besides its words.
+/// A block of text, and where its white space is.
 #[derive(Clone, Copy)]
 pub(crate) struct Spacing<S: Simd> {
     pub bytes: u8x64<S>,
+    /// The byte after each of `bytes`.
+    pub next: u8x64<S>,
     pub line_feeds: u64,
     /// Spaces, tabs, both bytes of a no-break space, and a CR before a line feed.
     pub blanks: u64,
+    /// The same as a vector mask.
     pub blank_lanes: mask8x64<S>,
-    /// What only a plain parser can judge: any other CR, any other byte past ASCII, and so the
-    /// padding. The other fields hold only up to the first of these.
+    /// What only a plain parser can judge: any other CR, and any other byte past ASCII, which
+    /// includes the padding. The other masks are right only up to the first of these.
     pub irregular: u64,
 }
 
@@ -28,34 +31,51 @@ impl<S: Simd> Spacing<S> {
         let window = &text.padded[offset..][..=BLOCK];
         let bytes = u8x64::from_slice(simd, &window[..BLOCK]);
         let next = u8x64::from_slice(simd, &window[1..]);
-        let (returns, high) = (bytes.simd_eq(b'\r'), bytes.cast_signed().simd_lt(0));
-        let blank_lanes = bytes.simd_eq(b' ') | bytes.simd_eq(b'\t') | returns | high;
-        let mut irregular = (high | returns & !next.simd_eq(b'\n')).to_bitmask();
+        let returns = bytes.simd_eq(b'\r');
+        let non_ascii = bytes.cast_signed().simd_lt(0);
+        let blank_lanes = bytes.simd_eq(b' ') | bytes.simd_eq(b'\t') | returns | non_ascii;
+        let mut irregular = (non_ascii | returns & !next.simd_eq(b'\n')).to_bitmask();
         if irregular != 0 {
-            let firsts = (bytes.simd_eq(0xC2) & next.simd_eq(0xA0)).to_bitmask();
-            let is_second = window[0] == 0xA0 && text.padded[..offset].ends_with(&[0xC2]);
-            irregular &= !(firsts | firsts << 1 | u64::from(is_second));
+            // A no-break space is regular, also if its first byte is in the block before.
+            let (first, second) = (NO_BREAK_SPACE[0], NO_BREAK_SPACE[1]);
+            let firsts = (bytes.simd_eq(first) & next.simd_eq(second)).to_bitmask();
+            let is_split = window[0] == second && text.padded[..offset].ends_with(&[first]);
+            irregular &= !(firsts | firsts << 1 | u64::from(is_split));
         }
-        let (line_feeds, blanks) = (bytes.simd_eq(b'\n').to_bitmask(), blank_lanes.to_bitmask());
-        Self { bytes, line_feeds, blanks, blank_lanes, irregular }
+        let line_feeds = bytes.simd_eq(b'\n').to_bitmask();
+        Self { bytes, next, line_feeds, blanks: blank_lanes.to_bitmask(), blank_lanes, irregular }
+    }
+
+    /// The bytes that are not white space.
+    #[inline(always)]
+    pub fn visible(self) -> u64 {
+        !(self.blanks | self.line_feeds)
     }
 }
 
-/// How many of the lines that lie wholly inside a chunk are not blank. `None` if one is irregular,
-/// has a whole block of blanks, or starts with a byte whose lower case is not among `initials`.
+/// How many of the lines that lie wholly inside a chunk are not blank.
+///
+/// It gives up if a line is irregular, has a whole block of blanks and so may be too long, or has a
+/// first visible byte whose lower case is not among `initials`.
 pub(crate) fn count_filled_lines(chunk: &Chunk, initials: RangeInclusive<u8>) -> Option<usize> {
+    const LOWER_CASE_BIT: u8 = b'a' ^ b'A';
+
     let mut start = Position::default();
     chunk.next_line(&mut start);
-    let (text, len) = (chunk.text_from(start.bytes), chunk.tail_start().bytes - start.bytes);
+    let text = chunk.text_from(start.bytes);
+    let len = chunk.tail_start().bytes - start.bytes;
     let (lowest, highest) = initials.into_inner();
     dispatch!(text.vectors.0, simd => {
-        let (mut count, mut line_start) = (0, RunFinder(true));
+        let mut count = 0;
+        let mut indents = RunFinder::at_start();
         for offset in (0..len).step_by(BLOCK) {
-            let Spacing { bytes, line_feeds, blanks, irregular, .. } = Spacing::at(simd, text, offset);
-            let initials = (bytes | 0x20).max(lowest).min(highest).simd_eq(bytes | 0x20).to_bitmask();
-            let live = low_bits(len - offset);
-            let firsts = line_start.after(line_feeds, blanks) & !(blanks | line_feeds) & live;
-            if firsts & !initials | irregular & live != 0 || blanks & live == u64::MAX {
+            let block = Spacing::at(simd, text, offset);
+            let inside = low_bits(len - offset);
+            let lower = block.bytes | LOWER_CASE_BIT;
+            let allowed = lower.max(lowest).min(highest).simd_eq(lower).to_bitmask();
+            let firsts = indents.after(block.line_feeds, block.blanks) & block.visible() & inside;
+            let unexpected = firsts & !allowed | block.irregular & inside;
+            if unexpected != 0 || block.blanks & inside == u64::MAX {
                 return None;
             }
             count += firsts.count_ones() as usize;

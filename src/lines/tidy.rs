@@ -1,7 +1,7 @@
 //! Rewrites lines in the standard spelling, so that a kernel can take them.
 //!
-//! The plain algorithm: fold the letter case, drop empty lines, and drop each run of blanks unless
-//! dropping it could change what the line means. Such a gap becomes one space.
+//! The plain algorithm folds the letter case, drops blank lines, and drops each run of blanks unless
+//! that could change what the line means. Such a run, a gap, becomes one space.
 //!
 //! ```text
 //! raw      ·1␍␊␊add··r01,·r2·␊
@@ -9,31 +9,41 @@
 //! tidied   1␊ADD·R1,R2␊
 //! ```
 //!
-//! It makes no malformed line valid: `R1 2` keeps its gap, so the kernel refuses it and the plain
-//! parser words the fault from the raw line. Each choice is a mask over a block, and a table of
-//! shuffles moves the kept bytes together, eight at a time.
+//! Here each of those rules is a mask over a block of 64 bytes, and one step then moves the kept
+//! bytes together.
+//!
+//! Tidying makes no malformed line valid. `R1 2` keeps its gap, so the kernel refuses it, and the
+//! plain parser words the fault from the raw line.
 
-use fearless_simd::{dispatch, prelude::*, u8x16, u8x64, u64x2};
+use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use super::Spacing;
-use crate::simd::{BLOCK, RunFinder, low_bits, prefix_xor};
+use crate::simd::{BLOCK, RunFinder, compress, low_bits, prefix_xor};
 use crate::stream::{PAD, PADDED, PADDING, Position, Text};
 
 /// The most text to write at once, so that it stays in the first-level cache.
 const CAPACITY: usize = 12 << 10;
 
+/// The buffer for tidied text. The last block may start just short of the capacity.
 pub(super) type Scratch = [u8; CAPACITY + BLOCK + PADDING];
 
 pub(super) fn new_scratch() -> Box<Scratch> {
     vec![0; size_of::<Scratch>()].try_into().expect("that is its length")
 }
 
-/// What a job's standard spelling is.
+/// How a job's cases are written in the standard spelling.
 #[derive(Clone, Copy)]
 pub(crate) struct Spelling {
-    /// Capital letters, and no zeros after an `R`. Otherwise it has small letters.
-    pub is_assembly: bool,
+    pub letters: LetterCase,
     pub gaps: Gaps,
+    /// A letter whose number has no leading zeros, so that `R01` becomes `R1`.
+    pub drop_zeros_after: Option<u8>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum LetterCase {
+    Lower,
+    Upper,
 }
 
 /// Which runs of blanks mean something.
@@ -41,130 +51,161 @@ pub(crate) struct Spelling {
 pub(crate) enum Gaps {
     None,
     /// Those between two letters or digits.
-    InWords,
-    /// The same, on every second line that is not blank.
-    InSecondLines,
+    BetweenWords,
+    /// The same, but only on the second line of each case.
+    BetweenWordsOfSecondLines,
     /// Those after anything and before a digit.
     BeforeDigits,
+    /// All that are not at the start or the end of a line.
+    All,
 }
 
-/// Tidies up to `most` lines that are not blank, and stops before one that is irregular. Returns
-/// them, and how much of `raw` they were.
+/// Tidies up to `most_lines` lines that are not blank, and stops before one that is
+/// [irregular](Spacing::irregular). Returns the tidied lines, and where they end in `raw`.
 pub(super) fn tidy<'a>(
     raw: Text,
     spelling: Spelling,
-    most: usize,
+    most_lines: usize,
     scratch: &'a mut Scratch,
 ) -> (Text<'a>, Position) {
     let (written, read) = dispatch!(raw.vectors.0, simd => {
-        tidy_blocks(simd, raw, spelling, most, scratch)
+        tidy_blocks(simd, raw, spelling, most_lines, scratch)
     });
     let whole_lines = |text| memchr::memrchr(b'\n', text).map_or(0, |last| last + 1);
     let len = whole_lines(&scratch[..written]);
-    let distance = Position { bytes: whole_lines(&raw.padded[..read.bytes]), lines: read.lines };
+    let raw_end = Position { bytes: whole_lines(&raw.padded[..read.bytes]), lines: read.lines };
     scratch[len..][..PADDED].fill(PAD);
-    (Text { padded: &scratch[..len + PADDING], vectors: raw.vectors }, distance)
+    (Text { padded: &scratch[..len + PADDING], vectors: raw.vectors }, raw_end)
 }
 
-/// Returns how much it wrote and read, which may both end inside a line.
+/// Returns how much it wrote and how much it read. Both may end inside a line.
 #[inline(always)]
 fn tidy_blocks<S: Simd>(
     simd: S,
     raw: Text,
-    Spelling { is_assembly, gaps }: Spelling,
-    mut most: usize,
+    spelling: Spelling,
+    mut lines_left: usize,
     scratch: &mut Scratch,
 ) -> (usize, Position) {
-    let (mut line_start, mut word_end, mut register) =
-        (RunFinder(true), RunFinder(false), RunFinder(false));
-    let (mut written, mut read, mut is_second_line) = (0, Position::default(), 0_u64);
-    while written <= CAPACITY && most > 0 {
-        let Spacing { bytes, line_feeds, blanks, blank_lanes, irregular } =
-            Spacing::at(simd, raw, read.bytes);
-        let folded = blank_lanes.select(u8x64::splat(simd, b' '), fold(bytes, is_assembly));
-        let line_ends = line_feeds & !line_start.after(line_feeds, blanks);
-        let mut kept = !(blanks | line_feeds) | line_ends;
-
-        if gaps != Gaps::None {
-            let next =
-                u8x64::from_slice(simd, &raw.padded[read.bytes + 1..][..BLOCK]).cast_signed();
-            let mut before = next.simd_gt(b'/' as i8);
-            let mut after = !(blanks | line_feeds);
-            if gaps == Gaps::BeforeDigits {
-                before &= next.simd_lt(b':' as i8);
-            } else {
-                after = bytes.cast_signed().simd_gt(b'/' as i8).to_bitmask();
-            }
-            let mut found = word_end.after(after, blanks) & blanks & before.to_bitmask();
-            if gaps == Gaps::InSecondLines {
-                let second_lines = prefix_xor(line_ends) ^ is_second_line.wrapping_neg();
-                (found, is_second_line) = (found & second_lines, second_lines >> 63);
-            }
-            kept |= found;
-        }
-        if is_assembly {
-            let zeros = bytes.simd_eq(b'0').to_bitmask();
-            kept &= !(register.after(folded.simd_eq(b'R').to_bitmask(), zeros) & zeros);
-        }
-
-        // A block that leaves nothing may be part of a line that is too long.
-        let mut len = if kept | line_feeds == 0 { 0 } else { irregular.trailing_zeros() as usize };
-        if line_ends.count_ones() as usize >= most {
-            let last = (1..most).fold(line_ends, |ends, _| ends & (ends - 1));
-            len = len.min(last.trailing_zeros() as usize + 1);
-        }
+    let mut rules = Rules::new(spelling);
+    let mut written = 0;
+    let mut read = Position::default();
+    while written <= CAPACITY && lines_left > 0 {
+        let raw_block = Spacing::at(simd, raw, read.bytes);
+        let block = rules.apply(raw_block);
         let room = scratch[written..].first_chunk_mut().expect("it has a block to spare");
+
+        let len = usable_len(raw_block, &block, lines_left);
         if len < BLOCK {
-            read +=
-                Position { bytes: len, lines: (line_feeds & low_bits(len)).count_ones() as usize };
-            return (written + compress(folded, kept & low_bits(len), room), read);
+            let lines = (raw_block.line_feeds & low_bits(len)).count_ones() as usize;
+            read += Position { bytes: len, lines };
+            written += compress(block.bytes, block.kept & low_bits(len), room);
+            break;
         }
-        written += compress(folded, kept, room);
-        read += Position { bytes: BLOCK, lines: line_feeds.count_ones() as usize };
-        most -= line_ends.count_ones() as usize;
+        read += Position { bytes: BLOCK, lines: raw_block.line_feeds.count_ones() as usize };
+        written += compress(block.bytes, block.kept, room);
+        lines_left -= block.line_ends.count_ones() as usize;
     }
     (written, read)
 }
 
-/// This also changes some punctuation, but only into other punctuation that nothing accepts.
+/// How many bytes of a block come before a reason to stop.
 #[inline(always)]
-fn fold<S: Simd>(bytes: u8x64<S>, to_capitals: bool) -> u8x64<S> {
-    let (first, step) = if to_capitals { (b'a', 0xE0) } else { (b'A', 0x20) };
-    let is_other_case = (bytes + (0x80 - first)).cast_signed().simd_lt(i8::MIN + 26);
-    bytes + (is_other_case.to_vector().cast_unsigned() & step)
+fn usable_len<S: Simd>(raw: Spacing<S>, block: &TidyBlock<S>, lines_left: usize) -> usize {
+    // Dropping whole blocks could shrink a line that is too long into a valid one.
+    if block.kept | raw.line_feeds == 0 {
+        return 0;
+    }
+    let regular_len = raw.irregular.trailing_zeros() as usize;
+    if (block.line_ends.count_ones() as usize) < lines_left {
+        return regular_len;
+    }
+    let from_last_wanted = (1..lines_left).fold(block.line_ends, |ends, _| ends & (ends - 1));
+    regular_len.min(from_last_wanted.trailing_zeros() as usize + 1)
 }
 
-/// Writes the `kept` bytes, and returns how many they are.
-#[inline(always)]
-fn compress<S: Simd>(bytes: u8x64<S>, kept: u64, room: &mut [u8; BLOCK + 16]) -> usize {
-    let (simd, mut len) = (bytes.simd, 0);
-    let (low, high) = bytes.split();
-    let ((first, second), (third, fourth)) = (low.split(), high.split());
-    let second_half = u8x16::from_fn(simd, |lane| lane as u8 & 8);
-    for (at, bytes) in [first, second, third, fourth].into_iter().enumerate() {
-        let masks = [(kept >> (16 * at)) as u8, (kept >> (16 * at + 8)) as u8];
-        let orders =
-            u64x2::from_fn(simd, |half| u64::from_ne_bytes(ORDERS[usize::from(masks[half])]));
-        let halves = bytes.swizzle_dyn_within_blocks(orders.to_bytes() | second_half).to_array();
-        for (half, mask) in halves.as_chunks::<8>().0.iter().zip(masks) {
-            room[len..][..8].copy_from_slice(half);
-            len += mask.count_ones() as usize;
-        }
-    }
-    len
+/// A block in the standard spelling, before the unwanted bytes are dropped.
+struct TidyBlock<S: Simd> {
+    /// With the letters in the standard case, and a space for every blank.
+    bytes: u8x64<S>,
+    kept: u64,
+    /// The line feeds of lines that are not blank.
+    line_ends: u64,
 }
 
-/// By a mask of eight bits, the places of those that are set.
-static ORDERS: [[u8; 8]; 256] = {
-    let mut orders = [[0; 8]; 256];
-    let mut mask = 0;
-    while mask < orders.len() {
-        let (mut rest, mut at) = (mask, 0);
-        while rest != 0 {
-            orders[mask][at] = rest.trailing_zeros() as u8;
-            (rest, at) = (rest & (rest - 1), at + 1);
+/// The rules of a spelling, with what each carries from one block to the next.
+struct Rules {
+    spelling: Spelling,
+    indents: RunFinder,
+    blanks_after_words: RunFinder,
+    leading_zeros: RunFinder,
+    /// 1 if the next block starts in the second line of a case, and else 0.
+    is_in_second_line: u64,
+}
+
+impl Rules {
+    fn new(spelling: Spelling) -> Self {
+        Self {
+            spelling,
+            indents: RunFinder::at_start(),
+            blanks_after_words: RunFinder::default(),
+            leading_zeros: RunFinder::default(),
+            is_in_second_line: 0,
         }
-        mask += 1;
     }
-    orders
-};
+
+    #[inline(always)]
+    fn apply<S: Simd>(&mut self, raw: Spacing<S>) -> TidyBlock<S> {
+        let spaces = u8x64::splat(raw.bytes.simd, b' ');
+        let bytes = raw.blank_lanes.select(spaces, fold_case(raw.bytes, self.spelling.letters));
+
+        // A line is blank if its indent runs all the way to its line feed.
+        let line_ends = raw.line_feeds & !self.indents.after(raw.line_feeds, raw.blanks);
+        let mut kept = raw.visible() | line_ends;
+        if self.spelling.gaps != Gaps::None {
+            kept |= self.gaps(raw, line_ends);
+        }
+        if let Some(letter) = self.spelling.drop_zeros_after {
+            let letters = bytes.simd_eq(letter).to_bitmask();
+            let zeros = raw.bytes.simd_eq(b'0').to_bitmask();
+            kept &= !(self.leading_zeros.after(letters, zeros) & zeros);
+        }
+        TidyBlock { bytes, kept, line_ends }
+    }
+
+    /// The last blank of each run that means something.
+    #[inline(always)]
+    fn gaps<S: Simd>(&mut self, raw: Spacing<S>, line_ends: u64) -> u64 {
+        // Letters and digits lie from `0` up, and the punctuation of every job lies below.
+        let next = raw.next.cast_signed();
+        let precedes_word = next.simd_ge(b'0' as i8);
+        let (left, precedes_right) = match self.spelling.gaps {
+            Gaps::All => (raw.visible(), next.simd_gt(b' ' as i8)),
+            Gaps::BeforeDigits => (raw.visible(), precedes_word & next.simd_le(b'9' as i8)),
+            _ => (raw.bytes.cast_signed().simd_ge(b'0' as i8).to_bitmask(), precedes_word),
+        };
+        let follows_left = self.blanks_after_words.after(left, raw.blanks) & raw.blanks;
+        let gaps = follows_left & precedes_right.to_bitmask();
+        if self.spelling.gaps != Gaps::BetweenWordsOfSecondLines {
+            return gaps;
+        }
+        // Each line end switches between first and second lines.
+        let second_lines = prefix_xor(line_ends) ^ self.is_in_second_line.wrapping_neg();
+        self.is_in_second_line = second_lines >> (BLOCK - 1);
+        gaps & second_lines
+    }
+}
+
+#[inline(always)]
+fn fold_case<S: Simd>(bytes: u8x64<S>, to: LetterCase) -> u8x64<S> {
+    const LETTERS: i8 = 26;
+
+    let (from, to) = match to {
+        LetterCase::Lower => (b'A', b'a'),
+        LetterCase::Upper => (b'a', b'A'),
+    };
+    // With the letters moved to the bottom of the signed range, one comparison finds them.
+    let moved = (bytes + (i8::MIN as u8 - from)).cast_signed();
+    let is_other_case = moved.simd_lt(i8::MIN + LETTERS).to_vector().cast_unsigned();
+    bytes + (is_other_case & to.wrapping_sub(from))
+}

@@ -17,11 +17,32 @@ pub(crate) fn prefix_xor(mut bits: u64) -> u64 {
     bits
 }
 
+/// [`prefix_xor`] for a loop that the compiler cannot spread over a vector. Multiplying by all ones
+/// without carries gives the same result in one instruction, where the CPU has it.
+#[inline(always)]
+pub(crate) fn scalar_prefix_xor<S: Simd>(_simd: S, bits: u64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = _simd.level().as_avx512() {
+        use std::arch::x86_64::*;
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn times_ones(_avx512: Avx512, bits: i64) -> i64 {
+                let ones = _mm_set1_epi8(-1);
+                _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(bits), ones))
+            }
+        );
+        return times_ones(avx512, bits.cast_signed()).cast_unsigned();
+    }
+    prefix_xor(bits)
+}
+
 /// The bits of `bits` that `mask` picks, moved together at the low end.
 #[inline(always)]
 pub(crate) fn extract_bits<S: Simd>(_simd: S, mut bits: u64, mut mask: u64) -> u64 {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = _simd.level().as_avx2() {
+    if let Some(avx2) = _simd.level().as_avx2()
+        && (_simd.level().as_avx512().is_some() || !*IS_PEXT_MICROCODED)
+    {
         fearless_simd::kernel!(
             #[inline(always)]
             fn pext(_avx2: Avx2, bits: u64, mask: u64) -> u64 {
@@ -43,24 +64,42 @@ pub(crate) fn extract_bits<S: Simd>(_simd: S, mut bits: u64, mut mask: u64) -> u
     bits
 }
 
-/// Finds what follows some bytes once a run of others is passed over, from block to block.
+/// Before Zen 3, AMD's `pext` takes hundreds of cycles. Only AMD's designs have SSE4a, and Zen 3 was
+/// the first of them with VAES.
+#[cfg(target_arch = "x86_64")]
+static IS_PEXT_MICROCODED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+    is_x86_feature_detected!("sse4a") && !is_x86_feature_detected!("vaes")
+});
+
+/// Finds the runs of one kind of byte that follow another kind, also from one block into the next.
 ///
 /// Adding a bit to the lowest of a run of ones carries it to just past the run:
 ///
 /// ```text
-/// text          a · · 1 0 ␊ · b
-/// passed        0 1 1 0 0 0 1 0    blanks
-/// starts << 1   0 1 0 0 0 0 1 0    after the `a` and the line feed
-/// their sum     0 0 0 1 0 0 0 1
+/// text           a · · 1 0 ␊ · b
+/// runs           0 1 1 0 0 0 1 0    the blanks
+/// markers << 1   0 1 0 0 0 0 1 0    after the `a` and the line feed
+/// their sum      0 0 0 1 0 0 0 1
+/// sum XOR runs   0 1 1 1 0 0 1 1    the result
 /// ```
-pub(crate) struct RunFinder(pub bool);
+#[derive(Default)]
+pub(crate) struct RunFinder {
+    /// Whether the last block ended in a marker, or in the run after one.
+    pub carry: bool,
+}
 
 impl RunFinder {
-    /// The bytes of each run that is passed over, and the byte that ends it.
+    /// A finder for which a marker comes just before the text, as a line feed does before a line.
+    pub fn at_start() -> Self {
+        Self { carry: true }
+    }
+
+    /// For each of `markers` in the next block, the bytes of `runs` that directly follow it, if any,
+    /// and the one byte after those.
     #[inline(always)]
-    pub fn after(&mut self, starts: u64, passed: u64) -> u64 {
-        let (sum, is_carried) = passed.overflowing_add(starts << 1 | u64::from(self.0));
-        self.0 = is_carried | (starts >> 63 == 1);
-        sum ^ passed
+    pub fn after(&mut self, markers: u64, runs: u64) -> u64 {
+        let (sum, overflows) = runs.overflowing_add(markers << 1 | u64::from(self.carry));
+        self.carry = overflows | (markers >> 63 == 1);
+        sum ^ runs
     }
 }

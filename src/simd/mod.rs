@@ -2,12 +2,16 @@
 
 mod bits;
 mod columns;
+mod compress;
+mod digits;
 mod vectors;
 
-pub(crate) use bits::{RunFinder, extract_bits, low_bits, prefix_xor};
+pub(crate) use bits::{RunFinder, extract_bits, low_bits, prefix_xor, scalar_prefix_xor};
 pub(crate) use columns::{Column, Columns, MOST_LANES, from_columns, look_up, to_columns};
-pub use vectors::Vectors;
+pub(crate) use compress::compress;
+pub(crate) use digits::{Digits, Spelled, binary_digits, put_digits};
 pub(crate) use vectors::prefetch;
+pub use vectors::{ParseVectorsError, Vectors};
 
 /// Bytes in the widest vector, and in a cache line.
 pub(crate) const BLOCK: usize = 64;

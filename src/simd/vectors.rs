@@ -1,5 +1,8 @@
 //! The vector instructions in use, chosen at run time.
 
+use std::fmt;
+use std::str::FromStr;
+
 use fearless_simd::{Level, Simd};
 
 /// A level of vector instructions that this CPU has. Every level gives the same answers.
@@ -7,9 +10,17 @@ use fearless_simd::{Level, Simd};
 /// ```
 /// let slowest = tristream::Vectors::available().last().unwrap();
 /// assert_eq!(slowest.name(), "portable");
+/// assert_eq!(slowest.to_string().parse(), Ok(slowest));
+/// assert!("abacus".parse::<tristream::Vectors>().is_err());
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Vectors(pub(crate) Level);
+
+/// Some text is not the name of a level that this CPU has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected a level that this CPU has: {}", Vec::from_iter(Vectors::available().map(Vectors::name)).join(", "))]
+#[non_exhaustive]
+pub struct ParseVectorsError;
 
 impl Vectors {
     /// The widest level.
@@ -49,6 +60,28 @@ impl Vectors {
         }
     }
 }
+
+impl FromStr for Vectors {
+    type Err = ParseVectorsError;
+
+    fn from_str(text: &str) -> Result<Self, ParseVectorsError> {
+        Self::available().find(|level| level.name() == text).ok_or(ParseVectorsError)
+    }
+}
+
+impl fmt::Display for Vectors {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl PartialEq for Vectors {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Vectors {}
 
 /// Starts to bring `item` into the cache, where the CPU has a way to ask for that.
 #[inline(always)]

@@ -89,9 +89,9 @@ pub(crate) trait Converter: Sync {
     /// Reports what the end of the input leaves unfinished. The last line has ended by now.
     fn finish(&self, _state: &Self::State, _product: &mut Self::Product) {}
 
-    /// The state at the start of a shard, if the `first` bytes of the input and those just `before`
+    /// The state at the start of a shard, if the `first` chunk of the input and the one just `before`
     /// the shard show it. That spares reading all between. The lines of `before` count from 1.
-    fn resume(&self, _first: &[u8], _before: &[u8]) -> Option<Self::State> {
+    fn resume(&self, _first: &Chunk, _before: &Chunk) -> Option<Self::State> {
         None
     }
 

@@ -21,6 +21,8 @@ pub(crate) struct Output {
     pub plain_digits: u64,
     /// Whether a case went unanswered for lack of memory.
     pub lacks_memory: bool,
+    /// Something that is allowed, but probably not what the user meant.
+    pub warning: Option<Fault>,
     pub(super) bytes_read: usize,
     /// The first `described` faults.
     pub(super) faults: Vec<Fault>,
@@ -90,10 +92,9 @@ impl Output {
         write!(self, "{text}").expect("writing to memory cannot fail");
     }
 
-    /// Writes the end of the answer to a case that the plain parser took.
+    /// Counts a case that the plain parser took, once its answer is written.
     #[inline]
-    pub fn answer(&mut self, bytes: &[u8]) {
-        self.write(bytes);
+    pub fn count_plain_case(&mut self) {
         self.cases += 1;
         self.plain_cases += 1;
     }
@@ -119,7 +120,8 @@ impl Output {
             None => self.rejected_head = Some(self.len),
         }
         self.report(line, cause);
-        self.answer(if with_input { b"\tinvalid\n" } else { b"invalid\n" });
+        self.write(if with_input { b"\tinvalid\n" } else { b"invalid\n" });
+        self.count_plain_case();
     }
 }
 

@@ -71,11 +71,13 @@ impl Shard {
         for len in LOOK_BACK.into_iter().filter(|&len| offset == 0 && edge > len as u64) {
             let read = |offset| {
                 let mut chunk = Chunk::new(Vectors::best());
-                text.fill(&mut chunk, offset, len).map(|()| chunk)
+                text.fill(&mut chunk, offset, len)?;
+                chunk.seal(None);
+                io::Result::Ok(chunk)
             };
             let (first, before) = (read(0)?, read(edge - len as u64)?);
-            if let Some(state) = converter.resume(first.text(), before.text()) {
-                *start = (state, 1 + memchr::memchr_iter(b'\n', before.text()).count() as u64);
+            if let Some(state) = converter.resume(&first, &before) {
+                *start = (state, before.tail().0);
                 (part.offset, part.unread) = (edge, Some(0..edge - len as u64));
                 break;
             }

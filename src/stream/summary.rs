@@ -56,6 +56,9 @@ pub trait Watcher {
     /// Gets each fault that a run passes over because it keeps going, in input order.
     fn fault(&mut self, _fault: &Fault) {}
 
+    /// Gets a place in the input that is not malformed, but is probably not what its author meant.
+    fn warning(&mut self, _warning: &Fault) {}
+
     /// How many faults [`fault`](Self::fault) is to get, which is asked once for each run. The
     /// default is all. Counting a fault is much quicker than wording it.
     fn faults_wanted(&self) -> u64 {
@@ -120,6 +123,9 @@ impl<'a> Report<'a> {
             if summary.faults.len() < Fault::DESCRIBED {
                 summary.faults.push(fault);
             }
+        }
+        if let Some(warning) = &output.warning {
+            self.watcher.warning(warning);
         }
         summary.cases += output.cases;
         summary.bytes_read += output.bytes_read as u64;

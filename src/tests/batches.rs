@@ -1,23 +1,13 @@
 //! The driver cuts a text into the same cases as a walk over its line ends does.
 
-use fearless_simd::Simd;
+use fearless_simd::dispatch;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::inputs::check;
 use crate::Vectors;
-use crate::lines::{Batch, Kernel, Layout, run_batches};
-use crate::stream::{Output, PAD, PADDING, Text};
-
-#[derive(Default)]
-struct Collector(Vec<Vec<u8>>);
-
-impl Kernel for Collector {
-    fn answer<S: Simd>(&mut self, _: S, batch: &Batch, _: &mut Output) -> usize {
-        self.0.extend((0..batch.count).map(|at| batch.case(at).to_vec()));
-        batch.count
-    }
-}
+use crate::lines::{Layout, for_each_batch};
+use crate::stream::{PAD, PADDING, Text};
 
 /// The lines go down to empty ones, which are denser than those of any workload.
 #[test]
@@ -32,9 +22,12 @@ fn every_level_finds_every_case() {
             let cases = lines.chunks_exact(layout as usize);
             let expected: Vec<_> = cases.map(|lines| lines.concat().into_bytes()).collect();
             for vectors in Vectors::available() {
-                let (text, mut found) = (Text { padded: &padded, vectors }, Collector::default());
-                run_batches(text, layout, &mut found, &mut Output::default());
-                assert_eq!(found.0, expected, "{}", vectors.name());
+                let (text, mut found) = (Text { padded: &padded, vectors }, Vec::new());
+                dispatch!(vectors.0, simd => for_each_batch(simd, text, layout, text.line_end_len(), |batch| {
+                    found.extend((0..batch.count).map(|at| batch.case(at).to_vec()));
+                    batch.count
+                }));
+                assert_eq!(found, expected, "{}", vectors.name());
             }
         }
     });

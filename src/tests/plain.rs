@@ -6,10 +6,10 @@ use std::fmt::Display;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::comparison::Variant;
-use crate::ancient::{self, Listener, System};
+use crate::ancient::{self, System};
 use crate::calc::{self, Key, Prover, Solver};
-use crate::lines::{Grammar, LineReader};
-use crate::{Fault, Job, jg};
+use crate::lines::{Layout, LineJob, LineReader};
+use crate::{Fault, Job, Vectors, jg};
 
 /// All that a user can see of a run.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -52,68 +52,59 @@ pub(super) fn decode(input: &[u8]) -> Vec<u8> {
 pub(super) fn events(variant: Variant, input: &[u8]) -> Vec<Event> {
     let text = decode(input);
     let lines = (1..).zip(text.split(|&byte| byte == b'\n'));
+    let layout = if variant.lines { Layout::OneLine } else { Layout::TwoLines };
     match variant.job {
-        Job::Jg => by_line(jg::Parser::start(variant.lines), lines, Case::Jg),
-        Job::Calc => by_line(calc::Parser::start(variant.lines), lines, Case::Calc),
-        Job::Ancient => {
-            let (mut parser, mut numbers) =
-                (ancient::Parser::new(variant.lines), Numbers::default());
-            for (number, line) in lines {
-                line.iter().chain(b"\n").for_each(|&byte| parser.push(byte, number, &mut numbers));
-            }
-            parser.cut_off().into_iter().for_each(|(line, cause)| numbers.report(line, cause));
-            numbers.events
+        Job::Jg => by_line(&jg::Jg, layout, lines, Case::Jg),
+        Job::Calc => {
+            let job =
+                calc::Calc { knowledge: &calc::Knowledge::new(None), vectors: Vectors::best() };
+            by_line(&job, layout, lines, Case::Calc)
         }
+        Job::Ancient => by_byte(ancient::Parser::new(variant.lines), lines),
     }
 }
 
-fn by_line<'a, G: Grammar>(
-    start: G,
+fn by_line<'a, J: LineJob>(
+    job: &J,
+    layout: Layout,
     lines: impl Iterator<Item = (u64, &'a [u8])>,
-    wrap: fn(G::Case) -> Case,
+    wrap: fn(J::Case) -> Case,
 ) -> Vec<Event> {
-    let mut reader = LineReader::new(start);
+    let mut reader = LineReader::new(job, layout);
     let malformed = |(line, cause)| Event::Malformed(Fault::new(line, cause));
-    let event = |(number, line)| {
-        Some(
-            reader
-                .read_line(number, line)?
-                .map_or_else(malformed, |case| Event::Case(number, wrap(case))),
-        )
+    let event = |(number, line)| match reader.read_line(number, line)? {
+        Ok(case) => Some(Event::Case(number, wrap(case))),
+        Err(cause) => Some(malformed((number, cause))),
     };
     let mut events: Vec<_> = lines.filter_map(event).collect();
-    events.extend(reader.grammar.cut_off().map(malformed));
+    events.extend(reader.cut_off().map(malformed));
     events
 }
 
-#[derive(Default)]
-struct Numbers {
-    events: Vec<Event>,
-    start: Option<(System, u64)>,
-    digits: Vec<bool>,
-}
-
-impl Listener for Numbers {
-    fn start(&mut self, system: System, line: u64) {
-        (self.start, self.digits) = (Some((system, line)), Vec::new());
+fn by_byte<'a>(
+    mut parser: ancient::Parser,
+    lines: impl Iterator<Item = (u64, &'a [u8])>,
+) -> Vec<Event> {
+    let mut events = Vec::new();
+    for (number, line) in lines {
+        let (mut system, mut digits) = (None, Vec::new());
+        for &byte in line.iter().chain(b"\n") {
+            parser.push(byte, number, &mut |event| match event {
+                ancient::Event::Start(found) => system = Some(found),
+                ancient::Event::Digit(digit) => digits.push(digit),
+                ancient::Event::End => {
+                    events
+                        .push(Event::Case(number, Case::Ancient(system.unwrap(), digits.clone())));
+                }
+                ancient::Event::Malformed(it) => {
+                    events.push(Event::Malformed(Fault::new(number, it)))
+                }
+                ancient::Event::Miscount(it) => events.push(Event::Stray(Fault::new(number, it))),
+            });
+        }
     }
-
-    fn digit(&mut self, digit: bool) {
-        self.digits.push(digit);
-    }
-
-    fn end(&mut self) {
-        let (system, line) = self.start.unwrap();
-        self.events.push(Event::Case(line, Case::Ancient(system, self.digits.clone())));
-    }
-
-    fn reject(&mut self, line: u64, cause: ancient::Cause) {
-        self.events.push(Event::Malformed(Fault::new(line, cause)));
-    }
-
-    fn report(&mut self, line: u64, cause: ancient::Cause) {
-        self.events.push(Event::Stray(Fault::new(line, cause)));
-    }
+    events.extend(parser.cut_off().map(|(line, cause)| Event::Stray(Fault::new(line, cause))));
+    events
 }
 
 /// A Gray digit is the XOR of the binary digit in its place and the one before.

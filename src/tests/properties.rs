@@ -41,20 +41,54 @@ fn shards_join_into_the_whole() {
             if is_utf16 {
                 input = utf16(&String::from_utf8_lossy(&input), u16::to_le_bytes);
             }
-            let mut joined = Outcome::default();
-            for shard in (1..=count).filter_map(|number| Shard::new(number, count)) {
-                let part = outcome(variant, Input::bytes(&input).shard(shard).unwrap(), knobs);
-                joined.output += &part.output;
-                joined.faults.extend(part.faults);
-                joined.fault_count += part.fault_count;
-                if joined.fault_count > 0 && !variant.keep_going {
-                    break;
-                }
-            }
-            joined.faults.truncate(20);
-            assert_eq!(joined, plain::outcome(variant, &input));
+            assert_eq!(join_shards(variant, &input, count, knobs), plain::outcome(variant, &input));
         });
     }
+}
+
+/// Nearly every cut falls in a run of blank lines, between lines that are in or out of turn.
+#[test]
+fn shards_join_across_long_blank_runs_and_faults() {
+    let lines_of = |job| match job {
+        Job::Jg => vec!["0", "1", "0", "1", "01", "SET R1", "0000010000100010", "x", "\r1"],
+        Job::Calc => vec!["12", "2s", "21", "4", "1001", "x", "\r1"],
+        Job::Ancient => vec!["a 1", "b 10", "a 1", "1", "2", "a", "x"],
+    };
+    for &job in Job::ALL {
+        let blank_lines = select(vec![0, 0, 1, 3000, 17_000, 25_000]);
+        let strategy = (vec((select(lines_of(job)), blank_lines), 1..7), 0..4_u8, 2..6_u64);
+        check(60, strategy, |(lines, flags, count)| {
+            let padded = |(line, blank): (&str, usize)| line.to_owned() + &"\n".repeat(1 + blank);
+            let input: String = lines.into_iter().map(padded).collect();
+            let variant = Variant::with_flags(job, flags);
+            let knobs = Knobs { chunk_len: 9000, threads: 1, level: 0 };
+            let joined = join_shards(variant, input.as_bytes(), count, knobs);
+            assert_eq!(joined, plain::outcome(variant, input.as_bytes()));
+        });
+    }
+}
+
+#[test]
+fn a_type_line_in_the_place_of_a_word_is_one_fault_in_shards_too() {
+    let input = format!("0\n{}1\n{}", "\n".repeat(25_000), "\n".repeat(35_000));
+    let variant = Variant { keep_going: true, ..Variant::of(Job::Jg) };
+    let knobs = Knobs { chunk_len: 9000, threads: 1, level: 0 };
+    assert_eq!(join_shards(variant, input.as_bytes(), 2, knobs).output, "invalid\n");
+}
+
+fn join_shards(variant: Variant, input: &[u8], count: u64, knobs: Knobs) -> Outcome {
+    let mut joined = Outcome::default();
+    for shard in (1..=count).filter_map(|number| Shard::new(number, count)) {
+        let part = outcome(variant, Input::bytes(input).shard(shard).unwrap(), knobs);
+        joined.output += &part.output;
+        joined.faults.extend(part.faults);
+        joined.fault_count += part.fault_count;
+        if joined.fault_count > 0 && !variant.keep_going {
+            break;
+        }
+    }
+    joined.faults.truncate(20);
+    joined
 }
 
 #[test]

@@ -21,15 +21,15 @@ use self::cursor::{Cursor, Trail};
 use self::symbols::{Answers, Cases, Symbols};
 use super::sides::{DONE, GO_ON, Score, Side, Step, Trial};
 use super::verdict::{Finding, Verdict};
-use crate::ancient::{ByNumber, Cause, Listener, System};
+use crate::ancient::{Event, System};
 use crate::lines::Quote;
 use crate::simd::{RunFinder, low_bits};
 use crate::stream::{Error, Position};
 
-type CaseSide<'a> = Side<'a, ByNumber<Cases>>;
+type CaseSide<'a> = Side<'a, Cases>;
 
 pub(super) fn check(is_one_line: bool, trial: Trial) -> Result<Verdict, Error> {
-    let cases = ByNumber { is_one_line, numbers: Cases { keep_going: trial.report.keeps_going() } };
+    let cases = Cases { is_one_line, keep_going: trial.report.keeps_going() };
     let (mut judge, mut trail) = (Judge::default(), Trail::default());
     trial.run((&cases, &Answers), |cases, side, score, helpers| {
         judge.step(cases, &mut Cursor { side, trail: &mut trail, helpers }, score)
@@ -122,7 +122,8 @@ impl Judge {
         let most = (cases.len - at).min(found.len - found_at);
         let (is_binary, last_binary) =
             self.open.as_ref().map_or((false, false), |it| (it.is_binary, it.last_binary));
-        let (mut binary_case, mut last_binary) = (RunFinder(is_binary), u64::from(last_binary));
+        let (mut binary_case, mut last_binary) =
+            (RunFinder { carry: is_binary }, u64::from(last_binary));
         let (mut passed, mut started, mut last_start) = (0, 0, None);
         while passed < most {
             let (case, answer) = (cases.word(at + passed), found.word(found_at + passed));
@@ -195,26 +196,20 @@ impl Judge {
     /// The line of the last case that has started. The symbols have no lines, so this reads the
     /// chunk again.
     fn line(&self, cases: &CaseSide) -> u64 {
-        let (chunk, mut parser) = (&cases.current().chunk, cases.current().before.0.clone());
+        let (chunk, mut parser) = (&cases.current().chunk, cases.current().before.clone());
         let (mut line, mut started) = (chunk.line_number(Position::default()), 0);
         for &byte in chunk.text() {
             if started == self.started {
                 break;
             }
-            let (was_in_case, mut faults) = (parser.is_in_case(), HasRejected(false));
-            parser.push(byte, line, &mut faults);
-            started += usize::from(!was_in_case && (parser.is_in_case() || faults.0));
+            let (was_in_case, mut is_malformed) = (parser.is_in_case(), false);
+            parser.push(byte, line, &mut |event| {
+                is_malformed |= matches!(event, Event::Malformed(_))
+            });
+            started += usize::from(!was_in_case && (parser.is_in_case() || is_malformed));
             line += u64::from(byte == b'\n' && started < self.started);
         }
         line
-    }
-}
-
-struct HasRejected(bool);
-
-impl Listener for HasRejected {
-    fn reject(&mut self, _line: u64, _cause: Cause) {
-        self.0 = true;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, prelude::*, u8x16, u8x64};
 
-use crate::ancient::{Bulk, Cause, Listener, Numbers, Parser, System, Tally, read_chunk};
+use crate::ancient::{Cause, DigitRun, Event, LETTERS, NumberSink, Parser, Survey, Tally};
 use crate::lines::Spacing;
 use crate::simd::{BLOCK, RunFinder, extract_bits, low_bits};
 use crate::stream::{Chunk, Converter, Output, Position, Text};
@@ -141,18 +141,46 @@ impl Converter for Answers {
 
 /// Reads the cases, without their counts and leading zeros.
 pub(super) struct Cases {
+    pub is_one_line: bool,
     pub keep_going: bool,
 }
 
-impl Numbers for Cases {
-    type Carry = ();
+impl Converter for Cases {
+    type State = Parser;
+    type Survey = Survey;
     type Product = Symbols;
 
-    fn read(&self, (parser, ()): &mut (Parser, ()), chunk: &Chunk, symbols: &mut Symbols) {
+    fn start(&self) -> Parser {
+        Parser::new(self.is_one_line)
+    }
+
+    fn usual_initials(&self) -> Option<std::ops::RangeInclusive<u8>> {
+        Some(LETTERS)
+    }
+
+    fn survey(&self, chunk: &Chunk) -> Survey {
+        Survey::of(chunk)
+    }
+
+    fn advance(&self, parser: &mut Parser, chunk: &Chunk, survey: Survey) {
+        parser.skip_chunk(chunk, survey, &mut drop);
+    }
+
+    fn finish(&self, parser: &Parser, symbols: &mut Symbols) {
+        if let Some((line, cause)) = parser.cut_off() {
+            symbols.output.report(line, cause);
+        }
+    }
+
+    fn resume(&self, first: &Chunk, _before: &Chunk) -> Option<Parser> {
+        self.start().resume(first)
+    }
+
+    fn convert(&self, parser: &mut Parser, chunk: &Chunk, symbols: &mut Symbols) {
         symbols.clear(chunk);
         let (keep_going, is_open) = (self.keep_going, parser.has_open_case());
         let mut reader = Reader { symbols, is_open, keep_going, stop: None };
-        read_chunk(parser, chunk, &mut reader);
+        parser.read_chunk(chunk, &mut reader);
         let stop = reader.stop;
         symbols.is_closed = !parser.is_in_case() || stop.is_some();
         symbols.len = stop.unwrap_or(symbols.len);
@@ -167,25 +195,10 @@ struct Reader<'a> {
     stop: Option<usize>,
 }
 
-impl Listener for Reader<'_> {
-    fn start(&mut self, system: System, _line: u64) {
-        self.is_open = true;
-        self.symbols.push(Word { starts: 1, bits: u64::from(system.letter() & 1), odd: 0 }, 1);
-    }
-
-    fn digit(&mut self, digit: bool) {
-        self.symbols.push(Word { starts: 0, bits: digit.into(), odd: 0 }, 1);
-    }
-
+impl Reader<'_> {
     fn end(&mut self) {
         self.is_open = false;
-        self.symbols.output.answer(b"");
-    }
-
-    fn reject(&mut self, line: u64, cause: Cause) {
-        self.symbols.push(Word { starts: (!self.is_open).into(), bits: 0, odd: 1 }, 1);
-        self.report(line, cause);
-        self.end();
+        self.symbols.output.count_plain_case();
     }
 
     fn report(&mut self, line: u64, cause: Cause) {
@@ -194,7 +207,27 @@ impl Listener for Reader<'_> {
     }
 }
 
-impl Bulk for Reader<'_> {
+impl NumberSink for Reader<'_> {
+    fn take_event(&mut self, line: u64, event: Event) {
+        match event {
+            Event::Start(system) => {
+                self.is_open = true;
+                self.symbols
+                    .push(Word { starts: 1, bits: u64::from(system.letter() & 1), odd: 0 }, 1);
+            }
+            Event::Digit(digit) => {
+                self.symbols.push(Word { starts: 0, bits: digit.into(), odd: 0 }, 1)
+            }
+            Event::End => self.end(),
+            Event::Malformed(cause) => {
+                self.symbols.push(Word { starts: (!self.is_open).into(), bits: 0, odd: 1 }, 1);
+                self.report(line, cause);
+                self.end();
+            }
+            Event::Miscount(cause) => self.report(line, cause),
+        }
+    }
+
     /// Takes lines that are blank, or a letter, a 1 and any digits, in any spacing.
     fn take_lines(&mut self, chunk: &Chunk, place: &mut Position, tally: &mut Tally) {
         let (text, symbols, room) =
@@ -203,7 +236,7 @@ impl Bulk for Reader<'_> {
         // As of the last line feed: the place, the cases and the symbols.
         let mut whole = (Position::default(), 0, symbols.len);
         dispatch!(text.vectors.0, simd => {
-            let (mut line_start, mut letter, mut cases) = (RunFinder(true), RunFinder(false), 0);
+            let (mut line_start, mut letter, mut cases) = (RunFinder::at_start(), RunFinder::default(), 0);
             for offset in (0..len).step_by(BLOCK) {
                 let Spacing { bytes, line_feeds, blanks, irregular, .. } = Spacing::at(simd, text, offset);
                 let (starts, digits, bits) = (letters(bytes | 0x20), digits(bytes), lowest_bits(bytes));
@@ -237,17 +270,10 @@ impl Bulk for Reader<'_> {
     }
 
     fn take_digits(&mut self, text: Text) -> usize {
-        let mut read = 0;
-        dispatch!(text.vectors.0, simd => loop {
-            let block = u8x64::from_slice(simd, &text.padded[read..][..BLOCK]);
-            let (digits, blanks) = (digits(block), block.simd_eq(b' ').to_bitmask());
-            let run = (digits | blanks).trailing_ones() as usize;
-            let word = Word { starts: 0, bits: lowest_bits(block), odd: 0 };
-            self.symbols.push_block(simd, word, digits & low_bits(run));
-            if run < BLOCK {
-                return read + run;
-            }
-            read += BLOCK;
-        })
+        let mut run = DigitRun::new(text);
+        dispatch!(text.vectors.0, simd => while let Some(digits) = run.next(simd) {
+            self.symbols.push(Word { starts: 0, bits: digits.ones(), odd: 0 }, digits.len);
+        });
+        run.len
     }
 }

@@ -1,0 +1,130 @@
+//! Takes the plain parser through a chunk without giving it every byte.
+//!
+//! These are the engine's steps for numbers of any length. The job and the judge both use them.
+
+use std::ops::RangeInclusive;
+
+use fearless_simd::dispatch;
+
+use super::digit_run::RunSummary;
+use super::parse::Phase;
+use super::{Event, Parser, Tally};
+use crate::lines::count_filled_lines;
+use crate::stream::{Chunk, Position, Text};
+
+/// What the line of a case starts with.
+pub(crate) const LETTERS: RangeInclusive<u8> = b'a'..=b'b';
+
+/// Receives the numbers of a chunk: in bulk where it can, and else from the parser.
+pub(crate) trait NumberSink {
+    /// Takes what the parser has found on the line with this number.
+    fn take_event(&mut self, line: u64, event: Event);
+
+    /// Takes as many whole lines from `position` on as it likes and `tally` has room for. It moves
+    /// `position` past them, and adds their cases to `tally`.
+    fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, tally: &mut Tally);
+
+    /// Takes the digits and blanks that `text` starts with, and returns their length.
+    fn take_digits(&mut self, text: Text) -> usize;
+}
+
+/// What spares [`Parser::skip_chunk`] from reading a whole chunk.
+pub(crate) struct Survey {
+    /// How many cases lie wholly inside the chunk, if all other such lines are blank.
+    inner_cases: Option<usize>,
+    /// The length of the tail through its first 1, past which there are no leading zeros.
+    tail_head_len: usize,
+    /// The rest of the tail, if it is digits and blanks. In a giant number it is nearly all the chunk.
+    tail_rest: Option<RunSummary>,
+}
+
+impl Survey {
+    pub fn of(chunk: &Chunk) -> Self {
+        let inner_cases = if chunk.has_usual_initials() {
+            Some(chunk.line_count().saturating_sub(1))
+        } else {
+            count_filled_lines(chunk, LETTERS)
+        };
+        let (_, tail) = chunk.tail();
+        let tail_head_len = memchr::memchr(b'1', tail).map_or(0, |at| at + 1);
+        let rest = &tail[tail_head_len..];
+        let tail_rest = dispatch!(chunk.vectors.0, simd => RunSummary::of(simd, rest));
+        Self { inner_cases, tail_head_len, tail_rest }
+    }
+}
+
+impl Parser {
+    /// Gives whole lines and runs of digits straight to `sink`, and parses every other byte.
+    pub fn read_chunk(&mut self, chunk: &Chunk, sink: &mut impl NumberSink) {
+        let text = chunk.text();
+        let mut position = Position::default();
+        loop {
+            let rest = &text[position.bytes..];
+            position.bytes += match self.settled_phase() {
+                Some(Phase::Digits) => sink.take_digits(chunk.text_from(position.bytes)),
+                Some(Phase::Zeros) => rest.iter().take_while(|byte| b"0 ".contains(byte)).count(),
+                Some(Phase::Rejected) => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+                _ => 0,
+            };
+            let Some(&byte) = text.get(position.bytes) else { return };
+            let line = chunk.line_number(position);
+            self.push(byte, line, &mut |event| sink.take_event(line, event));
+            position.bytes += 1;
+            if byte == b'\n' {
+                position.lines += 1;
+                sink.take_lines(chunk, &mut position, &mut self.tally);
+            }
+        }
+    }
+
+    /// Ends in the same state as [`read_chunk`](Self::read_chunk), but emits only the events of the
+    /// chunk's tail. If that ends in a run of digits, it returns the run instead of emitting those.
+    pub fn skip_chunk<'a>(
+        &mut self,
+        chunk: &'a Chunk,
+        survey: Survey,
+        emit: &mut impl FnMut(Event),
+    ) -> Option<(RunSummary, Text<'a>)> {
+        // The survey leaves out the first line, which may have begun in an earlier chunk.
+        let uncounted_lines = if survey.inner_cases.is_some() { 1 } else { usize::MAX };
+        for (number, line) in chunk.lines(Position::default()).take(uncounted_lines) {
+            self.tally_line(number, line);
+        }
+        self.tally.add(survey.inner_cases.unwrap_or(0));
+
+        let (number, tail) = chunk.tail();
+        let (head, rest) = tail.split_at(survey.tail_head_len);
+        head.iter().for_each(|&byte| self.push(byte, number, emit));
+        match (self.settled_phase(), survey.tail_rest) {
+            (Some(Phase::Digits), Some(run)) => {
+                return Some((run, chunk.text_from(chunk.text().len() - rest.len())));
+            }
+            // With no 1 in the tail, it is only more leading zeros.
+            (Some(Phase::Zeros), Some(_)) if head.is_empty() => {}
+            (Some(Phase::Rejected), _) => {}
+            _ => rest.iter().for_each(|&byte| self.push(byte, number, emit)),
+        }
+        None
+    }
+
+    /// The parser at the start of any later line, if the `first` chunk of the input shows that there
+    /// is no count. Lines then know nothing of each other.
+    pub fn resume(mut self, first: &Chunk) -> Option<Self> {
+        let mut bytes = first.text().iter();
+        while self.tally.is_undecided() {
+            self.push(*bytes.next()?, 1, &mut drop);
+        }
+        (self.tally == Tally::Uncounted).then(|| Self::after(self.tally))
+    }
+
+    /// Reads only as much of a line as the tally needs.
+    fn tally_line(&mut self, number: u64, line: &[u8]) {
+        for &byte in line {
+            if self.is_in_case() {
+                break;
+            }
+            self.push(byte, number, &mut drop);
+        }
+        self.push(b'\n', number, &mut drop);
+    }
+}

@@ -1,0 +1,75 @@
+//! What a job of short lines has to provide.
+
+use std::fmt::{Debug, Display};
+
+use super::{BadLine, Layout, Spelling};
+use crate::stream::{Output, Position, Text};
+
+/// The options that every job has.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Options {
+    /// One line for a case, or two where the job has such a form.
+    pub layout: Layout,
+    /// Answer a malformed case with `invalid`, and go on.
+    pub keep_going: bool,
+    /// Write each case and a tab before its answer.
+    pub with_input: bool,
+}
+
+/// A job whose cases are lines of limited length, and whose answers are one line each.
+///
+/// The job parses and answers single cases. Blank lines, line ends, lines that a chunk cuts, shards
+/// and the [`Options`] are taken care of by [`ByLine`](super::ByLine).
+pub(crate) trait LineJob: Sync {
+    type Case;
+    type Error: Display + From<BadLine>;
+
+    /// The parser for the same cases on two lines, or `OneLineOnly`.
+    type TwoLines: TwoLineParser<Self::Case, Self::Error>;
+
+    /// Parses a case that is on one line, which is trimmed and not blank.
+    fn parse(&self, line: &[u8]) -> Result<Self::Case, Self::Error>;
+
+    /// Writes a case in its standard one-line spelling, with no line feed.
+    fn write_case(&self, case: &Self::Case, output: &mut Output);
+
+    /// Writes the answer to a case, with its line feed.
+    fn write_answer(&self, case: Self::Case, output: &mut Output);
+
+    /// Reports a malformed case, and writes what stands in for its answer.
+    fn reject(&self, line: u64, cause: Self::Error, options: Options, output: &mut Output) {
+        output.reject(line, cause, options.with_input);
+    }
+
+    /// The spelling that the kernel wants. Lines that it refuses are tidied to this, and tried again.
+    fn spelling(&self, layout: Layout) -> Spelling;
+
+    /// The kernel. It answers cases from the start of `text` for as long as it can, and returns how
+    /// far it got. It may refuse any case, which then goes to the plain parser.
+    fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position;
+
+    /// As [`Converter::longest_chunk`](crate::stream::Converter::longest_chunk).
+    fn longest_chunk(&self) -> usize {
+        usize::MAX
+    }
+}
+
+/// The state of a plain parser for cases of two lines, between one line and the next.
+pub(crate) trait TwoLineParser<Case, Error>: Copy + PartialEq + Debug + Send + Sync {
+    /// The state before a case, or `None` if the job has no two-line form.
+    const START: Option<Self>;
+
+    /// Whether a line that passes [`is_first_line`](Self::is_first_line) starts a case even after a
+    /// fault. If not, lines must take strict turns as first and second, whatever is in them.
+    const RESYNCHRONIZES: bool;
+
+    /// Whether a trimmed line cannot be the second of a valid case.
+    fn is_first_line(line: &[u8]) -> bool;
+
+    /// Takes the line with this number, which is trimmed and not blank. Returns the case that it
+    /// completes, or the fault that it shows.
+    fn read(&mut self, number: u64, line: Result<&[u8], Error>) -> Option<Result<Case, Error>>;
+
+    /// The fault if the input ends here, with the number of its line.
+    fn cut_off(&self) -> Option<(u64, Error)>;
+}
