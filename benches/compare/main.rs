@@ -1,48 +1,67 @@
-//! Times the command beside `cat` and beside another build of it. It prints the tables of
-//! `docs/performance.md`, and the full form draws the chart there.
+//! Times the command beside `cat` and other peers, and prints the tables of `docs/performance.md`.
 //!
 //! ```sh
-//! cargo bench --bench compare -- [--quick] [--against OTHER_TRISTREAM] [TABLE]...
+//! cargo bench --bench compare -- [TABLE]... [--bytes SIZE] [--runs N] [--plot FILE.svg]
 //! ```
+//!
+//! If `TRISTREAM_OTHER` names another build of the command, that takes turns with this one, and
+//! the tables get columns for it. It needs `bash`, `gzip`, `bgzip` and `zstd`.
 
 mod baseline;
-mod chart;
+mod forms;
+mod jobs;
 mod lab;
-mod tables;
-#[path = "../../src/cli/bench/timer.rs"]
-mod timer;
+mod tools;
 
-use std::path::PathBuf;
+/// The statistics, timer and charts of `tristream bench`.
+#[allow(unused, reason = "only the command uses every part")]
+#[path = "../../src/cli/bench"]
+mod bench {
+    pub mod figure;
+    pub mod plot;
+    pub mod timer;
+    pub mod units;
+}
+
+use std::num::NonZeroUsize;
+use std::path::{self, PathBuf};
 use std::{env, fs, io};
 
 use clap::{Parser, ValueEnum};
 
 use self::lab::Lab;
 
-const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/performance.svg");
-
 #[derive(Parser)]
 struct Options {
-    /// The tables to print [default: all, or with --quick the first three]
+    /// The tables to print [default: all]
     tables: Vec<Table>,
-    /// Use smaller files and fewer rounds, and leave the chart alone
-    #[arg(long)]
-    quick: bool,
-    /// Another build of the command, such as the last release
-    #[arg(long, value_name = "PATH")]
-    against: Option<PathBuf>,
+    /// The size of the largest inputs; slow tables use a fixed share of it
+    #[arg(long, value_name = "SIZE", default_value = "1G")]
+    #[arg(value_parser = |text: &str| parse_size::parse_size(text))]
+    bytes: u64,
+    /// The rounds for each row [default: 9, or more while 4 seconds last]
+    #[arg(long, value_name = "N")]
+    runs: Option<NonZeroUsize>,
+    /// Draw the throughput table in this SVG file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
     /// `cargo bench` passes this, and `cargo test --all-targets` does not
     #[arg(long, hide = true)]
     bench: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Table {
     Throughput,
+    Startup,
+    Gray,
     Spellings,
-    Check,
     Options,
     Situations,
+    Archives,
+    Gen,
+    Check,
+    Validate,
 }
 
 fn main() -> io::Result<()> {
@@ -54,17 +73,25 @@ fn main() -> io::Result<()> {
     if !env::args().any(|argument| argument == "--bench") {
         return Ok(());
     }
-    let Options { tables, quick, against, .. } = Options::parse();
-    let lab = Lab::new(quick, against)?;
-    let usual = &Table::value_variants()[..if quick { 3 } else { 5 }];
-    for table in if tables.is_empty() { usual } else { &tables } {
+    let Options { tables, bytes, runs, plot, .. } = Options::parse();
+    // The lab changes the working folder.
+    let plot = plot.map(path::absolute).transpose()?;
+    let other = env::var_os("TRISTREAM_OTHER").map(fs::canonicalize).transpose()?;
+    for table in if tables.is_empty() { Table::value_variants() } else { &tables } {
+        println!("\n## {table:?}");
+        // A lab for each table, so that the files of only one are on the disk at a time.
+        let lab = &Lab::new(bytes, runs, other.as_deref())?;
         match table {
-            Table::Throughput if quick => drop(tables::throughput(&lab)),
-            Table::Throughput => fs::write(CHART, chart::draw(&tables::throughput(&lab)))?,
-            Table::Spellings => tables::spellings(&lab)?,
-            Table::Check => tables::check(&lab),
-            Table::Options => tables::options(&lab),
-            Table::Situations => tables::situations(&lab),
+            Table::Throughput => jobs::throughput(lab, plot.as_deref())?,
+            Table::Startup => jobs::startup(lab),
+            Table::Gray => jobs::gray(lab)?,
+            Table::Situations => jobs::situations(lab),
+            Table::Spellings => forms::spellings(lab)?,
+            Table::Options => forms::flags(lab),
+            Table::Archives => forms::archives(lab),
+            Table::Gen => tools::generate(lab),
+            Table::Check => tools::check(lab),
+            Table::Validate => tools::validate(lab),
         }
     }
     Ok(())

@@ -4,20 +4,40 @@ use serde_json::Value;
 
 use crate::shell::Shell;
 
+/// The JSON of a `bench` that must succeed.
+#[track_caller]
+fn report(shell: &Shell, arguments: &str) -> Value {
+    serde_json::from_str(&shell.ok(&format!("tristream bench --json {arguments}"))).unwrap()
+}
+
+/// The value of `key` in each entry of a list.
+fn each<'a>(list: &'a Value, key: &str) -> Vec<&'a Value> {
+    list.as_array().unwrap().iter().map(|entry| &entry[key]).collect()
+}
+
 #[test]
-fn each_workload_has_a_row_with_spreads() {
-    let table = Shell::new().ok("tristream bench --bytes 20K --threads 1,2,4");
-    assert_eq!(
-        table.lines().filter(|row| row.contains("GB/s") && row.matches('±').count() == 6).count(),
-        8
-    );
+fn each_workload_has_a_block_with_spreads() {
+    let table = Shell::new().ok("tristream bench --bytes 2K --threads 1,2,4 --runs 2");
+    assert_eq!(table.matches("2 rounds").count(), 8);
+    assert_eq!(table.lines().filter(|row| row.contains("B/s") && row.contains('±')).count(), 8 * 4);
     assert!(table.contains("4 threads"));
 }
 
 #[test]
+fn the_table_fits_in_80_columns() {
+    let long = format!("tristream jg # {}", "long ".repeat(30));
+    let commands = format!("--command '{long}' --command 'sed s/^/xxxxxxxxxxxxxxxxxxxxxxxx/'");
+    let script = format!("tristream bench jg --bytes 1K,2K -j 1,2,3,4 --runs 2 {commands}");
+    let table = Shell::new().fails(&script, 1, "2 trials of a command got no time");
+    assert!(table.lines().all(|line| line.chars().count() <= 80), "{table}");
+    for part in ["CPU time", "MiB", "wrong answer to case 1", "exponent", "unknown"] {
+        assert!(table.contains(part), "{part}: {table}");
+    }
+}
+
+#[test]
 fn the_json_keeps_its_keys_and_can_be_tracked() {
-    let report = Shell::new().ok("tristream bench jg calc --bytes 20K --json --threads 3");
-    let report: Value = serde_json::from_str(&report).unwrap();
+    let report = report(&Shell::new(), "jg calc --bytes 2K --threads 3");
     assert_eq!(report["version"], env!("CARGO_PKG_VERSION"));
     assert!(
         report["runs"].as_u64() >= Some(3)
@@ -46,13 +66,12 @@ fn only_a_right_command_gets_a_time() {
         ("tristream jg | sed 3s/.*/x/", Some("wrong answer to case 3")),
         ("tristream jg; exit 3", Some("exit status: 3")),
         ("kill -ABRT $$", Some("SIGABRT")),
-        ("sleep 100 | cat", Some("timed out")),
         ("yes", Some("far too much")),
     ];
     let flags: String =
         commands.iter().map(|(command, _)| format!(" --command '{command}'")).collect();
     let outcome = Shell::new()
-        .run(&format!("ulimit -c 0; tristream bench jg --bytes 20K --json --timeout 3{flags}"));
+        .run(&format!("ulimit -c 0; tristream bench jg --bytes 20K --json --runs 2{flags}"));
     assert_eq!(outcome.status, 1);
     let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
     let results = report["workloads"][0]["commands"].as_array().unwrap();
@@ -65,5 +84,169 @@ fn only_a_right_command_gets_a_time() {
             reason.is_none_or(|reason| result["error"].as_str().unwrap().contains(reason)),
             "{result}"
         );
+    }
+}
+
+#[test]
+fn every_run_is_judged() {
+    let script = "tristream bench jg --bytes 1K --runs 3 \
+        --command 'echo >>runs; [ $(wc -l <runs) = 3 ] || tristream jg'";
+    Shell::new().fails(script, 1, "1 trial of a command got no time");
+}
+
+#[test]
+fn a_command_gets_the_cases_that_gen_writes() {
+    let shell = Shell::new();
+    for (options, flags) in [
+        ("calc --cases 30 --seed 7 --reachable --buttons 2s --lines", "--lines"),
+        ("ancient --bytes 3K --digits 70..80", ""),
+    ] {
+        let command = format!("tee seen | tristream $TRISTREAM_JOB {flags}");
+        report(&shell, &format!("{options} --runs 1 --command '{command}'"));
+        shell.ok(&format!("tristream gen {options} | cmp - seen"));
+    }
+    let report = report(&shell, "--digits 5 --cases 9 --runs 1");
+    assert_eq!(each(&report["workloads"], "workload"), ["ancient-short", "ancient-long"]);
+}
+
+#[test]
+fn the_users_file_may_be_compressed_but_not_malformed() {
+    let shell = Shell::new();
+    shell.ok("gzip <data/calc.in >calc.gz; printf '1\\nADD R1\\n' >bad.in");
+    for input in ["data/calc.in", "calc.gz", "- <calc.gz"] {
+        let command = "cmp - data/calc.in && cat data/calc.out";
+        let report =
+            report(&shell, &format!("calc --runs 1 --command '{command}' --input {input}"));
+        assert_eq!(each(&report["workloads"], "cases"), [3]);
+    }
+    let outcome = shell.run("tristream bench jg --input bad.in --command cat");
+    assert_eq!((outcome.status, &*outcome.stdout), (1, ""));
+    assert!(outcome.stderr.starts_with("tristream: bad.in:2: "), "{outcome:?}");
+}
+
+#[test]
+fn shortest_is_demanded_of_the_commands() {
+    let shell = Shell::new();
+    shell.write("case", "12\n21\n");
+    let arguments = "calc --input case --runs 1 --command 'echo 1 ac 2 1' --command 'echo 2 1'";
+    report(&shell, arguments);
+    let script = format!("tristream bench --shortest {arguments}");
+    shell.fails(&script, 1, "1 trial of a command got no time");
+}
+
+#[test]
+fn options_that_cannot_work_are_refused_before_anything_runs() {
+    let shell = Shell::new();
+    for arguments in [
+        "--bytes 1K,0",
+        "--cases 0",
+        "--runs 0",
+        "jg --reachable",
+        "jg --shortest",
+        "--reachable --digits 5",
+        "ancient-giant --cases 5",
+        "--input data/jg.in",
+        "jg --input data/jg.in --seed 2",
+        "jg --input missing",
+        "jg --plot x.png",
+        "jg --plot missing/x.svg",
+    ] {
+        let outcome = shell.run(&format!("tristream bench {arguments}"));
+        assert_eq!((outcome.status, &*outcome.stdout), (2, ""), "{arguments}");
+    }
+}
+
+#[test]
+fn a_command_has_its_samples_and_its_own_peak_memory() {
+    let shell = Shell::new();
+    let options = "ancient-giant --bytes 4M";
+    shell.ok(&format!("tristream gen {options} | tristream ancient >answers"));
+    let hungry = "dd if=/dev/zero of=/dev/null bs=64M count=1 status=none; cat answers";
+    let arguments = format!("{options} --runs 3 --command 'cat answers' --command '{hungry}'");
+    let commands = &report(&shell, &arguments)["workloads"][0]["commands"];
+    for (index, command) in commands.as_array().unwrap().iter().enumerate() {
+        let mut samples: Vec<f64> = serde_json::from_value(command["samples"].clone()).unwrap();
+        samples.sort_by(f64::total_cmp);
+        assert_eq!((samples.len(), Some(samples[1])), (3, command["seconds"].as_f64()));
+        assert!(command["cpu_seconds"].as_f64() > Some(0.0));
+        assert_eq!(command["verdict"].is_string(), index > 0);
+    }
+    let mebibytes = |index: usize| commands[index]["peak_bytes"].as_u64().unwrap() >> 20;
+    assert!(mebibytes(1) < 4 && (64..70).contains(&mebibytes(2)), "{commands}");
+}
+
+#[test]
+fn growth_is_taken_between_the_two_largest_sizes_with_a_time() {
+    let picky = "cat >in; [ $(wc -l <in) -lt 2000 ] && tristream jg in";
+    let script =
+        format!("tristream bench jg --cases 1000,10,100 --runs 1 --json --command '{picky}'");
+    let report = Shell::new().fails(&script, 1, "1 trial of a command got no time");
+    let report: Value = serde_json::from_str(&report).unwrap();
+    assert_eq!(each(&report["workloads"], "cases"), [10, 100, 1000]);
+    assert_eq!(each(&report["growth"], "command"), ["tristream jg", picky]);
+    for (command, sizes) in [(0, [1, 2]), (1, [0, 1])] {
+        let rows = sizes.map(|size| &report["workloads"][size]);
+        let bytes = rows.map(|row| row["bytes"].as_f64().unwrap());
+        let seconds = rows.map(|row| row["commands"][command]["seconds"].as_f64().unwrap());
+        let exponent = report["growth"][command]["exponent"].as_f64().unwrap();
+        let predicted = seconds[0] * (bytes[1] / bytes[0]).powf(exponent);
+        assert!((predicted / seconds[1] - 1.0).abs() < 1e-9, "{report}");
+    }
+}
+
+#[test]
+fn a_commands_text_stays_text_in_a_plot() {
+    let shell = Shell::new();
+    for (sizes, title) in [("1K", "Wall time"), ("1K,2K", "against input size")] {
+        let command = "true && tristream jg # <b>\x1b";
+        report(&shell, &format!("jg --bytes {sizes} --runs 1 --plot x.svg --command '{command}'"));
+        let svg = shell.read("x.svg");
+        assert!(svg.starts_with("<svg") && svg.contains(title), "{svg}");
+        assert!(svg.contains(r"true &amp;&amp; tristream jg # &lt;b&gt;\u{1b}"), "{svg}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn nothing_that_a_command_started_outlives_its_run() {
+    let shell = Shell::new();
+    // It holds the lock for as long as it lives.
+    shell.write("linger", "exec 9>lock; flock 9; touch started; exec sleep 100");
+    let started = "until [ -e started ]; do sleep 0.01; done";
+    let bench =
+        |command: &str| format!("tristream bench jg --bytes 1K --runs 1 --command '{command}'");
+    let is_gone = "flock --nonblock lock rm started";
+
+    for launcher in ["", "timeout 100", "setsid"] {
+        let command = format!("{launcher} sh linger & {started}; tristream jg");
+        shell.ok(&format!("{}; {is_gone}", bench(&command)));
+    }
+    let in_its_own_group = bench("timeout 100 sh linger; exit");
+    let table = shell.run(&format!("{in_its_own_group} --timeout 1")).stdout;
+    assert!(table.contains("it timed out after 1s"), "{table}");
+    shell.ok(is_gone);
+
+    let signalled = |name| format!("{in_its_own_group} & {started}; kill -{name} $!; wait $!");
+    assert_eq!(shell.run(&signalled("TERM")).status, 128 + 15);
+    shell.ok(is_gone);
+    // Here `bench` cannot wait for the command's end, so the test does.
+    shell.ok(&format!(
+        "{{ {} || true; }} &>/dev/null; flock --wait 50 lock true",
+        signalled("KILL")
+    ));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_shows_progress_and_a_command_may_write_to_it() {
+    let shell = Shell::new();
+    let command = "echo one >&2 && echo two >/dev/tty && sleep 0.3 && tristream jg";
+    shell.write(
+        "session",
+        format!("stty tostop; tristream bench jg --cases 9 --runs 1 --command '{command}'"),
+    );
+    let screen = shell.ok("TERM=xterm script -qec 'sh session' /dev/null");
+    for part in ["one\r\n", "two\r\n", "round 1 of 1"] {
+        assert!(screen.contains(part), "{part}: {screen}");
     }
 }

@@ -1,86 +1,95 @@
 //! The one timer, of `tristream bench` and of `benches/compare`.
 
-use std::fmt;
+use std::hash::{BuildHasher, RandomState};
+use std::io;
 use std::ops::RangeInclusive;
+use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
-/// One run, which times the part of itself that counts with [`time`].
-pub type Contender<'a, E> = Box<dyn FnMut() -> Result<Duration, E> + 'a>;
+use wait4::Wait4;
 
-pub fn time<E>(work: impl FnOnce() -> Result<(), E>) -> Result<Duration, E> {
-    let started = Instant::now();
-    work().map(|()| started.elapsed())
+use super::figure::Figure;
+
+/// What one run cost. CPU time and memory are known only of a process of its own.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub seconds: f64,
+    pub cpu_seconds: Option<f64>,
+    pub peak_bytes: Option<u64>,
 }
 
-/// Runs the contenders in turn, so that a noisy spell hits them all alike. Past the fewest `rounds`,
-/// it goes on only until it has taken `enough`. One that fails drops out.
-pub fn take_turns<E>(
-    mut contenders: Vec<Contender<E>>,
-    rounds: RangeInclusive<usize>,
-    enough: Duration,
-) -> Vec<Result<Figure, E>> {
-    let mut figures: Vec<_> = contenders.iter().map(|_| Ok(Figure(Vec::new()))).collect();
+impl Sample {
+    /// The wall time since `started`.
+    pub fn since(started: Instant) -> Self {
+        Self { seconds: started.elapsed().as_secs_f64(), cpu_seconds: None, peak_bytes: None }
+    }
+
+    /// Waits for `child`. The CPU time is the sum over it and the processes that it waited for,
+    /// and the memory is that of the largest of them.
+    pub fn of_child(child: Child, started: Instant) -> io::Result<(Self, ExitStatus)> {
+        let wait4::ResUse { status, rusage } = child.wait4()?;
+        let mut sample = Self::since(started);
+        // Windows counts the shell alone, without the programs that it runs.
+        if cfg!(unix) {
+            sample.cpu_seconds = Some((rusage.utime + rusage.stime).as_secs_f64());
+            sample.peak_bytes = Some(rusage.maxrss);
+        }
+        Ok((sample, status))
+    }
+}
+
+/// One contender's sample from each round.
+pub struct Runs(Vec<Sample>);
+
+impl Runs {
+    /// The wall times.
+    pub fn seconds(&self) -> Figure {
+        self.0.iter().map(|sample| sample.seconds).collect()
+    }
+
+    /// The median CPU time.
+    pub fn cpu_seconds(&self) -> Option<f64> {
+        let times: Option<Figure> = self.0.iter().map(|sample| sample.cpu_seconds).collect();
+        times.map(|times| times.median())
+    }
+
+    /// The most memory of any run.
+    pub fn peak_bytes(&self) -> Option<u64> {
+        self.0.iter().filter_map(|sample| sample.peak_bytes).max()
+    }
+}
+
+/// How many rounds to run: the fewest of `count`, and then more until they have taken `enough`.
+pub struct Rounds {
+    pub count: RangeInclusive<usize>,
+    pub enough: Duration,
+}
+
+/// Has `run` run each contender once in every round, so that a noisy spell hits them all alike. It
+/// is also told the round, from 1. A contender that fails drops out.
+pub fn take_turns<C, E>(
+    contenders: &[C],
+    rounds: &Rounds,
+    mut run: impl FnMut(&C, usize) -> Result<Sample, E>,
+) -> Vec<Result<Runs, E>> {
+    let mut outcomes: Vec<_> = contenders.iter().map(|_| Ok(Runs(Vec::new()))).collect();
+    let mut order: Vec<_> = (0..contenders.len()).collect();
     let started = Instant::now();
-    for _ in
-        (0..*rounds.end()).take_while(|round| round < rounds.start() || started.elapsed() < enough)
-    {
-        for (contender, figure) in contenders.iter_mut().zip(&mut figures) {
-            if let Ok(Figure(seconds)) = figure {
-                match contender() {
-                    Ok(time) => seconds.push(time.as_secs_f64()),
-                    Err(error) => *figure = Err(error),
-                }
+    for round in 1..=*rounds.count.end() {
+        if round > *rounds.count.start() && started.elapsed() >= rounds.enough {
+            break;
+        }
+        // A run is slowed or helped by what the one before left in the caches. In a fixed order
+        // that would pass for a difference between them, so each round is shuffled.
+        let random = RandomState::new();
+        order.sort_by_key(|index| random.hash_one(index));
+        for &index in &order {
+            let Ok(Runs(samples)) = &mut outcomes[index] else { continue };
+            match run(&contenders[index], round) {
+                Ok(sample) => samples.push(sample),
+                Err(error) => outcomes[index] = Err(error),
             }
         }
     }
-    figures
-}
-
-/// A value from each round. It prints as their median and spread, such as `2.5 ±4%`.
-#[derive(Clone)]
-pub struct Figure(pub Vec<f64>);
-
-impl Figure {
-    pub fn median(&self) -> f64 {
-        self.sorted()[self.0.len() / 2]
-    }
-
-    pub fn range(&self) -> [f64; 2] {
-        let sorted = self.sorted();
-        [sorted[0], sorted[sorted.len() - 1]]
-    }
-
-    /// Half the range, as a share of the median.
-    pub fn spread(&self) -> f64 {
-        let [lowest, highest] = self.range();
-        (highest - lowest) / 2.0 / self.median()
-    }
-
-    pub fn map(&self, convert: impl Fn(f64) -> f64) -> Self {
-        Self(self.0.iter().copied().map(convert).collect())
-    }
-
-    /// Its ratio to `other`, round by round.
-    pub fn over(&self, other: &Self) -> Self {
-        Self(self.0.iter().zip(&other.0).map(|(this, other)| this / other).collect())
-    }
-
-    /// With a unit after the median, which has about three digits.
-    pub fn with_unit(&self, unit: &str) -> String {
-        let median = self.median();
-        let decimals = (2.0 - median.log10().floor()).clamp(0.0, 6.0) as usize;
-        format!("{median:.decimals$}{unit} ±{:.0}%", 100.0 * self.spread())
-    }
-
-    fn sorted(&self) -> Vec<f64> {
-        let mut values = self.0.clone();
-        values.sort_by(f64::total_cmp);
-        values
-    }
-}
-
-impl fmt::Display for Figure {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&self.with_unit(""))
-    }
+    outcomes
 }

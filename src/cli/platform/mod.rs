@@ -12,8 +12,8 @@ use std::path::Path;
 
 pub use self::interrupt::uninterrupted;
 pub use self::system::{
-    FileId, cpu_name, create_nameless, create_new, is_regular, kill_tree, link_nameless,
-    make_alike, open_stream, prepare_process, shell,
+    FileId, adopt_orphans, cpu_name, create_nameless, create_new, is_regular, kill_group,
+    kill_leftovers, link_nameless, make_alike, open_stream, prepare_process, shell, shell_variable,
 };
 
 /// How many symbolic links are followed in one path. Linux has the same limit.

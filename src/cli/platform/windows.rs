@@ -4,7 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::os::windows::io::AsHandle;
 use std::os::windows::process::CommandExt;
 use std::path::{Component, Path, Prefix};
-use std::process::{self, Child, Command};
+use std::process::{self, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, io};
 
@@ -106,11 +106,18 @@ pub fn shell(script: &str) -> Command {
     command
 }
 
-pub fn kill_tree(child: &mut Child) {
-    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &child.id().to_string()]).output();
-    let _ = child.kill();
-    let _ = child.wait();
+pub fn shell_variable(name: &str) -> String {
+    format!("\"%{name}%\"")
 }
+
+pub fn adopt_orphans() {}
+
+pub fn kill_group(id: u32) {
+    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &id.to_string()]).output();
+}
+
+/// Once the shell has ended, nothing leads to the programs that it started.
+pub fn kill_leftovers(_id: u32) {}
 
 pub fn cpu_name() -> Option<String> {
     env::var("PROCESSOR_IDENTIFIER").ok()

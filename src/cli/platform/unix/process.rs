@@ -2,22 +2,64 @@
 
 use std::fs;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use std::process::Command;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{self, Pid, Signal, WaitOptions};
 
-/// The system's shell, set to run `script` so that [`kill_tree`] can end it.
+/// The system's shell, set to run `script` in a process group of its own.
 pub fn shell(script: &str) -> Command {
     let mut command = Command::new("sh");
-    command.args(["-c", script]).process_group(0);
+    // Under `stty tostop`, SIGTTOU would stop that group as soon as it wrote to the terminal.
+    command.args(["-c", &format!("trap '' TTOU; {script}")]).process_group(0);
+    // Setting a user group, even the same one, makes the standard library use `fork`. With
+    // `vfork`, the child's peak memory would start at all of ours, mapped code included.
+    command.gid(process::getegid().as_raw());
     command
 }
 
-/// Ends a child of [`shell`] with all that it has started, and waits for it.
-pub fn kill_tree(child: &mut Child) {
-    // Either fails only if there is nothing left to end.
-    let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    let _ = child.wait();
+/// How a script for [`shell`] writes the value of the environment variable `name`, as one word.
+pub fn shell_variable(name: &str) -> String {
+    format!("\"${name}\"")
+}
+
+/// On Linux, makes this process the parent of any descendant whose own parent ends.
+pub fn adopt_orphans() {
+    // Where it fails, only descendants that leave their process group are missed.
+    #[cfg(target_os = "linux")]
+    let _ = process::set_child_subreaper(Some(process::getpid()));
+}
+
+/// Ends the child of [`shell`] with this process id, and the rest of its group.
+pub fn kill_group(id: u32) {
+    if let Some(group) = Pid::from_raw(id.cast_signed()) {
+        // It fails only if there is nothing left to end.
+        let _ = process::kill_process_group(group, Signal::KILL);
+    }
+}
+
+/// Ends what a finished child of [`shell`] has left running: its group, and then every child of
+/// this process. After [`adopt_orphans`], those include what left the group, as `timeout` does.
+pub fn kill_leftovers(id: u32) {
+    kill_group(id);
+    // The children of each one that ends are adopted in turn.
+    while kill_children() > 0 {}
+}
+
+/// Returns how many there were.
+fn kill_children() -> usize {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let ids = entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));
+    let mut count = 0;
+    for id in ids {
+        // Only a child can be waited for.
+        let Ok(status) = process::waitpid(Some(id), WaitOptions::NOHANG) else { continue };
+        let has_ended = status.is_some()
+            || process::kill_process(id, Signal::KILL)
+                .and_then(|()| process::waitpid(Some(id), WaitOptions::empty()))
+                .is_ok();
+        count += usize::from(has_ended);
+    }
+    count
 }
 
 /// The processor's name, if the system tells it.

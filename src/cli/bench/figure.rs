@@ -1,0 +1,108 @@
+//! Statistics of repeated measurements.
+
+use distrs::StudentsT;
+
+/// How often [`Figure::verdict`] may find a difference where there is none.
+const SIGNIFICANCE: f64 = 0.01;
+
+/// A value from each round. There is at least one.
+#[derive(Clone)]
+pub struct Figure(pub Vec<f64>);
+
+impl Figure {
+    pub fn median(&self) -> f64 {
+        let sorted = self.sorted();
+        f64::midpoint(sorted[(sorted.len() - 1) / 2], sorted[sorted.len() / 2])
+    }
+
+    /// The lowest value and the highest.
+    pub fn range(&self) -> [f64; 2] {
+        let sorted = self.sorted();
+        [sorted[0], sorted[sorted.len() - 1]]
+    }
+
+    /// The median absolute deviation, as a share of the median. Half of the values lie within it,
+    /// and a few outliers do not move it.
+    pub fn spread(&self) -> f64 {
+        let median = self.median();
+        self.map(|value| (value / median - 1.0).abs()).median()
+    }
+
+    pub fn map(&self, convert: impl Fn(f64) -> f64) -> Self {
+        self.0.iter().copied().map(convert).collect()
+    }
+
+    /// Its ratio to `other`, round by round.
+    pub fn over(&self, other: &Self) -> Self {
+        self.0.iter().zip(&other.0).map(|(this, other)| this / other).collect()
+    }
+
+    /// Whether these times are `faster` or `slower` than `other`, or that is `unclear`.
+    ///
+    /// This is the two-sided paired t-test. It is done on logarithms, because noise tends to
+    /// multiply a time rather than add to it.
+    pub fn verdict(&self, other: &Self) -> &'static str {
+        let differences = self.over(other).map(f64::ln).0;
+        if differences.len() < 2 {
+            return "unclear";
+        }
+        let count = differences.len() as f64;
+        let mean = differences.iter().sum::<f64>() / count;
+        let squares: f64 = differences.iter().map(|difference| (difference - mean).powi(2)).sum();
+        let standard_error = (squares / (count - 1.0) / count).sqrt();
+        let margin = standard_error * StudentsT::ppf(1.0 - SIGNIFICANCE / 2.0, count - 1.0);
+        if mean > margin {
+            "slower"
+        } else if mean < -margin {
+            "faster"
+        } else {
+            "unclear"
+        }
+    }
+
+    /// The median as `unit` writes it, and the spread, such as `8.08 ms ±4%`.
+    pub fn show(&self, unit: fn(f64) -> String) -> String {
+        format!("{} ±{:.0}%", unit(self.median()), 100.0 * self.spread())
+    }
+
+    fn sorted(&self) -> Vec<f64> {
+        let mut values = self.0.clone();
+        values.sort_by(f64::total_cmp);
+        values
+    }
+}
+
+impl FromIterator<f64> for Figure {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        Self(values.into_iter().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_outlier_does_not_move_the_spread() {
+        let times = Figure(vec![0.0099, 0.0101, 0.3, 0.0100, 0.0098]);
+        assert_eq!(times.show(super::super::units::time), "10.0 ms ±1%");
+        assert_eq!(times.range(), [0.0098, 0.3]);
+        assert_eq!(Figure(vec![4.0, 1.0, 2.0, 9.0]).median(), 3.0);
+    }
+
+    #[test]
+    fn the_verdict_turns_at_the_critical_value_of_t() {
+        // Differences of `mean` - 1, `mean` and `mean` + 1 give t = `mean` √3. The tables have
+        // 9.925 for two degrees of freedom, which is a `mean` of 5.730.
+        let base = Figure(vec![1.0, 50.0, 0.2]);
+        let verdict = |mean: f64| {
+            let factors = [mean - 1.0, mean, mean + 1.0].map(f64::exp);
+            let times = base.0.iter().zip(factors).map(|(time, factor)| time * factor);
+            times.collect::<Figure>().verdict(&base)
+        };
+        let verdicts = [-5.74, -5.72, 5.72, 5.74].map(verdict);
+        assert_eq!(verdicts, ["faster", "unclear", "unclear", "slower"]);
+        assert_eq!(base.verdict(&base), "unclear");
+        assert_eq!(Figure(vec![100.0]).verdict(&Figure(vec![1.0])), "unclear");
+    }
+}

@@ -1,0 +1,129 @@
+//! Runs anybody's solution once, and judges it.
+//!
+//! `bench` does not start the solution itself. It starts this program again, as a *supervisor*:
+//!
+//! ```text
+//! bench ── the cases ──▶ supervisor ── the cases ──▶ sh -c SCRIPT ──▶ a temporary file
+//!       ◀── a report ───
+//! ```
+//!
+//! A process's peak memory starts from that of its parent, and the supervisor is still small
+//! when it starts the solution. It also has no other children, so it can end all that it finds.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use tristream::{Input, Runner};
+
+use super::timer::Sample;
+use crate::cli::{check, platform};
+
+/// The variable that gives a solution the path of this program.
+pub(super) const PROGRAM_VARIABLE: &str = "TRISTREAM_PROGRAM";
+
+/// A solution is stopped when it has written this much for each byte of cases, and [`SPARE_OUTPUT`]
+/// more. That is far beyond any right answers, and keeps a runaway from filling the disk.
+const MOST_OUTPUT_PER_BYTE: u64 = 50;
+const SPARE_OUTPUT: u64 = 1 << 20;
+
+/// How often the supervisor looks for a reason to stop the solution.
+const TICK: Duration = Duration::from_millis(20);
+
+/// What the supervisor writes, as JSON: the fields of a [`Sample`], or why there is none.
+type Report = Result<(f64, Option<f64>, Option<u64>), String>;
+
+/// Runs `supervisor`, which must be a command that calls [`supervise`], on `cases`.
+pub(super) fn run(mut supervisor: Command, cases: &File) -> io::Result<Sample> {
+    supervisor.stdin(rewound(cases)?.try_clone()?).stdout(Stdio::piped());
+    // A signal that ends this process waits until the supervisor has ended the solution.
+    let report = platform::uninterrupted(|_| {
+        let mut child = supervisor.spawn()?;
+        // The supervisor writes an empty line at each tick, and stops once the pipe is closed.
+        let bytes = BufReader::new(child.stdout.take().expect("it is piped")).bytes();
+        let report: io::Result<Vec<_>> =
+            bytes.take_while(|_| !platform::is_interrupted()).collect();
+        match child.wait()? {
+            status if status.success() => report,
+            status => Err(io::Error::other(format!("its supervisor ended with {status}"))),
+        }
+    })?;
+    let report: Report = serde_json::from_slice(&report)?;
+    let (seconds, cpu_seconds, peak_bytes) = report.map_err(io::Error::other)?;
+    Ok(Sample { seconds, cpu_seconds, peak_bytes })
+}
+
+/// Times `script` on the cases of standard input, has `judge` check it, and returns the report.
+pub(super) fn supervise(script: &str, timeout: Duration, mut judge: Runner) -> String {
+    let mut time_and_judge = || {
+        let (cases, answers) = (platform::stdin()?, tempfile::tempfile()?);
+        let mut command = platform::shell(script);
+        command.env("TRISTREAM_JOB", judge.job().name()).env(PROGRAM_VARIABLE, env::current_exe()?);
+        command.stdout(answers.try_clone()?);
+        let most_output = cases.metadata()?.len() * MOST_OUTPUT_PER_BYTE + SPARE_OUTPUT;
+        let limits = Limits { timeout, answers: &answers, most_output };
+        let sample = platform::uninterrupted(|_| time(command, &limits))?;
+
+        let verdict = judge.check(Input::file(rewound(&cases)?)?, Input::file(rewound(&answers)?)?);
+        match verdict.map_err(io::Error::other)?.wrong_answers.first() {
+            Some(wrong) => Err(io::Error::other(check::describe(wrong, "<stdin>", "<stdout>"))),
+            None => Ok((sample.seconds, sample.cpu_seconds, sample.peak_bytes)),
+        }
+    };
+    let report: Report = time_and_judge().map_err(|error| error.to_string());
+    serde_json::json!(report).to_string()
+}
+
+/// Nothing that `command` started is left running afterwards, even if it succeeds.
+fn time(mut command: Command, limits: &Limits) -> io::Result<Sample> {
+    platform::adopt_orphans();
+    let started = Instant::now();
+    let child = command.spawn()?;
+    let id = child.id();
+    let (running, ended) = mpsc::channel();
+    // The waiting has a thread to itself, so the time is exact and not rounded up to a tick.
+    let (waited, reason) = thread::scope(|scope| {
+        let watchdog = thread::Builder::new().spawn_scoped(scope, move || {
+            limits.watch(&ended, started).inspect(|_| platform::kill_group(id))
+        });
+        let watchdog = watchdog.inspect_err(|_| platform::kill_group(id))?;
+        let waited = Sample::of_child(child, started);
+        drop(running);
+        io::Result::Ok((waited, watchdog.join().ok().flatten()))
+    })?;
+    platform::kill_leftovers(id);
+    match (waited?, reason) {
+        (_, Some(reason)) => Err(io::Error::other(reason)),
+        ((sample, status), None) if status.success() => Ok(sample),
+        ((_, status), None) => Err(io::Error::other(format!("it failed with {status}"))),
+    }
+}
+
+struct Limits<'a> {
+    timeout: Duration,
+    answers: &'a File,
+    most_output: u64,
+}
+
+impl Limits<'_> {
+    /// Returns a reason to stop the solution, or nothing once the sender of `ended` is dropped.
+    fn watch(&self, ended: &Receiver<()>, started: Instant) -> Option<String> {
+        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+            if platform::is_interrupted() || writeln!(io::stdout()).is_err() {
+                return Some("it was interrupted".into());
+            } else if started.elapsed() > self.timeout {
+                return Some(format!("it timed out after {:?}", self.timeout));
+            } else if self.answers.metadata().is_ok_and(|file| file.len() > self.most_output) {
+                return Some("it wrote far too much".into());
+            }
+        }
+        None
+    }
+}
+
+pub(super) fn rewound(mut file: &File) -> io::Result<&File> {
+    file.rewind().map(|()| file)
+}
