@@ -1,5 +1,6 @@
 //! The subcommand `gen`.
 
+use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -32,15 +33,20 @@ pub(super) struct Options {
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     #[arg(help_heading = "Output")]
     output: PathBuf,
+
+    /// Threads to use [default: one for each core]
+    #[arg(short = 'j', long, value_name = "N", value_parser = values::threads)]
+    #[arg(help_heading = "Running")]
+    threads: Option<NonZeroUsize>,
     /// When to show progress on standard error
-    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Running")]
     progress: When,
 }
 
 /// The options that choose and spell the cases. `bench` takes them too.
 #[derive(clap::Args)]
 pub(super) struct Recipe {
-    /// Where the random choices start
+    /// Seed of the random choices
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Cases")]
     seed: u64,
     /// Choose only calc targets that have an answer
@@ -81,6 +87,7 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
     let amount = options.cases.map(Amount::Cases).or(options.bytes.map(Amount::Bytes));
     let generator = options.recipe.generator(options.workload, amount);
     let generator = generator.map_err(|unsuitable| Failure::Usage(unsuitable.to_string()))?;
+    let generator = options.threads.into_iter().fold(generator, Generator::threads);
     let output = OutputFile::open(&options.output)?;
     // Into a pipe, the bar is left to the program that reads it. Two would fight over the line.
     let progress = Progress::start(options.progress, output.is_regular_file(), || options.bytes);

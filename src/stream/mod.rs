@@ -24,6 +24,7 @@ mod chunk;
 mod error;
 mod input;
 mod memory;
+mod ordered;
 mod output;
 mod pipe;
 mod pipeline;
@@ -44,6 +45,7 @@ pub(crate) use chunk::{Chunk, PAD, PADDED, PADDING, Position, REGION, Region, Te
 pub use error::{Error, Fault};
 pub use input::Input;
 pub(crate) use memory::{has_headroom, has_room_for};
+pub(crate) use ordered::{Turn, map_in_order};
 pub(crate) use output::Output;
 pub use pipe::Pipe;
 pub(crate) use pipeline::{Pipeline, Slot};

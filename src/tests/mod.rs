@@ -27,5 +27,7 @@ mod properties;
 mod shortest;
 #[cfg(test)]
 mod table;
+#[cfg(test)]
+mod workloads;
 
 pub use comparison::fuzz;

@@ -1,102 +1,241 @@
 //! The `ancient` workloads.
 
-use std::io;
 use std::ops::RangeInclusive;
+use std::{io, iter, mem};
+
+use fearless_simd::dispatch;
 
 use super::Amount;
-use super::emitter::{Emitter, Piece};
+use super::pieces::PieceWriter;
 use super::random::Random;
+use super::text::Text;
 
 /// The bytes of a case besides its digits: a letter, a space and a line feed.
 const FRAME: u64 = 3;
 
 /// The most lengths in a deck, which bounds its memory.
-const DECK: u64 = 1 << 20;
+const MOST_CARDS: u64 = 1 << 20;
 
-/// It keeps the size of a deck within 64 bits.
+/// With no more digits than this in a number, the bytes of a deck's numbers fit in a `u64`.
 pub(super) const MOST_DIGITS: u64 = 1_000_000_000_000;
+
+/// Each bit of a draw is one digit.
+const DIGITS_PER_DRAW: u64 = 64;
 
 /// Numbers whose lengths are evenly spread over `digits`.
 ///
 /// The count comes first, so it must be known before the cases are. Lengths are therefore dealt
-/// from shuffled decks that hold each length once. Every whole deck is the same size, and only the
-/// last one, shuffled ahead, has to be looked at.
+/// from a deck that holds each length once, and is shuffled again when it runs out. Every whole deck
+/// gives the same number of bytes, so only the last one, which is shuffled ahead, has to be looked at.
 pub(super) fn random(
-    out: &mut Emitter,
-    random: &mut Random,
+    out: &mut PieceWriter,
+    mut random: Random,
     digits: RangeInclusive<u64>,
 ) -> io::Result<()> {
     let (shortest, span) = (*digits.start(), digits.end() - digits.start());
-    let cards = DECK.min(span + 1);
+    let cards = MOST_CARDS.min(span + 1);
     let mut deck: Vec<u64> =
         (0..cards).map(|card| shortest + card * span / (cards - 1).max(1)).collect();
+    let deck_bytes: u64 = deck.iter().map(|len| len + FRAME).sum();
     let mut last_deck = deck.clone();
     random.shuffle(&mut last_deck);
     let (whole_decks, last_cases) = match out.amount {
         Amount::Cases(cases) => (cases / cards, (cases % cards) as usize),
         Amount::Bytes(bytes) => {
-            let deck_bytes: u64 = deck.iter().map(|len| len + FRAME).sum();
-            let starts =
-                last_deck.iter().scan(0, |at, len| Some(std::mem::replace(at, *at + len + FRAME)));
-            (bytes / deck_bytes, starts.take_while(|&start| start < bytes % deck_bytes).count())
+            let sizes = last_deck.iter().map(|len| len + FRAME);
+            (bytes / deck_bytes, cases_to_reach(bytes % deck_bytes, sizes))
         }
     };
-    count(out, whole_decks * cards + last_cases as u64)?;
-    for _ in 0..whole_decks {
-        random.shuffle(&mut deck);
-        deck.iter().try_for_each(|&len| number(out, random, len))?;
+    last_deck.truncate(last_cases);
+    write_count(out, whole_decks * cards + last_cases as u64)?;
+
+    let piece_len = out.piece_len() as u64;
+    if deck_bytes <= piece_len {
+        write_small_decks(out, &mut random, &deck, whole_decks, piece_len / deck_bytes)?;
+    } else {
+        let tasks = (0..whole_decks).flat_map(|_| {
+            random.shuffle(&mut deck);
+            cut_into_tasks(deck.clone(), random.split_off(draws_of(&deck)), piece_len)
+        });
+        write_parts(out, tasks)?;
     }
-    last_deck[..last_cases].iter().try_for_each(|&len| number(out, random, len))
+    write_parts(out, cut_into_tasks(last_deck, random, piece_len))
 }
 
-pub(super) fn giant(out: &mut Emitter, random: &mut Random) -> io::Result<()> {
+pub(super) fn giant(out: &mut PieceWriter, random: Random) -> io::Result<()> {
     let Amount::Bytes(bytes) = out.amount else { unreachable!("a number of cases is refused") };
-    count(out, 2)?;
-    (0..2).try_for_each(|_| number(out, random, (bytes / 2).max(1)))
+    write_count(out, 2)?;
+    write_parts(out, cut_into_tasks(vec![(bytes / 2).max(1); 2], random, out.piece_len() as u64))
 }
 
 /// The numbers that solutions get wrong, in both systems, shortest first.
-pub(super) fn edges(out: &mut Emitter) -> io::Result<()> {
+pub(super) fn edges(out: &mut PieceWriter) -> io::Result<()> {
     let zeros = |len: usize| "0".repeat(len);
     let padded =
         ["0", "1", "101"].map(|digits| [0, 1, 2, 32, 64, 130].map(|len| zeros(len) + digits));
-    let lens = (1..=130).chain((8..=14).flat_map(|power| (1 << power) - 1..=(1 << power) + 1));
+    let lens = (2..=130).chain((8..=14).flat_map(|power| (1 << power) - 1..=(1 << power) + 1));
     let extremes = lens.flat_map(|len| ["1".repeat(len), "1".to_owned() + &zeros(len - 1)]);
-    let numbers = padded.into_iter().flatten().chain(extremes.skip(2));
-    let mut bytes = 0;
-    let cases: Vec<_> = (0..)
-        .zip(numbers.flat_map(|digits| ['a', 'b'].map(|letter| format!("{letter} {digits}\n"))))
-        .take_while(|(index, case)| match out.amount {
-            Amount::Cases(cases) => *index < cases,
-            Amount::Bytes(most) => {
-                bytes += case.len() as u64;
-                bytes - (case.len() as u64) < most
-            }
-        })
+    let numbers = padded.into_iter().flatten().chain(extremes);
+    let cases: Vec<_> = numbers
+        .flat_map(|digits| ['a', 'b'].map(|letter| format!("{letter} {digits}\n")))
         .collect();
-    count(out, cases.len() as u64)?;
-    cases.iter().try_for_each(|(_, case)| out.put_text(case))
+    let count = match out.amount {
+        Amount::Cases(most) => most.min(cases.len() as u64) as usize,
+        Amount::Bytes(bytes) => cases_to_reach(bytes, cases.iter().map(|case| case.len() as u64)),
+    };
+    write_count(out, count as u64)?;
+    out.writer.write_all(cases[..count].concat().as_bytes())
 }
 
-fn count(out: &mut Emitter, cases: u64) -> io::Result<()> {
-    if out.is_one_line { Ok(()) } else { Piece::<21>::number(cases).put(out) }
+/// How many of the cases with these sizes start before `bytes`.
+fn cases_to_reach(bytes: u64, sizes: impl Iterator<Item = u64>) -> usize {
+    let starts = sizes.scan(0, |end, size| Some(mem::replace(end, *end + size)));
+    starts.take_while(|&start| start < bytes).count()
 }
 
-#[inline]
-fn number(out: &mut Emitter, random: &mut Random, len: u64) -> io::Result<()> {
-    out.put(&[b'a' + random.dice().roll(2) as u8, b' ', b'1'], 3)?;
-    let mut left = len - 1;
-    loop {
-        // Byte j of word i is bit 8 * j + i of the random word.
-        let bits = random.bits();
-        let words: [_; 8] = std::array::from_fn(|i| {
-            (bits >> i & 0x0101_0101_0101_0101 | 0x3030_3030_3030_3030).to_le_bytes()
-        });
-        let digits: &[u8; 64] = words.as_flattened().try_into().expect("eight words of eight");
-        out.put(digits, left.min(64) as usize)?;
-        left = left.saturating_sub(64);
-        if left == 0 {
-            return out.put(b"\n", 1);
+/// Promises this many cases, so a size in bytes no longer ends the text.
+fn write_count(out: &mut PieceWriter, cases: u64) -> io::Result<()> {
+    out.amount = Amount::Cases(cases);
+    if out.is_one_line {
+        return Ok(());
+    }
+    out.writer.write_all([itoa::Buffer::new().format(cases), "\n"].concat().as_bytes())
+}
+
+/// Writes `decks` decks, several to a piece.
+///
+/// Each shuffle rearranges the deck that the one before left. So that pieces need not wait for each
+/// other's shuffles, each first tries its own on the positions 0, 1, 2 and so on. Its turn at the
+/// deck then applies them all in one step.
+fn write_small_decks(
+    out: &mut PieceWriter,
+    random: &mut Random,
+    deck: &[u64],
+    decks: u64,
+    decks_per_piece: u64,
+) -> io::Result<()> {
+    let (cards, number_draws) = (deck.len(), draws_of(deck));
+    let shuffle_draws = cards as u64 - 1;
+    let tasks = (0..decks.div_ceil(decks_per_piece)).map(|piece| {
+        let decks = decks_per_piece.min(decks - piece * decks_per_piece);
+        (decks, random.split_off(decks * (shuffle_draws + number_draws)))
+    });
+    let level = out.settings.vectors.0;
+    out.write_in_turns(tasks, deck.to_vec(), |(decks, start), text, turn| {
+        let mut positions: Vec<usize> = (0..cards).collect();
+        let mut random = start.clone();
+        for _ in 0..decks {
+            random.shuffle(&mut positions);
+            random.skip(number_draws);
+        }
+        let rearrange = |deck: &[u64]| positions.iter().map(|&at| deck[at]).collect();
+        if let Some(deck) = turn.take(|deck| mem::replace(deck, rearrange(deck))) {
+            dispatch!(level, _ => spell_decks(deck, decks, start, text));
+        }
+    })
+}
+
+#[inline(always)]
+fn spell_decks(mut deck: Vec<u64>, decks: u64, mut random: Random, text: &mut Text) {
+    for _ in 0..decks {
+        random.shuffle(&mut deck);
+        for &len in &deck {
+            Part::whole(len).spell(&mut random, text);
         }
     }
+}
+
+/// A case, or part of one that is too long for a piece.
+#[derive(Clone, Copy)]
+struct Part {
+    /// Whether it starts with the letter and the number's leading 1.
+    is_first: bool,
+    random_digits: u64,
+    is_last: bool,
+}
+
+impl Part {
+    #[inline]
+    fn whole(len: u64) -> Self {
+        Self { is_first: true, random_digits: len - 1, is_last: true }
+    }
+
+    /// One for the letter, and at least one for the digits.
+    fn draws(self) -> u64 {
+        u64::from(self.is_first) + self.random_digits.div_ceil(DIGITS_PER_DRAW).max(1)
+    }
+
+    #[inline(always)]
+    fn spell(self, random: &mut Random, text: &mut Text) {
+        if self.is_first {
+            text.push_prefix(&[b'a' + random.below(2) as u8, b' ', b'1'], 3);
+        }
+        let mut left = self.random_digits;
+        while left > DIGITS_PER_DRAW {
+            text.push_prefix(&digits_of(random.draw()), DIGITS_PER_DRAW as usize);
+            left -= DIGITS_PER_DRAW;
+        }
+        text.push_prefix(&digits_of(random.draw()), left as usize);
+        text.push_prefix(b"\n", self.is_last.into());
+    }
+}
+
+fn draws_of(lens: &[u64]) -> u64 {
+    lens.iter().map(|&len| Part::whole(len).draws()).sum()
+}
+
+/// Cuts numbers with these lengths into the parts of each piece, and the draws for those.
+fn cut_into_tasks(
+    lens: Vec<u64>,
+    mut random: Random,
+    piece_len: u64,
+) -> impl Iterator<Item = (Vec<Part>, Random)> {
+    let mut numbers = lens.into_iter().map(Part::whole);
+    let mut rest = None;
+    iter::from_fn(move || {
+        let (mut parts, mut room) = (Vec::new(), piece_len);
+        while room > 0
+            && let Some(mut part) = rest.take().or_else(|| numbers.next())
+        {
+            let fitting = room.next_multiple_of(DIGITS_PER_DRAW);
+            if part.random_digits > fitting {
+                let random_digits = part.random_digits - fitting;
+                rest = Some(Part { is_first: false, random_digits, is_last: true });
+                part = Part { random_digits: fitting, is_last: false, ..part };
+            }
+            room = room.saturating_sub(FRAME + 1 + part.random_digits);
+            parts.push(part);
+        }
+        let draws = parts.iter().map(|part| part.draws()).sum();
+        (!parts.is_empty()).then(|| (parts, random.split_off(draws)))
+    })
+}
+
+fn write_parts(
+    out: &mut PieceWriter,
+    tasks: impl Iterator<Item = (Vec<Part>, Random)>,
+) -> io::Result<()> {
+    let level = out.settings.vectors.0;
+    out.write(
+        tasks,
+        |(parts, random), text| dispatch!(level, _ => spell_parts(&parts, random, text)),
+    )
+}
+
+#[inline(always)]
+fn spell_parts(parts: &[Part], mut random: Random, text: &mut Text) {
+    for part in parts {
+        part.spell(&mut random, text);
+    }
+}
+
+/// Digit `8 * i + j` is bit `8 * j + i`, an order in which one shift and one mask give eight digits.
+#[inline(always)]
+fn digits_of(bits: u64) -> [u8; 64] {
+    let (low_bits, zeros) = (u64::from_le_bytes([1; 8]), u64::from_le_bytes([b'0'; 8]));
+    let mut words = [[0; 8]; 8];
+    for (i, word) in words.iter_mut().enumerate() {
+        *word = (bits >> i & low_bits | zeros).to_le_bytes();
+    }
+    bytemuck::cast(words)
 }

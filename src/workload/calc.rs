@@ -1,13 +1,23 @@
 //! The `calc` workloads.
 
-use std::io;
+use std::{io, mem};
 
-use fearless_simd::{Level, dispatch, mask8x16, prelude::*, u8x16};
+use fearless_simd::{dispatch, mask8x16, prelude::*, u8x16};
 
-use super::emitter::{Emitter, Piece};
+use super::pieces::PieceWriter;
 use super::random::Random;
-use crate::calc::{BUTTON_LETTERS, Buttons, Key, Solver, Target};
+use super::text::{Padded, Text};
+use crate::calc::{BUTTON_LETTERS, Buttons, Solver, Target};
 use crate::judge::Reachable;
+
+/// How many button sets `calc-few` has.
+const FEW_SETS: usize = 64;
+
+/// How many ways `calc-many` has to rearrange the buttons from one case to the next.
+const SHUFFLES: usize = 1024;
+
+/// `calc-edges` has every case whose shortest answer has at least this many keys.
+const LONG_ANSWER: usize = 22;
 
 /// What the cases are limited to.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,107 +26,114 @@ pub(super) struct Limits {
     pub buttons: Option<Buttons>,
 }
 
-/// What follows the buttons.
-fn separator(out: &Emitter) -> u8 {
-    if out.is_one_line { b' ' } else { b'\n' }
-}
-
-/// Chooses targets, and the sets that they go with.
-struct Picker {
-    /// Each target, and its line.
-    targets: Vec<(Target, Piece<7>)>,
+/// Chooses button sets and targets within the limits.
+struct Chooser {
     /// Present when only reachable targets may be chosen.
     reachable: Option<Reachable>,
-    only: Option<Buttons>,
+    buttons: Option<Buttons>,
 }
 
-impl Picker {
+impl Chooser {
     fn new(limits: Limits) -> Self {
-        let targets =
-            Target::all().map(|target| (target, Piece::number(target.get().into()))).collect();
-        Self {
-            targets,
-            reachable: limits.is_reachable.then(Reachable::default),
-            only: limits.buttons,
-        }
+        Self { reachable: limits.is_reachable.then(Reachable::default), buttons: limits.buttons }
     }
 
-    #[inline]
+    #[inline(always)]
     fn allows(&self, buttons: Buttons, target: Target) -> bool {
         self.reachable.as_ref().is_none_or(|reachable| reachable.contains(buttons, target))
     }
 
     /// A set that is not empty and has a target to choose.
-    #[inline]
+    #[inline(always)]
     fn buttons(&self, random: &mut Random) -> Buttons {
-        if let Some(buttons) = self.only {
+        if let Some(buttons) = self.buttons {
             return buttons;
         }
         loop {
-            let buttons = Buttons::from_bits(1 + random.dice().roll(Buttons::SETS - 1) as u16);
+            let buttons = Buttons::from_bits(1 + random.below(Buttons::SETS - 1) as u16);
             if self.reachable.is_none() || buttons.has_nonzero_digit() {
                 return buttons;
             }
         }
     }
 
-    #[inline]
-    fn target_line(&self, random: &mut Random, buttons: Buttons) -> Piece<7> {
+    #[inline(always)]
+    fn target(&self, random: &mut Random, buttons: Buttons) -> Target {
         loop {
-            let (target, line) = self.targets[random.dice().roll(Target::MAX)];
+            let target = any_target(random);
             if self.allows(buttons, target) {
-                return line;
+                return target;
             }
         }
     }
 }
 
-pub(super) fn all(out: &mut Emitter, limits: Limits) -> io::Result<()> {
-    let picker = Picker::new(limits);
-    for buttons in
-        Buttons::sets().skip(1).filter(|&set| limits.buttons.is_none_or(|only| set == only))
-    {
-        let buttons_line = Piece::<16>::new(buttons.to_string().bytes().chain([separator(out)]));
-        for &(target, target_line) in &picker.targets {
-            if !picker.allows(buttons, target) {
-                continue;
-            }
-            if !out.start_case() {
-                return Ok(());
-            }
-            buttons_line.put(out)?;
-            target_line.put(out)?;
+#[inline(always)]
+fn any_target(random: &mut Random) -> Target {
+    Target::new(1 + random.below(Target::MAX) as u16).expect("it is in range")
+}
+
+struct Spellings {
+    /// What follows the buttons.
+    separator: u8,
+    /// The line of each value up to the largest target.
+    targets: [Padded<8>; Target::MAX + 1],
+}
+
+impl Spellings {
+    fn new(is_one_line: bool) -> Self {
+        let line = |value| Padded::new(itoa::Buffer::new().format(value).bytes().chain([b'\n']));
+        Self {
+            separator: if is_one_line { b' ' } else { b'\n' },
+            targets: std::array::from_fn(line),
         }
     }
-    Ok(())
+
+    fn buttons(&self, letters: Vec<u8>) -> Padded<16> {
+        Padded::new(letters.into_iter().chain([self.separator]))
+    }
+
+    #[inline(always)]
+    fn spell(&self, buttons: &Padded<16>, target: Target, text: &mut Text) {
+        text.push(buttons);
+        text.push(&self.targets[target.index()]);
+    }
+}
+
+/// Writes listed cases, with the buttons in their standard order.
+fn write_list(
+    out: &mut PieceWriter,
+    cases: impl Iterator<Item = (Buttons, Target)>,
+) -> io::Result<()> {
+    let spellings = Spellings::new(out.is_one_line);
+    out.write_list(cases, |cases, text| {
+        for same_set in cases.chunk_by(|a, b| a.0 == b.0) {
+            let buttons = spellings.buttons(same_set[0].0.to_string().into_bytes());
+            same_set.iter().for_each(|&(_, target)| spellings.spell(&buttons, target, text));
+        }
+    })
+}
+
+pub(super) fn all(out: &mut PieceWriter, limits: Limits) -> io::Result<()> {
+    let chooser = Chooser::new(limits);
+    let sets = Buttons::sets().skip(1).filter(|&set| limits.buttons.is_none_or(|only| set == only));
+    let cases = sets.flat_map(|buttons| Target::all().map(move |target| (buttons, target)));
+    write_list(out, cases.filter(|&(buttons, target)| chooser.allows(buttons, target)))
 }
 
 /// The cases that solutions get wrong.
-pub(super) fn edges(out: &mut Emitter, limits: Limits) -> io::Result<()> {
-    let (picker, reachable) = (Picker::new(limits), Reachable::default());
+pub(super) fn edges(out: &mut PieceWriter, limits: Limits) -> io::Result<()> {
+    let (chooser, reachable) = (Chooser::new(limits), Reachable::default());
     let set = |letters: &str| letters.parse::<Buttons>().expect("they are buttons");
     let target = |value| Target::new(value).expect("it is a target");
 
     let singles = Buttons::ALL.iter().map(|key| Buttons::from_iter([key]));
-    let others = [
-        "+-*ns",
-        "0+-*ns",
-        "01",
-        "1+",
-        "2+n",
-        "2468-",
-        "369+-*ns",
-        "5*",
-        "0123456789",
-        "0123456789+-*ns",
-    ];
+    let others = "+-*ns 0+-*ns 01 1+ 2+n 2468- 369+-*ns 5* 0123456789 0123456789+-*ns".split(' ');
     let extremes = singles.chain(others.map(set)).flat_map(|buttons| {
         [1, 2, 9, 10, 11, 99, 100, 111, 999, 1000].map(|value| (buttons, target(value)))
     });
     // With one digit and `s` or `*`, much is reached only by appending to a recalled result.
-    let recalling = Key::ALL[2..10]
-        .iter()
-        .flat_map(|&digit| [Key::Square, Key::Times].map(|key| Buttons::from_iter([digit, key])));
+    let recalling = (2..10).flat_map(|digit| ["s", "*"].map(|rest| set(&format!("{digit}{rest}"))));
     let recalled = recalling.flat_map(|buttons| Target::all().map(move |target| (buttons, target)));
     let recalled = recalled.filter(|&(buttons, target)| reachable.contains(buttons, target));
     // The longest answers are all for one digit, perhaps zero, and `+` or `-`.
@@ -125,65 +142,142 @@ pub(super) fn edges(out: &mut Emitter, limits: Limits) -> io::Result<()> {
     let longest = sparse.flat_map(|buttons| {
         let solver = Solver::shortest(buttons);
         Target::all()
-            .filter(move |&target| solver.count_keys(target) >= 22)
+            .filter(move |&target| solver.count_keys(target) >= LONG_ANSWER)
             .map(move |target| (buttons, target))
     });
 
-    for (buttons, target) in extremes.chain(recalled).chain(longest) {
-        if picker.allows(buttons, target) && out.start_case() {
-            out.put_text(&format!("{buttons}{}{target}\n", char::from(separator(out))))?;
-        }
-    }
-    Ok(())
+    let cases = extremes.chain(recalled).chain(longest);
+    write_list(out, cases.filter(|&(buttons, target)| chooser.allows(buttons, target)))
 }
 
-pub(super) fn few(out: &mut Emitter, random: &mut Random, limits: Limits) -> io::Result<()> {
-    let picker = Picker::new(limits);
-    let mut sets: Vec<(Buttons, Piece<16>)> = Vec::new();
-    while sets.len() < limits.buttons.map_or(64, |_| 1) {
-        let buttons = picker.buttons(random);
-        if sets.iter().all(|&(chosen, _)| chosen != buttons) {
+pub(super) fn few(out: &mut PieceWriter, mut random: Random, limits: Limits) -> io::Result<()> {
+    let (chooser, spellings) = (Chooser::new(limits), Spellings::new(out.is_one_line));
+    let (mut sets, mut lines) = (Vec::new(), Vec::new());
+    while sets.len() < limits.buttons.map_or(FEW_SETS, |_| 1) {
+        let buttons = chooser.buttons(&mut random);
+        if !sets.contains(&buttons) {
             let mut letters = buttons.to_string().into_bytes();
             random.shuffle(&mut letters);
-            sets.push((buttons, Piece::new(letters.into_iter().chain([separator(out)]))));
+            sets.push(buttons);
+            lines.push(spellings.buttons(letters));
         }
     }
-    while out.start_case() {
-        let (buttons, line) = &sets[random.dice().roll(sets.len())];
-        line.put(out)?;
-        picker.target_line(random, *buttons).put(out)?;
+
+    if limits.is_reachable {
+        // The number of draws for a case is not known ahead, so the calling thread makes them all.
+        let tasks = draw_cases(
+            out,
+            random,
+            #[inline(always)]
+            |random| {
+                let set = random.below(sets.len());
+                (&lines[set], chooser.target(random, sets[set]))
+            },
+        );
+        return out.write(tasks, |cases, text| {
+            cases.into_iter().for_each(|(line, target)| spellings.spell(line, target, text));
+        });
     }
-    Ok(())
+    // A case takes one draw for its set and one for its target.
+    let tasks = out.case_counts().map(|count| (count, random.split_off(2 * count as u64)));
+    out.write(tasks, |(count, mut random), text| {
+        for _ in 0..count {
+            let line = &lines[random.below(lines.len())];
+            spellings.spell(line, any_target(&mut random), text);
+        }
+    })
 }
 
-pub(super) fn many(out: &mut Emitter, random: &mut Random, limits: Limits) -> io::Result<()> {
-    let picker = &Picker::new(limits);
-    dispatch!(Level::new(), simd => shuffled_sets(simd, out, random, picker))
+/// The cases of each piece, drawn one after another.
+fn draw_cases<Case, Draw: Fn(&mut Random) -> Case>(
+    out: &PieceWriter,
+    mut random: Random,
+    draw: Draw,
+) -> impl Iterator<Item = Vec<Case>> + use<Case, Draw> {
+    out.case_counts().map(move |count| {
+        // A local copy can stay in registers.
+        let mut local = random.clone();
+        let mut cases = Vec::with_capacity(count);
+        for _ in 0..count {
+            cases.push(draw(&mut local));
+        }
+        random = local;
+        cases
+    })
+}
+
+/// The buttons in some order, by their numbers. The separator counts as one more button, which always
+/// works and is always last.
+type Order = [u8; SEPARATOR + 1];
+
+const SEPARATOR: usize = BUTTON_LETTERS.len();
+const STANDARD_ORDER: Order = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/// A case of `calc-many`.
+struct ShuffledCase {
+    /// The index of the shuffle that is applied to the order of the case before.
+    shuffle: u16,
+    buttons: Buttons,
+    target: Target,
 }
 
 /// A shuffle for each case would be most of the work. So one order of all the buttons is kept, and
 /// rearranged for each case by one of many shuffles made in advance.
+pub(super) fn many(out: &mut PieceWriter, mut random: Random, limits: Limits) -> io::Result<()> {
+    let (chooser, spellings) = (Chooser::new(limits), Spellings::new(out.is_one_line));
+    let mut shuffles = [STANDARD_ORDER; SHUFFLES];
+    shuffles.iter_mut().for_each(|shuffle| random.shuffle(&mut shuffle[..SEPARATOR]));
+
+    let tasks = draw_cases(
+        out,
+        random,
+        #[inline(always)]
+        |random| {
+            let shuffle = random.below(SHUFFLES) as u16;
+            let buttons = chooser.buttons(random);
+            ShuffledCase { shuffle, buttons, target: chooser.target(random, buttons) }
+        },
+    );
+    let level = out.settings.vectors.0;
+    out.write_in_turns(tasks, STANDARD_ORDER, |cases, text, turn| {
+        // With the piece's shuffles combined into one, its turn at the order is a single step.
+        let combined = dispatch!(level, simd => combine_shuffles(simd, &cases, &shuffles));
+        let rearrange = |order: Order| combined.map(|at| order[usize::from(at)]);
+        if let Some(order) = turn.take(|order| mem::replace(order, rearrange(*order))) {
+            dispatch!(level, simd => spell_shuffled(simd, &cases, order, &shuffles, &spellings, text));
+        }
+    })
+}
+
 #[inline(always)]
-fn shuffled_sets<S: Simd>(
+fn combine_shuffles<S: Simd>(simd: S, cases: &[ShuffledCase], shuffles: &[Order]) -> Order {
+    let mut combined = u8x16::simd_from(simd, STANDARD_ORDER);
+    for case in cases {
+        combined = combined.swizzle_dyn(shuffles[usize::from(case.shuffle)]);
+    }
+    combined.to_array()
+}
+
+/// Blanks the letters of the broken buttons, puts all letters in order, and closes the gaps.
+#[inline(always)]
+fn spell_shuffled<S: Simd>(
     simd: S,
-    out: &mut Emitter,
-    random: &mut Random,
-    picker: &Picker,
-) -> io::Result<()> {
-    // The separator rides along as a sixteenth button that always works and is always last.
-    let letters =
-        u8x16::from_fn(simd, |at| BUTTON_LETTERS.get(at).copied().unwrap_or(separator(out)));
-    let mut order = u8x16::from_fn(simd, |at| at as u8);
-    let mut shuffles = [order.to_array(); 1024];
-    shuffles.iter_mut().for_each(|shuffle| random.shuffle(&mut shuffle[..15]));
-    while out.start_case() {
-        order = order.swizzle_dyn(shuffles[random.dice().roll(shuffles.len())]);
-        let buttons = picker.buttons(random);
-        let bits = buttons.index() as u64 | 1 << 15;
+    cases: &[ShuffledCase],
+    order: Order,
+    shuffles: &[Order],
+    spellings: &Spellings,
+    text: &mut Text,
+) {
+    let letter = |at| BUTTON_LETTERS.get(at).copied().unwrap_or(spellings.separator);
+    let letters = u8x16::from_fn(simd, letter);
+    let mut order = u8x16::simd_from(simd, order);
+    for case in cases {
+        order = order.swizzle_dyn(shuffles[usize::from(case.shuffle)]);
+        let bits = case.buttons.index() as u64 | 1 << SEPARATOR;
         let working = mask8x16::from_bitmask(simd, bits).select(letters, u8x16::splat(simd, 0));
         let shuffled = working.swizzle_dyn(order);
-        out.put(shuffled.compress(shuffled.simd_ne(0)).as_array(), bits.count_ones() as usize)?;
-        picker.target_line(random, buttons).put(out)?;
+        let line = shuffled.compress(shuffled.simd_ne(0));
+        text.push_prefix(line.as_array(), bits.count_ones() as usize);
+        text.push(&spellings.targets[case.target.index()]);
     }
-    Ok(())
 }

@@ -1,13 +1,15 @@
 //! A workload with its options.
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
-use super::emitter::Emitter;
+use super::pieces::PieceWriter;
 use super::random::Random;
 use super::{Workload, ancient, calc, jg};
 use crate::Job;
 use crate::calc::Buttons;
+use crate::stream::Settings;
 
 /// Where a workload stops, if it has not run out by then.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +46,7 @@ pub struct Generator {
     lines: bool,
     digits: Option<RangeInclusive<u64>>,
     calc: calc::Limits,
+    threads: Option<NonZeroUsize>,
 }
 
 impl Generator {
@@ -58,10 +61,11 @@ impl Generator {
             lines: false,
             digits: None,
             calc: calc::Limits::default(),
+            threads: None,
         }
     }
 
-    /// Stops there.
+    /// Stops at this size or number of cases.
     ///
     /// # Errors
     ///
@@ -72,7 +76,7 @@ impl Generator {
         Ok(Self { amount, ..self })
     }
 
-    /// Starts the random choices from here.
+    /// Makes the random choices from this seed.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -119,17 +123,27 @@ impl Generator {
         Ok(Self { digits: Some(digits), ..self })
     }
 
-    /// Writes the cases, in large pieces.
+    /// Uses up to this many threads, the calling one included, instead of one for each core. The
+    /// output is the same for any number.
+    #[must_use]
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Writes the cases, in large pieces and only from the calling thread.
     ///
     /// # Errors
     ///
     /// If writing fails.
     pub fn write_to(&self, mut writer: impl Write) -> io::Result<()> {
-        self.emit(&mut Emitter::new(&mut writer, self.amount, self.lines))
+        let settings = Settings { threads: self.threads, ..Settings::default() };
+        self.write_with(&settings, &mut writer)
     }
 
-    fn emit(&self, out: &mut Emitter) -> io::Result<()> {
-        let (random, digits) = (&mut Random::new(self.seed), self.digits.clone());
+    pub(crate) fn write_with(&self, settings: &Settings, writer: &mut dyn Write) -> io::Result<()> {
+        let out =
+            &mut PieceWriter { writer, settings, amount: self.amount, is_one_line: self.lines };
+        let (random, digits) = (Random::new(self.seed), self.digits.clone());
         match self.workload {
             Workload::Jg => jg::random(out, random),
             Workload::JgAll => jg::all(out),
@@ -142,7 +156,7 @@ impl Generator {
             Workload::CalcAll => calc::all(out, self.calc),
             Workload::CalcEdges => calc::edges(out, self.calc),
         }?;
-        out.finish()
+        out.writer.flush()
     }
 
     fn check_limits(self) -> Result<Self, Unsuitable> {
@@ -156,6 +170,6 @@ impl Generator {
     }
 }
 
-fn require(fits: bool, otherwise: &'static str) -> Result<(), Unsuitable> {
-    if fits { Ok(()) } else { Err(Unsuitable(otherwise)) }
+fn require(fits: bool, message: &'static str) -> Result<(), Unsuitable> {
+    if fits { Ok(()) } else { Err(Unsuitable(message)) }
 }

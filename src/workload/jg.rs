@@ -3,50 +3,86 @@
 use std::hint::select_unpredictable as select;
 use std::io;
 
-use super::emitter::{Emitter, Piece};
-use super::random::Random;
+use super::pieces::PieceWriter;
+use super::random::{Dice, Random};
+use super::text::{Padded, Text};
 use crate::jg::Word;
 
-type Case = Piece<19>;
+/// Operations are numbered from 1, and the last is `SET`.
+const OPERATIONS: usize = 6;
+const REGISTERS: usize = 31;
 
-/// For every word, the case that decodes it and, if there is one, the case that encodes it.
-fn cases(is_one_line: bool) -> Vec<(Case, Option<Case>)> {
-    let case = |kind, body: &dyn std::fmt::Display| {
-        Piece::new(format!("{kind}\n{body}\n").bytes().skip(if is_one_line { 2 } else { 0 }))
-    };
-    let words = (0..=u16::MAX).map(Word::new);
-    words
-        .map(|word| (case(0, &word), word.decode().map(|instruction| case(1, &instruction))))
-        .collect()
+/// One in this many words to decode is random bits, and so seldom an instruction.
+const NOISE_ODDS: usize = 5;
+
+/// Every case, in tables that are small enough to stay in the cache.
+struct Spellings {
+    /// For each word up to the last instruction, the case that asks to encode that instruction.
+    instructions: Vec<Padded<16>>,
+    /// A case that asks to decode a word is the text of its high byte, then that of its low byte.
+    high_bytes: [Padded<16>; 256],
+    low_bytes: [Padded<16>; 256],
+    nothing: Padded<16>,
 }
 
-pub(super) fn all(out: &mut Emitter) -> io::Result<()> {
-    for case in cases(out.is_one_line)
-        .into_iter()
-        .flat_map(|(decode, encode)| [Some(decode), encode])
-        .flatten()
-    {
-        if !out.start_case() {
-            break;
+impl Spellings {
+    fn new(is_one_line: bool) -> Self {
+        let (decode, encode) = if is_one_line { ("", "") } else { ("0\n", "1\n") };
+        let instruction = |bits| match Word::new(bits).decode() {
+            Some(instruction) => Padded::new(format!("{encode}{instruction}\n").bytes()),
+            None => Padded::new([]),
+        };
+        let digits = |byte: usize| (0..8).rev().map(move |bit| b'0' + (byte >> bit & 1) as u8);
+        Self {
+            instructions: (0..word_of(OPERATIONS + 1, 0, 0).bits()).map(instruction).collect(),
+            high_bytes: std::array::from_fn(|byte| Padded::new(decode.bytes().chain(digits(byte)))),
+            low_bytes: std::array::from_fn(|byte| Padded::new(digits(byte).chain([b'\n']))),
+            nothing: Padded::new([]),
         }
-        case.put(out)?;
     }
-    Ok(())
+
+    /// Spells the case that encodes to `word`, or else the one that decodes it. The choice is
+    /// random, so a branch would often be mispredicted.
+    #[inline(always)]
+    fn spell(&self, word: Word, is_encoding: bool, text: &mut Text) {
+        let bits = usize::from(word.bits());
+        let instruction = &self.instructions[select(is_encoding, bits, 0)];
+        text.push(select(is_encoding, instruction, &self.high_bytes[bits >> 8]));
+        text.push(select(is_encoding, &self.nothing, &self.low_bytes[bits & 0xff]));
+    }
 }
 
-pub(super) fn random(out: &mut Emitter, random: &mut Random) -> io::Result<()> {
-    let cases: Vec<_> = cases(out.is_one_line)
-        .into_iter()
-        .map(|(decode, encode)| [decode, encode.unwrap_or(decode)])
-        .collect();
-    while out.start_case() {
-        let mut dice = random.dice();
-        let (operation, destination, source) =
-            (1 + dice.roll(6), 1 + dice.roll(31), 1 + dice.roll(31));
-        let instruction = operation << 10 | destination << 5 | select(operation == 6, 0, source);
-        let kind = dice.roll(2);
-        let is_noise = kind + dice.roll(5) == 0;
-        cases[select(is_noise, dice.roll(1 << 16), instruction)][kind].put(out)?;
-    }
-    Ok(())
+#[inline(always)]
+fn word_of(operation: usize, destination: usize, source: usize) -> Word {
+    Word::new((operation << 10 | destination << 5 | source) as u16)
+}
+
+pub(super) fn all(out: &mut PieceWriter) -> io::Result<()> {
+    let spellings = Spellings::new(out.is_one_line);
+    let cases = (0..=u16::MAX)
+        .map(Word::new)
+        .flat_map(|word| [(word, false), (word, true)])
+        .filter(|&(word, is_encoding)| !is_encoding || word.decode().is_some());
+    out.write_list(cases, |cases, text| {
+        cases.iter().for_each(|&(word, is_encoding)| spellings.spell(word, is_encoding, text));
+    })
+}
+
+/// A case takes one draw.
+pub(super) fn random(out: &mut PieceWriter, mut random: Random) -> io::Result<()> {
+    let spellings = Spellings::new(out.is_one_line);
+    let tasks = out.case_counts().map(|count| (count, random.split_off(count as u64)));
+    out.write(tasks, |(count, mut random), text| {
+        for _ in 0..count {
+            let mut dice = Dice(random.draw());
+            let operation = 1 + dice.roll(OPERATIONS);
+            let destination = 1 + dice.roll(REGISTERS);
+            let source = select(operation == OPERATIONS, 0, 1 + dice.roll(REGISTERS));
+            let is_encoding = dice.roll(2) == 1;
+            let is_noise = !is_encoding & (dice.roll(NOISE_ODDS) == 0);
+            let noise = Word::new(dice.roll(1 << 16) as u16);
+            let word = select(is_noise, noise, word_of(operation, destination, source));
+            spellings.spell(word, is_encoding, text);
+        }
+    })
 }

@@ -1,11 +1,16 @@
-//! Generated inputs. A seed gives the same bytes on every platform.
+//! Generated inputs. A seed gives the same bytes on every platform, with any number of threads.
+//!
+//! A workload is one sequence of random draws, which is spelled in pieces on all threads. Where the
+//! number of draws in a piece is known ahead, its task is a copy of the random generator, and the
+//! calling thread only skips those draws. Otherwise the calling thread chooses the cases too.
 
 mod ancient;
 mod calc;
-mod emitter;
 mod generator;
 mod jg;
+mod pieces;
 mod random;
+mod text;
 
 use std::fmt;
 use std::str::FromStr;
@@ -63,12 +68,12 @@ impl Workload {
 
     /// Its text.
     pub const fn name(self) -> &'static str {
-        self.facts().0
+        self.name_and_job().0
     }
 
     /// The job that it is an input of.
     pub const fn job(self) -> Job {
-        self.facts().1
+        self.name_and_job().1
     }
 
     /// Whether it is a list, which ends by itself and has no random choice.
@@ -76,7 +81,7 @@ impl Workload {
         matches!(self, Self::JgAll | Self::CalcAll | Self::AncientEdges | Self::CalcEdges)
     }
 
-    const fn facts(self) -> (&'static str, Job) {
+    const fn name_and_job(self) -> (&'static str, Job) {
         match self {
             Self::Jg => ("jg", Job::Jg),
             Self::JgAll => ("jg-all", Job::Jg),
@@ -99,7 +104,9 @@ impl FromStr for Workload {
         match text {
             "calc" => Ok(Self::CalcFew),
             "ancient" => Ok(Self::AncientShort),
-            _ => Self::ALL.iter().copied().find(|it| it.name() == text).ok_or(ParseWorkloadError),
+            _ => {
+                Self::ALL.iter().copied().find(|kind| kind.name() == text).ok_or(ParseWorkloadError)
+            }
         }
     }
 }

@@ -1,44 +1,158 @@
-//! Random choices whose stream is the same on every platform.
+//! Random numbers that are the same on every platform, and that can be skipped in logarithmic time.
+//!
+//! The generator is xoshiro256++. It is written out here because skipping needs its state, which
+//! the crates that implement it keep private.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
-#[derive(Clone)]
-pub(super) struct Random(Xoshiro256PlusPlus);
+/// A sequence of random words. Taking one is called a draw.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Random([u64; 4]);
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+        let mut seeder = SplitMix64::seed_from_u64(seed);
+        Self(std::array::from_fn(|_| seeder.next_u64()))
     }
 
-    #[inline]
-    pub fn bits(&mut self) -> u64 {
-        self.0.next_u64()
+    #[inline(always)]
+    pub fn draw(&mut self) -> u64 {
+        let [a, b, c, d] = self.0;
+        self.0 = [a ^ b ^ d, a ^ b ^ c, a ^ c ^ b << 17, (b ^ d).rotate_left(45)];
+        a.wrapping_add(d).rotate_left(23).wrapping_add(a)
     }
 
-    #[inline]
-    pub fn dice(&mut self) -> Dice {
-        Dice(self.bits())
+    /// A number below `end`, from one draw.
+    #[inline(always)]
+    pub fn below(&mut self, end: usize) -> usize {
+        Dice(self.draw()).roll(end)
     }
 
-    #[inline]
+    /// Takes one draw for each item but the first.
+    #[inline(always)]
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in 1..items.len() {
-            items.swap(last, self.dice().roll(last + 1));
+            items.swap(last, self.below(last + 1));
         }
+    }
+
+    /// Hands over the next `draws` draws: returns a generator that starts with them, and skips them.
+    pub fn split_off(&mut self, draws: u64) -> Self {
+        let start = self.clone();
+        self.skip(draws);
+        start
+    }
+
+    #[inline(always)]
+    pub fn skip(&mut self, mut draws: u64) {
+        // A jump costs about as much as `DEGREE` draws.
+        while draws >= DEGREE as u64 {
+            *self = self.clone().jump(&JUMPS[draws.ilog2() as usize]);
+            draws -= 1 << draws.ilog2();
+        }
+        for _ in 0..draws {
+            self.draw();
+        }
+    }
+
+    /// The XOR of those of the next states that `polynomial` has a term for.
+    fn jump(mut self, polynomial: &Polynomial) -> Self {
+        let mut sum = [0; 4];
+        for power in 0..DEGREE {
+            sum = add_if(has_term(polynomial, power), sum, self.0);
+            self.draw();
+        }
+        Self(sum)
     }
 }
 
-/// Several small choices out of one random word. They are even enough while the product of their
-/// ranges stays far below 2^64.
-pub(super) struct Dice(u64);
+/// Several small choices out of one draw. They are even enough while the product of their ranges
+/// stays far below 2^64.
+pub(super) struct Dice(pub u64);
 
 impl Dice {
     /// A number below `sides`.
-    #[inline]
+    #[inline(always)]
     pub fn roll(&mut self, sides: usize) -> usize {
         let product = u128::from(self.0) * sides as u128;
         self.0 = product as u64;
         (product >> 64) as usize
+    }
+}
+
+/// A polynomial over GF(2) of less than this degree, in which bit `k` is the term x^k.
+type Polynomial = [u64; 4];
+
+/// The bits in the generator's state.
+const DEGREE: usize = 256;
+
+/// A draw is a linear map of the state's bits. This is that map's characteristic polynomial,
+/// without its term x^256.
+const CHARACTERISTIC: Polynomial =
+    [0x9d11_6f2b_b0f0_f001, 0x0280_002b_cefd_1a5e, 0x04b4_edcf_2625_9f85, 0x0003_c03c_3f3e_cb19];
+
+/// Entry `k` skips 2^k draws. A linear map is a root of its characteristic polynomial, so `n` draws
+/// have the same effect as the remainder of x^n by that polynomial.
+static JUMPS: [Polynomial; 64] = {
+    let x = [0b10, 0, 0, 0];
+    let mut jumps = [x; 64];
+    let mut bit = 1;
+    while bit < jumps.len() {
+        jumps[bit] = square(jumps[bit - 1]);
+        bit += 1;
+    }
+    jumps
+};
+
+/// The remainder of the square by the characteristic polynomial, by Horner's rule.
+const fn square(polynomial: Polynomial) -> Polynomial {
+    let mut result = [0; 4];
+    let mut power = DEGREE;
+    while power > 0 {
+        power -= 1;
+        let [a, b, c, d] = result;
+        let times_x = [a << 1, b << 1 | a >> 63, c << 1 | b >> 63, d << 1 | c >> 63];
+        result = add_if(has_term(&result, DEGREE - 1), times_x, CHARACTERISTIC);
+        result = add_if(has_term(&polynomial, power), result, polynomial);
+    }
+    result
+}
+
+const fn has_term(polynomial: &Polynomial, power: usize) -> bool {
+    polynomial[power / 64] >> (power % 64) & 1 == 1
+}
+
+const fn add_if(condition: bool, a: [u64; 4], b: [u64; 4]) -> [u64; 4] {
+    if condition { [a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]] } else { a }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::*;
+
+    #[test]
+    fn skipping_agrees_with_drawing_from_the_reference() {
+        for (seed, draws) in (0..).zip([0, 1, 255, 256, 257, 1000, 65_536, 1_234_567]) {
+            let mut random = Random::new(seed);
+            let mut skipped = random.split_off(draws);
+            let mut reference = Xoshiro256PlusPlus::seed_from_u64(seed);
+            assert!((0..draws).all(|_| skipped.draw() == reference.next_u64()));
+            assert_eq!(skipped, random);
+            assert_eq!(random.draw(), reference.next_u64());
+        }
+    }
+
+    #[test]
+    fn each_jump_is_twice_the_one_before() {
+        for bit in 1..64 {
+            let (mut once, mut twice) = (Random::new(bit), Random::new(bit));
+            once.skip(1 << bit);
+            twice.skip(1 << (bit - 1));
+            twice.skip(1 << (bit - 1));
+            assert_eq!(once, twice, "2^{bit}");
+        }
     }
 }

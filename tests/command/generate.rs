@@ -33,6 +33,17 @@ fn every_workload_is_valid_in_both_forms() {
 }
 
 #[test]
+fn threads_do_not_change_the_bytes() {
+    let shell = Shell::new();
+    for (workload, _) in WORKLOADS {
+        let checksum = |threads| {
+            shell.ok(&format!("tristream gen {workload} --bytes 20M -j {threads} | cksum"))
+        };
+        assert_eq!(checksum(1), checksum(64), "{workload}");
+    }
+}
+
+#[test]
 fn cases_can_be_shaped() {
     let shell = Shell::new();
     let lens = shell

@@ -1,0 +1,109 @@
+//! Writes a workload in pieces that any thread can spell, and ends it at the right case.
+
+use std::io::{self, Write};
+use std::iter;
+use std::ops::ControlFlow;
+
+use super::Amount;
+use super::text::Text;
+use crate::stream::{Settings, Turn, map_in_order};
+
+/// About how long a piece is. It fits in a core's cache, and is worth a system call.
+const PIECE_LEN: usize = 256 << 10;
+
+/// Tests ask for tiny pieces, but a number is only cut after a multiple of 64 digits.
+const SHORTEST_PIECE: usize = 128;
+
+/// Roughly the length of a `jg` or `calc` case. None is twice as long.
+const CASE_LEN: usize = 16;
+
+pub(super) struct PieceWriter<'a> {
+    pub writer: &'a mut dyn Write,
+    pub settings: &'a Settings,
+    pub amount: Amount,
+    /// Whether a case is one line, as with `--lines`. Otherwise a `jg` or `calc` case is two.
+    pub is_one_line: bool,
+}
+
+impl PieceWriter<'_> {
+    /// How many bytes of text a task should stand for.
+    pub fn piece_len(&self) -> usize {
+        self.settings.chunk_len.unwrap_or(PIECE_LEN).max(SHORTEST_PIECE)
+    }
+
+    /// How many `jg` or `calc` cases go into each piece. For a size in bytes that adds up to more than
+    /// enough, and writing stops at the size.
+    pub fn case_counts(&self) -> impl Iterator<Item = usize> + use<> {
+        let (Amount::Cases(mut left) | Amount::Bytes(mut left)) = self.amount;
+        let most = (self.piece_len() / CASE_LEN) as u64;
+        iter::from_fn(move || {
+            let count = left.min(most);
+            left -= count;
+            (count > 0).then_some(count as usize)
+        })
+    }
+
+    /// Writes `jg` or `calc` cases that are listed on the calling thread and spelled on any.
+    pub fn write_list<Case: Send>(
+        &mut self,
+        mut cases: impl Iterator<Item = Case>,
+        spell: impl Fn(&[Case], &mut Text) + Sync,
+    ) -> io::Result<()> {
+        let tasks = self.case_counts().map(|count| {
+            let mut task = Vec::with_capacity(count);
+            // `for_each` runs nested iterators as nested loops, which `collect` does not.
+            cases.by_ref().take(count).for_each(|case| task.push(case));
+            task
+        });
+        self.write(tasks.take_while(|cases| !cases.is_empty()), |cases, text| spell(&cases, text))
+    }
+
+    /// Spells each task as one piece, on any thread, and writes the pieces in order.
+    pub fn write<Task: Send>(
+        &mut self,
+        tasks: impl Iterator<Item = Task>,
+        spell: impl Fn(Task, &mut Text) + Sync,
+    ) -> io::Result<()> {
+        self.write_in_turns(tasks, (), |task, text, _| spell(task, text))
+    }
+
+    /// The same, for pieces that hand some `state` on to the next.
+    pub fn write_in_turns<Task: Send, State: Send>(
+        &mut self,
+        tasks: impl Iterator<Item = Task>,
+        state: State,
+        spell: impl Fn(Task, &mut Text, Turn<Task, Text, State>) + Sync,
+    ) -> io::Result<()> {
+        // A piece can come out longer than intended, but not twice as long.
+        let capacity = 2 * self.piece_len();
+        let outcome = map_in_order(
+            self.settings,
+            tasks,
+            state,
+            |task, text: &mut Text, turn| {
+                text.reset(capacity);
+                spell(task, text, turn);
+            },
+            |text| self.write_piece(text.as_bytes()),
+        );
+        outcome.break_value().unwrap_or(Ok(()))
+    }
+
+    /// Breaks if writing fails, or after the case that reaches a size in bytes.
+    fn write_piece(&mut self, piece: &[u8]) -> ControlFlow<io::Result<()>> {
+        if let Amount::Bytes(left) = &mut self.amount {
+            let lines = if self.is_one_line { 1 } else { 2 };
+            if *left <= piece.len() as u64 {
+                let line_ends = memchr::memchr_iter(b'\n', piece).map(|at| at + 1);
+                let mut case_ends = line_ends.skip(lines - 1).step_by(lines);
+                let end = case_ends.find(|&end| end as u64 >= *left).unwrap_or(piece.len());
+                return ControlFlow::Break(self.writer.write_all(&piece[..end]));
+            }
+            *left -= piece.len() as u64;
+        }
+        match self.writer.write_all(piece) {
+            Ok(()) => ControlFlow::Continue(()),
+            failure => ControlFlow::Break(failure),
+        }
+    }
+}
