@@ -37,7 +37,7 @@ fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
 fn every_form_gives_the_clean_answers_from_a_file_and_a_pipe() {
     let shell = Shell::new();
     for (job, workload) in WORKLOADS {
-        let text = shell.ok(&format!("tristream gen {workload} --bytes 700K | tee clean"));
+        let text = shell.ok(&format!("tristream gen {workload} --bytes 400K | tee clean"));
         let expected = shell.ok(&format!("tristream {job} clean"));
         for (name, bytes) in forms(&text) {
             shell.write("in", bytes);

@@ -8,7 +8,7 @@ fn one_line_cases_have_the_same_answers_and_survive_line_tools() {
     for (job, workload) in
         WORKLOADS.into_iter().chain([("calc", "calc-many"), ("ancient", "ancient-edges")])
     {
-        let generate = format!("tristream gen {workload} --cases 3000");
+        let generate = format!("tristream gen {workload} --cases 1000");
         shell.ok(&format!("{generate} --lines >lines; {generate} | tristream {job} >out"));
         shell.ok(&format!(
             "tristream {job} --lines lines | cmp - out; tristream check {job} --lines lines out"

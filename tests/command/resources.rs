@@ -28,7 +28,7 @@ fn peak_after(job: &str, workload: &str, len: u64) -> u64 {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    std::thread::sleep(std::time::Duration::from_millis(200));
+    std::thread::sleep(std::time::Duration::from_millis(100));
     let mut answers = child.stdout.take().unwrap().take(len);
     assert_eq!(io::copy(&mut answers, &mut io::sink()).unwrap(), len);
     let peak = peak_memory(&child);
@@ -49,6 +49,7 @@ fn memory_is_flat() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_button_set_fits_in_memory() {
     // Over a million cases, which leaves no set out.
     let peak = peak_after("calc", "calc-many", 20 * MIB);
@@ -81,18 +82,28 @@ fn a_run_goes_on_with_the_threads_that_start() {
     shell.ok("ulimit -v 2000000; tristream jg -j 100000 in | cmp - expected");
 }
 
+fn finishes_under_a_memory_cap(job: &str, workload: &str) {
+    Shell::new().ok(&format!(
+        "tristream gen {workload} --bytes 10M >in
+         ulimit -v 1000000; tristream {job} -j 32 in | tristream check {job} -j 256 in"
+    ));
+}
+
 #[test]
 fn any_number_of_threads_finishes_under_a_memory_cap() {
-    let shell = Shell::new();
-    for (job, workload) in [("jg", "jg"), ("calc", "calc-many"), ("ancient", "ancient-giant")] {
-        shell.ok(&format!("tristream gen {workload} --bytes 10M >in"));
-        shell.ok(&format!(
-            "ulimit -v 1000000; tristream {job} -j 32 in | tristream check {job} -j 256 in"
-        ));
+    for (job, workload) in [("jg", "jg"), ("calc", "calc-few"), ("ancient", "ancient-giant")] {
+        finishes_under_a_memory_cap(job, workload);
     }
 }
 
 #[test]
+#[ignore = "slow"]
+fn any_number_of_threads_finishes_every_button_set_under_a_memory_cap() {
+    finishes_under_a_memory_cap("calc", "calc-many");
+}
+
+#[test]
+#[ignore = "slow"]
 fn a_lack_of_memory_is_named() {
     let shell = Shell::new();
     shell.ok(

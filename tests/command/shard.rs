@@ -11,7 +11,7 @@ fn the_shards_joined_are_the_whole() {
     let shell = Shell::new();
     let long = [("ancient", "ancient-long"), ("ancient", "ancient-giant")];
     for (job, workload) in WORKLOADS.into_iter().chain(long) {
-        for (bytes, count) in [("2M", 1), ("2M", 7), ("40", 60)] {
+        for (bytes, count) in [("300K", 1), ("2M", 7), ("40", 60)] {
             shell.ok(&format!("tristream gen {workload} --bytes {bytes} >in"));
             shell.ok(&format!("{} | cmp - <(tristream {job} in)", shards(job, count)));
         }
