@@ -18,7 +18,7 @@ pub(super) enum Command {
         /// Give the fewest keys, from a table of precomputed proofs
         #[arg(long)]
         shortest: bool,
-        /// Below 4G, prove as it goes, looking at this many states for each button set
+        /// Below 4G, search instead of using the table, up to this many states for each button set
         #[arg(long, value_name = "STATES", requires = "shortest")]
         #[arg(value_parser = |text: &str| values::quantity(text).map(Budget::new))]
         budget: Option<Budget>,

@@ -3,16 +3,28 @@
 use std::io;
 
 use clap::CommandFactory;
+use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::args::Command;
 use super::failure::Failure;
 use super::output::{print, stdout_failed};
 
-pub(super) fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+pub(super) fn completions(shell: Shell) -> Result<(), Failure> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Command::command(), "tristream", &mut script);
-    print(script)
+    let script = String::from_utf8_lossy(&script);
+    // These edits make each shell offer file names where one is due, as after a bare `--stats`.
+    print(match shell {
+        // That call would split file names at spaces.
+        Shell::Bash => {
+            script.replace(r#"$(compgen -f "${cur}")"#, "") + include_str!("completions.bash")
+        }
+        // With two colons, no flag would be completed after the first file.
+        Shell::Zsh => script.replace("'*::", "'*:").replace("'--stats=[", "'--stats=-["),
+        Shell::Fish => script.replace(r#"-r -f -a "text"#, r#"-a "text"#),
+        _ => script.into(),
+    })
 }
 
 pub(super) fn page() -> Result<(), Failure> {
@@ -49,7 +61,7 @@ fn synopsis(command: &clap::Command) -> String {
     format!(".SH SYNOPSIS\n{}", verbatim(usage.trim_start_matches("Usage: ")))
 }
 
-/// The format and example.
+/// The sections "Format" and "Example" of the help.
 fn verbatim_help(command: &clap::Command) -> String {
     verbatim(&command.get_after_help().map(ToString::to_string).unwrap_or_default())
 }

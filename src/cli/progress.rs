@@ -1,7 +1,7 @@
 //! Shows how far a long run has got.
 
 use std::collections::VecDeque;
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -11,59 +11,55 @@ use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressDrawTarget, Pr
 use super::failure::warn;
 
 const TICK: Duration = Duration::from_millis(100);
-
-/// The ticks before an unasked bar appears, between two plain lines, and that a speed is taken over.
-const SECOND: usize = 10;
+const TICKS_PER_SECOND: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(super) enum When {
-    /// A bar, if a terminal is free for it
+    /// A bar after a second, on a terminal that is not in use for cases or answers
     Auto,
     Never,
-    /// A bar on a terminal, and else a line each second
+    /// A bar, or a line each second where no bar can be drawn
     Always,
 }
 
-/// Counts bytes. A bar is wiped from the screen when it is dropped.
+/// Counts bytes. Dropping it clears the bar from the screen.
 pub(super) struct Progress {
     bar: ProgressBar,
-    /// Dropping the sender stops the thread.
+    /// The thread that shows the count. Dropping the sender stops it.
     ticker: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Progress {
     /// `total` gives the number of bytes, if it is known.
     pub fn start(when: When, is_terminal_free: bool, total: impl FnOnce() -> Option<u64>) -> Self {
-        let is_terminal = when != When::Never && io::stderr().is_terminal();
-        if when != When::Always && !(is_terminal && is_terminal_free) {
-            return Self { bar: ProgressBar::hidden(), ticker: None };
-        }
+        let can_draw = !ProgressDrawTarget::stderr().is_hidden();
+        let first_drawn_tick = match when {
+            When::Always => 1,
+            When::Auto if can_draw && is_terminal_free => TICKS_PER_SECOND,
+            _ => return Self { bar: ProgressBar::hidden(), ticker: None },
+        };
         let total = total();
-        let style = ProgressStyle::with_template(if total.is_some() {
-            "{wide_bar} {msg}"
-        } else {
-            "{spinner} {msg}"
-        });
+        let template = if total.is_some() { "{wide_bar} {msg}" } else { "{spinner} {msg}" };
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden())
-            .with_style(style.expect("the templates are valid"));
-        let ((stop, stopped), ticked) = (mpsc::channel(), bar.clone());
-        let first_drawn = if when == When::Always { 1 } else { SECOND };
+            .with_style(ProgressStyle::with_template(template).expect("the template is valid"));
+        let (stop, stopped) = mpsc::channel();
+        let shared_bar = bar.clone();
         let started = Instant::now();
-        // A thread of its own, because the run may be deep in a search or a read.
+        // This needs a thread of its own, because the run may be deep in a search or a read.
         let ticker = thread::Builder::new().spawn(move || {
             let mut history = History::default();
             for tick in 1.. {
                 let is_over = stopped.recv_timeout(TICK) != Err(RecvTimeoutError::Timeout);
-                let text = history.describe(started.elapsed(), ticked.position(), total);
-                if !is_terminal && (is_over || tick % SECOND == 0) {
+                let text = history.describe(started.elapsed(), shared_bar.position(), total);
+                if !can_draw && (is_over || tick % TICKS_PER_SECOND == 0) {
                     warn(&text);
-                } else if is_terminal && tick == first_drawn {
-                    ticked.set_draw_target(ProgressDrawTarget::stderr());
+                } else if can_draw && tick == first_drawn_tick {
+                    shared_bar.set_draw_target(ProgressDrawTarget::stderr());
                 }
                 if is_over {
-                    return ticked.finish_and_clear();
+                    return shared_bar.finish_and_clear();
                 }
-                ticked.set_message(text);
+                shared_bar.set_message(text);
             }
         });
         Self { bar, ticker: ticker.ok().map(|ticker| (stop, ticker)) }
@@ -95,37 +91,42 @@ impl Drop for Progress {
     }
 }
 
-/// The seconds and the bytes at each of the last second's ticks.
-struct History(VecDeque<(f64, u64)>);
+/// The elapsed time and the byte count at each tick of the last second.
+struct History(VecDeque<(Duration, u64)>);
 
 impl Default for History {
     fn default() -> Self {
-        Self([(0.0, 0)].into())
+        Self([(Duration::ZERO, 0)].into())
     }
 }
 
 impl History {
-    /// `calc` speeds up a thousandfold once its searches are over. So the speed is that of late,
-    /// and the time left is given only while the speed is steady and has done a fair part of the work.
+    /// `calc` speeds up a thousandfold once its searches are over. So the speed is that of the last
+    /// second, and the time left is given only while that speed is steady and the run is under way.
     fn describe(&mut self, elapsed: Duration, bytes: u64, total: Option<u64>) -> String {
-        let now = (elapsed.as_secs_f64(), bytes);
-        self.0.push_back(now);
-        self.0.drain(..self.0.len().saturating_sub(SECOND + 1));
-        let speed = |from: (f64, u64), to: (f64, u64)| (to.1 - from.1) as f64 / (to.0 - from.0);
-        let (first, middle) = (self.0[0], self.0[self.0.len() / 2]);
-        let (early, late, recent) = (speed(first, middle), speed(middle, now), speed(first, now));
+        self.0.push_back((elapsed, bytes));
+        self.0.drain(..self.0.len().saturating_sub(TICKS_PER_SECOND + 1));
+        let (middle, last) = (self.0.len() / 2, self.0.len() - 1);
+        let speed = self.speed(0, last);
+        let is_steady = (0.5..2.0).contains(&(self.speed(middle, last) / self.speed(0, middle)));
 
         let of_total = total.map_or(String::new(), |total| format!(" of {}", DecimalBytes(total)));
         let mut text =
-            format!("{}{of_total}, {}/s", DecimalBytes(bytes), DecimalBytes(recent as u64));
+            format!("{}{of_total}, {}/s", DecimalBytes(bytes), DecimalBytes(speed as u64));
+        let is_under_way = |total: u64| bytes >= total / 20 || elapsed.as_secs() >= 10;
         if let Some(total) =
-            total.filter(|&total| bytes < total && (bytes >= total / 20 || now.0 >= 10.0))
-            && (0.5..2.0).contains(&(late / early))
-            && let Ok(left) = Duration::try_from_secs_f64((total - bytes) as f64 / recent)
+            total.filter(|&total| is_steady && bytes < total && is_under_way(total))
+            && let Ok(left) = Duration::try_from_secs_f64((total - bytes) as f64 / speed)
         {
             text += &format!(", {:#} left", HumanDuration(left));
         }
         text
+    }
+
+    /// Bytes per second between two ticks.
+    fn speed(&self, from: usize, to: usize) -> f64 {
+        let [(start, before), (end, after)] = [self.0[from], self.0[to]];
+        (after - before) as f64 / (end - start).as_secs_f64()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Follows the runs of one command: describes their faults, and moves the progress on.
+//! Follows the runs of one command, to describe their faults and update the progress.
 
 use std::ops::ControlFlow;
 
@@ -9,12 +9,13 @@ use super::progress::Progress;
 
 pub(super) struct Watch {
     progress: Progress,
-    /// The input in hand.
-    name: String,
-    /// The bytes of the inputs before it, and of it so far.
-    bytes: [u64; 2],
+    input_name: String,
+    /// The bytes read from all inputs so far.
+    bytes_read: u64,
+    /// The bytes read from the inputs before the current one.
+    bytes_before: u64,
     faults_wanted: u64,
-    /// A chunk's messages are written at once.
+    /// Messages wait here so that all those of a chunk take one write.
     messages: String,
 }
 
@@ -22,15 +23,17 @@ impl Watch {
     pub fn new(progress: Progress, faults_wanted: u64) -> Self {
         Self {
             progress,
-            name: String::new(),
-            bytes: [0; 2],
+            input_name: String::new(),
+            bytes_read: 0,
+            bytes_before: 0,
             faults_wanted,
             messages: String::new(),
         }
     }
 
     pub fn start_input(&mut self, name: &str) -> &mut Self {
-        (self.name, self.bytes) = (name.into(), [self.bytes.iter().sum(), 0]);
+        self.input_name = name.into();
+        self.bytes_before = self.bytes_read;
         self
     }
 }
@@ -41,14 +44,14 @@ impl Watcher for Watch {
             self.progress.suspend(|| write_stderr(&self.messages));
             self.messages.clear();
         }
-        self.bytes[1] = so_far.bytes_read;
-        self.progress.set(self.bytes.iter().sum());
+        self.bytes_read = self.bytes_before + so_far.bytes_read;
+        self.progress.set(self.bytes_read);
         ControlFlow::Continue(())
     }
 
     fn fault(&mut self, fault: &Fault) {
         self.faults_wanted -= 1;
-        self.messages += &message(describe(&self.name, fault));
+        self.messages += &message(describe(&self.input_name, fault));
     }
 
     fn faults_wanted(&self) -> u64 {
@@ -56,7 +59,7 @@ impl Watcher for Watch {
     }
 }
 
-/// The value of `--show-faults`.
+/// Parses the value of `--show-faults`.
 pub(super) fn faults_wanted(text: &str) -> Result<u64, &'static str> {
     if text == "all" {
         Ok(u64::MAX)

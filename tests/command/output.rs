@@ -1,7 +1,7 @@
 //! `-o`.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
@@ -13,26 +13,13 @@ use crate::shell::{BINARY, Shell};
 const ANSWER: &str = "tristream jg data/jg.in";
 const AS_NOBODY: &str = "setpriv --reuid 65534 --regid 65534";
 
-/// A shell for a test that needs `probe` to work. Without it, the test says that it was skipped.
-fn shell_that_can(probe: &str) -> Option<Shell> {
-    let outcome = Shell::new().run(&format!("set -e; {probe}"));
-    if outcome.status != 0 {
-        let test = std::thread::current();
-        // The harness would hide what `eprintln!` writes.
-        let note = format!("skipped {}: needs `{probe}`\n", test.name().unwrap_or_default());
-        io::stderr().write_all(note.as_bytes()).unwrap();
-        return None;
-    }
-    Some(Shell::new())
-}
-
 fn shell_with_mounts() -> Option<Shell> {
-    shell_that_can("unshare --mount mount -t tmpfs none /proc")
+    Shell::that_can("unshare --mount mount -t tmpfs none /proc")
 }
 
 /// Any user may run `./tristream` on `in` here.
 fn shell_with_other_users() -> Option<Shell> {
-    let shell = shell_that_can(&format!("{AS_NOBODY} --clear-groups true"))?;
+    let shell = Shell::that_can(&format!("{AS_NOBODY} --clear-groups true"))?;
     shell.ok(&format!("chmod 755 .; install -m 755 '{BINARY}' .; install -m 644 data/jg.in in"));
     Some(shell)
 }
@@ -42,12 +29,12 @@ fn with_own_mounts(script: &str) -> String {
     format!("unshare --mount bash -ec '{script}'")
 }
 
-/// Without `/proc`, Linux is like the systems that have no nameless files.
+/// Without `/proc`, Linux is like the systems that have no unnamed files.
 const HIDE_PROC: &str = "mount -t tmpfs none /proc";
 
 /// Starts `launcher tristream jg -o out/old`, and returns once that is well into its input.
 fn start_replacing(shell: &Shell, launcher: &[&str]) -> Child {
-    let text = shell.ok("mkdir -p out; echo old >out/old; tristream gen jg --bytes 5M | tee in");
+    let text = shell.ok("mkdir -p out; echo old >out/old; tristream gen jg | tee in");
     let mut command = Command::new("env");
     command.args(launcher).args([BINARY, "jg", "-o", "out/old"]).current_dir(shell.path("."));
     let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
@@ -203,7 +190,7 @@ fn a_hard_link_keeps_the_old_contents() {
 #[test]
 fn acls_and_attributes_end_up_as_the_shell_leaves_them() {
     let probe = "touch a; setfacl -m u:1:r a; setfattr -n user.a a";
-    let Some(shell) = shell_that_can(probe) else { return };
+    let Some(shell) = Shell::that_can(probe) else { return };
     for setup in [
         "touch out; chmod 600 out; setfacl -m u:1:rw out; setfattr -n user.note -v kept out",
         "setfacl -d -m u:1:rw,g::-,o::- .",
@@ -269,10 +256,51 @@ fn a_file_with_no_place_for_a_draft_is_refused() {
 #[test]
 fn a_signal_waits_for_a_copy_to_finish() {
     let strace = "strace -o trace -e inject=copy_file_range:signal=TERM:when=1";
-    let Some(shell) = shell_that_can(&format!("{strace} true")) else { return };
+    let Some(shell) = Shell::that_can(&format!("{strace} true")) else { return };
     shell.ok("echo old >old; chmod u+s old; ln old other");
     assert_eq!(shell.run(&format!("{strace} {ANSWER} -o old; echo $?")).stdout, "143\n");
     assert_eq!(shell.read("other"), shell.read("data/jg.out"));
+}
+
+/// NFS and FUSE may report a failed write only when the file is closed.
+#[test]
+fn an_error_at_close_is_a_failure_and_leaves_the_old_output() {
+    let Some(shell) = Shell::that_can("strace -o trace true") else { return };
+    // The loader's own calls must succeed.
+    let loading =
+        shell.ok("strace -o trace -e close tristream --version >/dev/null; grep -c close trace");
+    let strace = format!("strace -o trace -e inject=close:error=EIO:when=$((1+{loading}))+");
+    shell.ok("mkdir out; echo old >out/old");
+    for (output, name) in
+        [("-o out/old", "out/old"), ("-o out/new", "out/new"), (">new", "<stdout>")]
+    {
+        let message = format!("{name}: Input/output error (os error 5)");
+        shell.fails(&format!("{strace} {ANSWER} {output}"), 2, &message);
+        assert_eq!(shell.ok("ls -A out; cat out/old"), "old\nold\n");
+    }
+}
+
+#[test]
+fn a_signal_ends_process_1_with_128_plus_its_number() {
+    let Some(shell) = Shell::that_can("unshare -pfm mount -t tmpfs none /proc") else { return };
+    let cases = shell.ok("mkdir out; echo old >out/old; tristream gen jg");
+    for (script, signal) in [
+        ("exec tristream jg -o out/old", Signal::TERM),
+        (&format!("{HIDE_PROC}; exec tristream jg -o out/old"), Signal::HUP),
+        ("exec tristream jg >/dev/null", Signal::INT),
+        ("exec 3<&0 tristream bench jg --bytes 1K --command 'wc <&3' >/dev/null", Signal::TERM),
+    ] {
+        let mut command = shell.command("env");
+        command.args(["--default-signal", "unshare", "-pfm", "bash", "-c", script]);
+        let mut unshare = command.stdin(Stdio::piped()).spawn().unwrap();
+        // This is more than a pipe holds, so the run is under way when the write returns.
+        let mut input = unshare.stdin.take().unwrap();
+        input.write_all(cases.as_bytes()).unwrap();
+        let id = shell.ok(&format!("cat /proc/{0}/task/{0}/children", unshare.id()));
+        kill_process(Pid::from_raw(id.trim().parse().unwrap()).unwrap(), signal).unwrap();
+        assert_eq!(unshare.wait().unwrap().code(), Some(128 + signal.as_raw()), "{script}");
+        assert_eq!(shell.ok("ls -A out; cat out/old"), "old\nold\n");
+    }
 }
 
 #[test]

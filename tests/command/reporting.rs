@@ -67,12 +67,15 @@ fn outputs_may_be_links_to_one_device_but_not_to_one_file() {
 #[test]
 fn any_number_of_faults_can_be_shown() {
     let shell = Shell::new();
-    shell.write("in", "x\n".repeat(30_000));
+    shell.write("in", "b 2\n".repeat(30_000));
     for (flag, shown) in [("0", 0), ("30001", 30_001), ("all", 60_000)] {
         let messages =
             shell.run(&format!("tristream ancient in in --keep-going --show-faults {flag}")).stderr;
         let lines = (0..shown).map(|at| {
-            format!("tristream: in:{}: expected a letter, a or b, found 'x'\n", at % 30_000 + 1)
+            format!(
+                "tristream: in:{}: expected a binary digit, 0 or 1, found '2'\n",
+                at % 30_000 + 1
+            )
         });
         assert!(messages == lines.collect::<String>() + "tristream: 60000 faults in all\n");
     }
@@ -81,7 +84,7 @@ fn any_number_of_faults_can_be_shown() {
 #[test]
 fn stats_are_the_last_line_on_standard_error() {
     let shell = Shell::new();
-    shell.ok("tristream gen jg --bytes 30M >big; echo 7 >bad");
+    shell.ok("tristream gen jg --bytes 10M >big; echo 7 >bad");
     let stats = |arguments: &str| -> Value {
         let outcome = shell.run(&format!(
             "TRISTREAM_VECTORS=portable tristream jg -j 3 --stats=json {arguments} >out"
@@ -111,5 +114,15 @@ fn progress_is_plain_lines_where_there_is_no_terminal() {
             lines.lines().last().unwrap().starts_with("tristream: 2.00 MB of 2.00 MB, "),
             "{lines}"
         );
+    }
+}
+
+#[test]
+fn progress_is_a_bar_only_on_a_terminal_that_can_draw_one() {
+    let Some(shell) = Shell::that_can("script -qec true /dev/null") else { return };
+    for (terminal, is_plain) in [("dumb", true), ("xterm", false)] {
+        let command = "tristream jg data/jg.in -o out --progress always";
+        let screen = shell.ok(&format!("TERM={terminal} script -qec '{command}' /dev/null"));
+        assert_eq!(screen.contains("tristream: 50 B of 50 B, "), is_plain, "{screen:?}");
     }
 }

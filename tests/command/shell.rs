@@ -1,6 +1,7 @@
 //! An empty folder with `tristream` on the path, and the samples in `data`.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -33,6 +34,18 @@ impl Shell {
         Self(folder)
     }
 
+    /// A shell for a test that needs `probe` to work. Without it, the test says that it was skipped.
+    pub fn that_can(probe: &str) -> Option<Self> {
+        if Self::new().run(&format!("set -e; {probe}")).status == 0 {
+            return Some(Self::new());
+        }
+        let test = std::thread::current();
+        // The harness would hide what `eprintln!` writes.
+        let note = format!("skipped {}: needs `{probe}`\n", test.name().unwrap_or_default());
+        io::stderr().write_all(note.as_bytes()).unwrap();
+        None
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -52,17 +65,21 @@ impl Shell {
         command
     }
 
-    /// Runs a Bash script, in which a pipeline fails if any part of it does.
-    pub fn run(&self, script: &str) -> Outcome {
+    /// Any program, set to run in this folder with `tristream` on the path.
+    pub fn command(&self, program: &str) -> Command {
         let folder = Path::new(BINARY).parent().unwrap().display();
-        let output = Command::new("bash")
-            .args(["-o", "pipefail", "-c", script])
+        let mut command = Command::new(program);
+        command
             .env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()))
             .env("HOME", self.0.path())
             .current_dir(self.0.path())
-            .stdin(Stdio::null())
-            .output()
-            .unwrap();
+            .stdin(Stdio::null());
+        command
+    }
+
+    /// Runs a Bash script, in which a pipeline fails if any part of it does.
+    pub fn run(&self, script: &str) -> Outcome {
+        let output = self.command("bash").args(["-o", "pipefail", "-c", script]).output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Outcome { status: output.status.code().unwrap_or(-1), stdout, stderr }

@@ -1,45 +1,53 @@
 //! Removes temporary files when a signal, or Ctrl-C, ends the process.
 //!
-//! A handler may do next to nothing, so a thread does the removing. It takes the same lock as
-//! [`uninterrupted`], and keeps it until the process is gone.
+//! A signal handler may not take locks or allocate, so a thread does the removing. It takes the
+//! same lock as [`uninterrupted`], and holds it until the process has ended.
 
-use std::fs;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use super::system::{self, Signal};
+use super::system;
 
-static LEFTOVERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static TEMPORARY_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Sets up what the process does on a signal. It is called once, before any work.
+pub fn prepare_process() {
+    system::catch_file_size_limit();
+    // Process 1, as in a container, receives only the signals that it has a handler for.
+    if std::process::id() == 1 {
+        uninterrupted(|_| ());
+    }
+}
 
 /// Runs `work` whole or not at all: a signal that comes meanwhile takes effect when it is done.
 ///
 /// `work` gets the list of files that a signal removes. Calls must not be nested.
 pub fn uninterrupted<T>(work: impl FnOnce(&mut Vec<PathBuf>) -> T) -> T {
     static WATCH: Once = Once::new();
-    // Unwatched, a signal still ends the process, and only the tidying is lost.
-    WATCH.call_once(|| drop(system::watch_signals(|signal| end(signal, &lock()))));
+    // If this fails, a signal still ends the process, and only leaves the files behind.
+    WATCH.call_once(|| _ = system::watch_signals(|| exit_if_signalled(&lock())));
 
-    // Ctrl-C also ends the program that feeds this one, which looks like the end of the input.
-    // So the thread may be too slow to keep half an output from being taken for the whole.
-    let heed_signal = |leftovers: &[PathBuf]| {
-        if let Some(signal) = system::received_signal() {
-            end(signal, leftovers);
-        }
-    };
-    let mut leftovers = lock();
-    heed_signal(&leftovers);
-    let result = work(&mut leftovers);
-    heed_signal(&leftovers);
+    // Ctrl-C also ends the program that feeds this one, which looks like the end of the input. The
+    // first check keeps that partial output from being committed before the thread has woken.
+    let mut temporary_files = lock();
+    exit_if_signalled(&temporary_files);
+    let result = work(&mut temporary_files);
+    exit_if_signalled(&temporary_files);
     result
 }
 
-fn lock() -> MutexGuard<'static, Vec<PathBuf>> {
-    LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner)
+/// Whether a signal waits for [`uninterrupted`] work to finish.
+pub fn is_interrupted() -> bool {
+    system::received_signal().is_some()
 }
 
-fn end(signal: Signal, leftovers: &[PathBuf]) {
-    for path in leftovers {
-        let _ = fs::remove_file(path);
+fn lock() -> MutexGuard<'static, Vec<PathBuf>> {
+    TEMPORARY_FILES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn exit_if_signalled(temporary_files: &[PathBuf]) {
+    if let Some(signal) = system::received_signal() {
+        temporary_files.iter().for_each(|path| _ = std::fs::remove_file(path));
+        system::exit_by(signal);
     }
-    system::die_of(signal);
 }

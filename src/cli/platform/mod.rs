@@ -10,37 +10,36 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-pub use self::interrupt::uninterrupted;
-pub use self::system::{
-    FileId, adopt_orphans, cpu_name, create_nameless, create_new, is_regular, kill_group,
-    kill_leftovers, link_nameless, make_alike, open_stream, prepare_process, shell, shell_variable,
-};
+use io_close::Close;
+
+pub use self::interrupt::{is_interrupted, prepare_process, uninterrupted};
+pub use self::system::*;
 
 /// How many symbolic links are followed in one path. Linux has the same limit.
 pub const MAX_LINKS: usize = 40;
 
 /// Who may use a new file.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Access {
-    /// Whoever the umask, or the folder's default ACL, lets in, as with the shell's `>`.
-    Usual,
-    /// Its owner alone, where the system has a mode that says so.
+    /// Whoever the umask or the folder's default ACL allows, as with the shell's `>`.
+    Default,
+    /// Only its owner, on systems that have file modes.
     Private,
 }
 
 /// Standard input, without the standard library's buffer.
 pub fn stdin() -> io::Result<File> {
-    system::duplicate(io::stdin())
+    duplicate(io::stdin())
 }
 
 /// Standard output, without the standard library's buffer.
 pub fn stdout() -> io::Result<File> {
-    system::duplicate(io::stdout())
+    duplicate(io::stdout())
 }
 
-/// Standard error, as a file like the other two.
+/// Standard error, as a `File`.
 pub fn stderr() -> io::Result<File> {
-    system::duplicate(io::stderr())
+    duplicate(io::stderr())
 }
 
 /// `path` in lower case, on systems whose usual file system ignores case.
@@ -49,14 +48,21 @@ pub fn fold_case(path: &Path) -> OsString {
     if cfg!(any(windows, target_os = "macos")) { path.to_ascii_lowercase() } else { path.into() }
 }
 
-/// Whether a signal waits for [`uninterrupted`] work to finish.
-pub fn is_interrupted() -> bool {
-    system::received_signal().is_some()
+/// Reports a failed write that the system has kept to itself so far, as NFS and FUSE may.
+pub fn check_writes(file: &File) -> io::Result<()> {
+    // Linux reports it whenever a descriptor is closed. Other systems wait for the last one.
+    if cfg!(target_os = "linux") {
+        return file.try_clone()?.close();
+    }
+    file.sync_data().or_else(|error| match error.kind() {
+        ErrorKind::Unsupported | ErrorKind::InvalidInput => Ok(()),
+        _ => Err(error),
+    })
 }
 
-/// Whether a write failed only because its reader has left, be it of a pipe or of a socket.
+/// Whether a write failed only because the reader closed the pipe or socket.
 pub fn is_closed_pipe(error: &io::Error) -> bool {
     use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset};
     matches!(error.kind(), BrokenPipe | ConnectionReset | ConnectionAborted)
-        || error.raw_os_error() == Some(system::NOT_CONNECTED)
+        || error.raw_os_error() == Some(NOT_CONNECTED)
 }

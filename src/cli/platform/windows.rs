@@ -1,6 +1,6 @@
 //! Windows. Each function does what its namesake in `unix` describes.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::os::windows::io::AsHandle;
 use std::os::windows::process::CommandExt;
 use std::path::{Component, Path, Prefix};
@@ -14,28 +14,26 @@ use super::Access;
 pub const NOT_CONNECTED: i32 = 233;
 const STATUS_CONTROL_C_EXIT: u32 = 0xC000_013A;
 
-/// Ctrl-C, Ctrl-Break or the closing of the console.
-#[derive(Clone, Copy)]
-pub struct Signal;
-
+/// Whether there has been a Ctrl-C or a Ctrl-Break, or the console was closed.
 static RECEIVED: AtomicBool = AtomicBool::new(false);
 
-pub fn prepare_process() {}
+pub fn catch_file_size_limit() {}
 
-pub fn watch_signals(react: fn(Signal)) -> io::Result<()> {
+pub fn watch_signals(react: fn()) -> io::Result<()> {
     let handler = move || {
         RECEIVED.store(true, Ordering::SeqCst);
-        react(Signal);
+        react();
     };
     ctrlc::set_handler(handler).map_err(io::Error::other)
 }
 
-pub fn received_signal() -> Option<Signal> {
-    RECEIVED.load(Ordering::SeqCst).then_some(Signal)
+/// The exit status stands for the signal.
+pub fn received_signal() -> Option<i32> {
+    RECEIVED.load(Ordering::SeqCst).then_some(STATUS_CONTROL_C_EXIT.cast_signed())
 }
 
-pub fn die_of(_: Signal) {
-    process::exit(STATUS_CONTROL_C_EXIT.cast_signed());
+pub fn exit_by(status: i32) -> ! {
+    process::exit(status)
 }
 
 pub fn duplicate(stream: impl AsHandle) -> io::Result<File> {
@@ -67,9 +65,9 @@ impl FileId {
     }
 }
 
-/// Even a look at a named pipe would use up its connection.
+/// Even reading a named pipe's metadata would use up its connection.
 pub fn open_stream(path: &Path) -> Option<io::Result<File>> {
-    is_named_pipe(path).then(|| OpenOptions::new().write(true).open(path))
+    is_named_pipe(path).then(|| File::options().write(true).open(path))
 }
 
 fn is_named_pipe(path: &Path) -> bool {
@@ -81,22 +79,22 @@ fn is_named_pipe(path: &Path) -> bool {
     )
 }
 
-/// The file has the access that its folder hands down.
+/// The file inherits its folder's ACL.
 pub fn create_new(path: &Path, _: Access) -> io::Result<File> {
     File::create_new(path)
 }
 
-pub fn create_nameless(_folder: &Path, _: Access) -> Option<File> {
+pub fn create_unnamed(_folder: &Path, _: Access) -> Option<File> {
     None
 }
 
-pub fn link_nameless(_: &File, _name: &Path) -> io::Result<()> {
+pub fn link_unnamed(_: &File, _name: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-/// Only the old file itself has its ACL and its other streams.
-pub fn make_alike(_new: &File, _old: &File) -> bool {
-    false
+/// The ACL and the alternate data streams are kept only by writing the old file in place.
+pub fn copy_metadata(_old: &File, _new: &File) -> io::Result<bool> {
+    Ok(false)
 }
 
 pub fn shell(script: &str) -> Command {

@@ -1,6 +1,6 @@
-//! File descriptors as other programs hand them over.
+//! Open files, and the paths such as `/dev/fd/3` that stand for them.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, RawFd};
 use std::os::unix::fs::MetadataExt;
@@ -9,16 +9,17 @@ use std::path::{self, Path};
 use filedescriptor::FileDescriptor;
 use rustix::fs::{OFlags, fcntl_getfl};
 
-/// What macOS may answer to a write on a socket that its reader is closing.
+/// The error that macOS may give for a write to a socket that its reader is closing.
 pub const NOT_CONNECTED: i32 = rustix::io::Errno::NOTCONN.raw_os_error();
 
+/// The folders that list this process's descriptors.
 const OWN_DESCRIPTORS: [&str; 3] = ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"];
 
 pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
     Ok(stream.as_fd().try_clone_to_owned()?.into())
 }
 
-/// Whether `file` is a file on a disk, and no pipe, socket or device.
+/// Whether `file` is a regular file, and not a pipe, socket or device.
 pub fn is_regular(file: &File) -> bool {
     file.metadata().is_ok_and(|file| file.is_file())
 }
@@ -41,15 +42,14 @@ impl FileId {
     }
 }
 
-/// Opens `path` for writing if it stands for a stream, as `/dev/fd/3` does, and is no entry of a
-/// real folder.
+/// Opens `path` for writing if it stands for a stream, as `/dev/fd/3` does.
 pub fn open_stream(path: &Path) -> Option<io::Result<File>> {
     let folder = path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
     if !folder.starts_with("/proc") && !folder.starts_with("/dev/fd") {
         return None;
     }
-    // Opening the file again would give a second position in it, and one writer would overwrite
-    // the other.
+    // The descriptor is shared if possible. Opening its file again would give a second position in
+    // it, and one writer would overwrite the other.
     let shared = own_descriptor(&folder, path)
         .or_else(|| {
             duplicate(io::stdout())
@@ -57,7 +57,7 @@ pub fn open_stream(path: &Path) -> Option<io::Result<File>> {
                 .filter(|out| FileId::of(out).is_ok_and(|id| FileId::at(path).ok() == Some(id)))
         })
         .filter(is_writable);
-    Some(shared.map_or_else(|| OpenOptions::new().append(true).open(path), Ok))
+    Some(shared.map_or_else(|| File::options().append(true).open(path), Ok))
 }
 
 fn own_descriptor(folder: &Path, path: &Path) -> Option<File> {

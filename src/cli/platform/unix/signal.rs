@@ -1,7 +1,7 @@
 //! Signals that would end the process.
 
 use std::ffi::c_int;
-use std::process::Command;
+use std::process::{self, Command};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::{fs, io, thread};
@@ -10,57 +10,62 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::{flag, low_level};
 
-pub type Signal = c_int;
+const ENDING_SIGNALS: [c_int; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
-const REQUESTS_TO_END: [Signal; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
-const WATCHER_STACK: usize = 64 << 10;
+/// The thread only removes files, and a small stack leaves more room under a memory limit.
+const STACK_SIZE: usize = 64 << 10;
 
-/// The number of the last such request, or 0. The handler itself sets it.
+/// The last ending signal, or 0. The signal handler itself sets it.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// Makes a file size limit give a write error, which can name the file, instead of a signal.
-pub fn prepare_process() {
+pub fn catch_file_size_limit() {
     // It fails only for signals that cannot be caught.
     let _ = flag::register(SIGXFSZ, Arc::default());
 }
 
-/// Has a thread call `react` on each request to end. Those that are ignored, as under `nohup`,
-/// stay so.
-pub fn watch_signals(react: fn(Signal)) -> io::Result<()> {
-    let heeded = heeded_by_status().map_or_else(heeded_by_a_child, Ok)?;
+/// Starts a thread that calls `react` after each ending signal. A signal that is ignored, as under
+/// `nohup`, stays ignored.
+pub fn watch_signals(react: fn()) -> io::Result<()> {
+    let wanted = not_ignored_by_proc().map_or_else(not_ignored_by_shell, Ok)?;
     // No signal is caught until there is a thread to act on it.
-    let mut signals = Signals::new::<_, Signal>([])?;
-    let watched = signals.handle();
-    let watcher = thread::Builder::new().name("signals".into()).stack_size(WATCHER_STACK);
-    watcher.spawn(move || signals.forever().for_each(react))?;
-    for signal in heeded {
-        watched.add_signal(signal)?;
+    let mut signals = Signals::new::<_, c_int>([])?;
+    let handle = signals.handle();
+    let thread = thread::Builder::new().name("signals".into()).stack_size(STACK_SIZE);
+    thread.spawn(move || signals.forever().for_each(|_| react()))?;
+    for signal in wanted {
+        // Handlers run in the order of registration, so the flag is set before the thread wakes.
         flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize)?;
+        handle.add_signal(signal)?;
     }
     Ok(())
 }
 
-pub fn received_signal() -> Option<Signal> {
-    Some(RECEIVED.load(Ordering::SeqCst) as Signal).filter(|&signal| signal != 0)
+pub fn received_signal() -> Option<c_int> {
+    Some(RECEIVED.load(Ordering::SeqCst) as c_int).filter(|&signal| signal != 0)
 }
 
 /// Ends the process as `signal` would have, so that its parent sees the cause.
-pub fn die_of(signal: Signal) {
-    let _ = low_level::emulate_default_handler(signal);
+pub fn exit_by(signal: c_int) -> ! {
+    // Process 1 cannot kill itself, so it exits with the status that a shell would report.
+    if process::id() != 1 {
+        let _ = low_level::emulate_default_handler(signal);
+    }
+    low_level::exit(128 + signal)
 }
 
-fn heeded_by_status() -> Option<Vec<Signal>> {
+fn not_ignored_by_proc() -> Option<Vec<c_int>> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
     let ignored = u128::from_str_radix(mask.trim(), 16).ok()?;
-    Some(REQUESTS_TO_END.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0).collect())
+    Some(ENDING_SIGNALS.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0).collect())
 }
 
-/// Without `/proc`, only `unsafe` code could ask. But a child inherits what is ignored, and POSIX
-/// forbids a shell to trap that.
-fn heeded_by_a_child() -> io::Result<Vec<Signal>> {
+/// Without `/proc`, as on macOS, asking the system would take `unsafe` code. But a child inherits
+/// the ignored signals, and POSIX forbids a shell to trap those.
+fn not_ignored_by_shell() -> io::Result<Vec<c_int>> {
     let script =
-        REQUESTS_TO_END.map(|signal| format!("trap 'echo {signal}' {signal}; kill -{signal} $$\n"));
+        ENDING_SIGNALS.map(|signal| format!("trap 'echo {signal}' {signal}; kill -{signal} $$\n"));
     let trapped = Command::new("/bin/sh").args(["-c", &script.concat()]).output()?.stdout;
     Ok(String::from_utf8_lossy(&trapped).lines().filter_map(|line| line.parse().ok()).collect())
 }

@@ -1,4 +1,4 @@
-//! Gives a new file all that an old one has besides its contents.
+//! Gives a new file the metadata of the one that it replaces.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -10,18 +10,14 @@ use xattr::FileExt;
 
 const SET_USER_OR_GROUP_ID: u32 = 0o6000;
 
-/// These vouch for the old contents, so a write would not keep them either.
+/// These attributes certify the old contents, so a write to the old file would drop them too.
 const BOUND_TO_CONTENTS: [&str; 3] = ["security.capability", "security.evm", "security.ima"];
 
-/// Tries to make `new` pass for `old` in owner, group, mode, ACL and extended attributes, and
-/// tells whether it can now take its place with nothing lost.
-pub fn make_alike(new: &File, old: &File) -> bool {
-    try_make_alike(new, old).unwrap_or(false)
-}
-
-fn try_make_alike(new: &File, old: &File) -> io::Result<bool> {
+/// Tries to give `new` the owner, group, mode, ACL and extended attributes of `old`. Returns
+/// whether it can now replace `old` with nothing lost.
+pub fn copy_metadata(old: &File, new: &File) -> io::Result<bool> {
     let wanted = old.metadata()?;
-    // Whether a write clears those bits is the kernel's to decide.
+    // The kernel decides whether a write clears those bits, so such a file is written in place.
     if wanted.mode() & SET_USER_OR_GROUP_ID != 0 {
         return Ok(false);
     }
@@ -30,20 +26,21 @@ fn try_make_alike(new: &File, old: &File) -> io::Result<bool> {
     if (made.uid(), made.gid()) != (wanted.uid(), wanted.gid()) {
         fchown(new, Some(wanted.uid()), Some(wanted.gid()))?;
     }
-    copy_attributes(new, old)?;
+    copy_attributes(old, new)?;
     #[cfg(target_os = "macos")]
     if macos_acl(new)? != macos_acl(old)? {
         return Ok(false);
     }
     new.set_permissions(wanted.permissions())?;
-    // Some file systems agree to a change and do not make it.
+    // Some file systems report success and change nothing.
     let made = new.metadata()?;
     Ok((made.uid(), made.gid(), made.mode()) == (wanted.uid(), wanted.gid(), wanted.mode()))
 }
 
 /// On Linux the ACL is one of the attributes.
-fn copy_attributes(new: &File, old: &File) -> io::Result<()> {
-    let (inherited, wanted) = (attributes(new)?, attributes(old)?);
+fn copy_attributes(old: &File, new: &File) -> io::Result<()> {
+    let inherited = attributes(new)?;
+    let wanted = attributes(old)?;
     for name in inherited.keys().filter(|&name| !wanted.contains_key(name)) {
         new.remove_xattr(name)?;
     }

@@ -1,0 +1,14 @@
+
+# The function above offers flags and jobs for every argument. This one drops those that do not
+# fit, and where nothing is left Bash completes a file name in its usual way.
+_tristream_or_files() {
+    _tristream "$1" "$2" "${3#--stats}" # --stats takes a value only after "="
+    [[ $2 == -* ]] && return
+    local once='(jg|calc|ancient|encode|decode)' unwanted='-.*' offers=("${COMPREPLY[@]}") offer
+    ((COMP_CWORD > 2)) && [[ " ${COMP_WORDS[*]:2:COMP_CWORD-2} " =~ \ $once\  ]] && unwanted+="|$once"
+    COMPREPLY=()
+    for offer in "${offers[@]}"; do
+        [[ $offer =~ ^($unwanted)$ ]] || COMPREPLY+=("$offer")
+    done
+}
+complete -F _tristream_or_files -o bashdefault -o default tristream
