@@ -50,13 +50,12 @@ pub fn open_stream(path: &Path) -> Option<io::Result<File>> {
     }
     // The descriptor is shared if possible. Opening its file again would give a second position in
     // it, and one writer would overwrite the other.
-    let shared = own_descriptor(&folder, path)
-        .or_else(|| {
-            duplicate(io::stdout())
-                .ok()
-                .filter(|out| FileId::of(out).is_ok_and(|id| FileId::at(path).ok() == Some(id)))
-        })
-        .filter(is_writable);
+    let stdout = || {
+        duplicate(io::stdout())
+            .ok()
+            .filter(|stdout| FileId::of(stdout).ok() == FileId::at(path).ok())
+    };
+    let shared = own_descriptor(&folder, path).or_else(stdout).filter(is_writable);
     Some(shared.map_or_else(|| File::options().append(true).open(path), Ok))
 }
 
