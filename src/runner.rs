@@ -9,10 +9,10 @@ use rayon::ThreadPool;
 
 use crate::ancient::Ancient;
 use crate::calc::{Budget, Calc, Knowledge};
-use crate::judge::{self, Verdict};
+use crate::judge::{self, Check, Demands, Verdict};
 use crate::lines::{ByLine, Layout, Options};
 use crate::simd::Vectors;
-use crate::stream::{self, Error, Input, Report, RunStats, Settings, Summary, Watcher};
+use crate::stream::{self, Error, Fault, Input, Report, RunStats, Settings, Summary, Watcher};
 use crate::{Job, jg};
 
 /// Runs `job` from any reader to any writer, and stops at the first malformed case.
@@ -54,6 +54,8 @@ pub struct Runner {
     job: Job,
     options: Options,
     compact: bool,
+    strict: bool,
+    wrong_answers_described: usize,
     shortest: Option<Budget>,
     pub(crate) settings: Settings,
     knowledge: Option<Knowledge>,
@@ -67,6 +69,8 @@ impl Runner {
             job,
             options: Options::default(),
             compact: false,
+            strict: false,
+            wrong_answers_described: Fault::DESCRIBED,
             shortest: None,
             settings: Settings::default(),
             knowledge: None,
@@ -137,6 +141,22 @@ impl Runner {
     pub fn shortest(mut self, budget: Budget) -> Self {
         self.shortest = Some(budget);
         self.knowledge = None;
+        self
+    }
+
+    /// Makes [`check`](Self::check) accept only the statement's form: [`Job::Calc`] keys in lower
+    /// case with blanks between them, and white space between all of a [`Job::Ancient`] answer's
+    /// letter and digits.
+    #[must_use]
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+
+    /// Makes a [`check`](Self::check) describe up to this many wrong answers, instead of 20.
+    #[must_use]
+    pub fn describe_wrong_answers(mut self, count: usize) -> Self {
+        self.wrong_answers_described = count;
         self
     }
 
@@ -231,12 +251,32 @@ impl Runner {
         watcher: &mut dyn Watcher,
     ) -> Result<Verdict, Error> {
         let report = Report::new(&mut self.stats, watcher, self.options.keep_going);
-        let terms = judge::Terms {
-            job: self.job,
-            is_one_line: self.options.layout == Layout::OneLine,
-            is_shortest: self.shortest.is_some(),
-        };
-        judge::check(terms, cases, answers, &self.settings, report)
+        let demands = Demands { is_shortest: self.shortest.is_some(), is_strict: self.strict };
+        let most_described = self.wrong_answers_described;
+        let check = Check { cases, answers, settings: &self.settings, report, most_described };
+        judge::check(self.job, self.options, demands, check)
+    }
+
+    /// Accepts only the input that the contest's statement promises a solution: ASCII in the standard
+    /// spelling, with LF after every line. The options that choose a format do not apply.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Malformed`] for the first line that departs from that, or if reading fails.
+    ///
+    /// ```
+    /// use tristream::{Error, Input, Job, Runner};
+    ///
+    /// let mut runner = Runner::new(Job::Jg);
+    /// assert_eq!(runner.validate(Input::bytes("1\nSET R1\n"))?.cases, 1);
+    /// let result = runner.validate(Input::bytes("1\nset r1\n"));
+    /// assert!(matches!(result, Err(Error::Malformed(fault)) if fault.line == 2));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn validate(&mut self, cases: Input) -> Result<Summary, Error> {
+        let mut no_watcher = ();
+        let report = Report::new(&mut self.stats, &mut no_watcher, false);
+        judge::validate(self.job, cases, &self.settings, report).map(|()| self.summary().clone())
     }
 
     fn answer(

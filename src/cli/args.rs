@@ -2,7 +2,7 @@
 
 use tristream::calc::Budget;
 
-use super::{bench, check, convert, generate, trace, values};
+use super::{bench, check, convert, generate, trace, validate, values};
 
 /// Answers three contest problems on inputs of any size, at close to the speed of reading them
 #[derive(clap::Parser)]
@@ -40,9 +40,13 @@ pub(super) enum Command {
     #[command(after_help = include_str!("help/gen.txt"))]
     Gen(generate::Options),
 
-    /// Judge answers as the contest's judge would
+    /// Judge anybody's answers to an input
     #[command(after_help = include_str!("help/check.txt"))]
     Check(check::Options),
+
+    /// Test that an input is exactly as the contest promises
+    #[command(after_help = include_str!("help/validate.txt"))]
+    Validate(validate::Options),
 
     /// Show the calculator after each key
     #[command(after_help = include_str!("help/trace.txt"))]

@@ -14,8 +14,10 @@ mod output;
 mod output_dir;
 mod platform;
 mod progress;
+mod protocol;
 mod stats;
 mod trace;
+mod validate;
 mod values;
 mod watch;
 
@@ -29,10 +31,10 @@ use self::failure::{Failure, status_of};
 
 /// Runs the command on the process's arguments.
 pub fn main() -> ExitCode {
-    let command = match Command::try_parse() {
+    let command = match Command::try_parse_from(protocol::own_arguments()) {
         Ok(command) => command,
         Err(usage) if usage.use_stderr() => {
-            return check::usage_status(Failure::Arguments(usage).report()).into();
+            return protocol::usage_status(Failure::Arguments(usage).report()).into();
         }
         Err(help) => return status_of(help.print().map_err(output::stdout_failed)).into(),
     };
@@ -49,6 +51,7 @@ pub fn main() -> ExitCode {
             convert::run(Runner::new(Job::Ancient).compact(compact), &options)
         }
         Command::Check(options) => check::run(&options),
+        Command::Validate(options) => validate::run(&options),
         Command::Gen(options) => status_of(generate::run(&options)),
         Command::Trace(options) => status_of(trace::run(&options)),
         Command::Bench(options) => status_of(bench::run(&options)),

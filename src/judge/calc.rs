@@ -8,22 +8,24 @@
 //! | 15 to 24 | the target, or 0 if it is out of reach | the target shown, or 0 for `impossible` |
 //! | 25 to 29 | the most keys allowed | the keys pressed, up to 31 |
 
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::answer_lines::{Line, Reading};
-use super::by_line::{JUNK, Rules};
-use super::lexicon::Record;
-use super::verdict::Finding;
-use super::{Flaw, Reachable};
+use super::cache::Record;
+use super::line_judge::{Answer, LineJudge, NEVER_RIGHT};
+use super::reach::Reachable;
+use super::verdict::{Flaw, WrongAnswer};
 use crate::calc::parse::Cause;
 use crate::calc::{
-    Buttons, Case, Key, Machine, Parser, PerSet, PressError, Solver, Target, Token, Tokenizer,
+    self, Buttons, Case, Key, Machine, Parser, PressError, Solver, Target, Token, Tokenizer,
 };
 use crate::lines::{Layout, Spelling};
-use crate::stream::has_headroom;
+use crate::stream::Error;
 
 const TARGET_SHIFT: u32 = 15;
 const KEYS_SHIFT: u32 = 25;
+const IMPOSSIBLE: Record = 0;
+
+/// The highest count of keys in a record. No shortest answer has as many.
 const ANY_KEYS: u8 = 31;
 
 fn record(buttons: Buttons, target: Target, keys: u8) -> Record {
@@ -32,95 +34,115 @@ fn record(buttons: Buttons, target: Target, keys: u8) -> Record {
         | Record::from(keys) << KEYS_SHIFT
 }
 
-pub(super) struct CalcRules {
+pub(super) struct CalcJudge {
     reachable: Reachable,
-    /// By target, if the fewest keys are demanded.
-    fewest: Option<PerSet<OnceLock<Box<[u8]>>>>,
+    is_strict: bool,
+    /// If the fewest keys are demanded, their count by button set and target, or 0 until it is known.
+    fewest_keys: Option<Box<[[AtomicU8; Target::MAX]]>>,
 }
 
-impl CalcRules {
-    pub fn new(is_shortest: bool) -> Self {
-        Self { reachable: Reachable::default(), fewest: is_shortest.then(PerSet::default) }
+impl CalcJudge {
+    pub fn new(is_shortest: bool, is_strict: bool) -> Result<Self, Error> {
+        let table = is_shortest.then(|| bytemuck::try_zeroed_slice_box(Buttons::SETS));
+        let fewest_keys = table.transpose().or(Err(Error::OutOfMemory))?;
+        Ok(Self { reachable: Reachable::default(), is_strict, fewest_keys })
     }
 
-    fn most_keys(&self, Case { buttons, target }: Case) -> Option<u8> {
-        let Some(fewest) = self.fewest.as_ref().map(|sets| &sets[buttons]) else {
-            return Some(ANY_KEYS);
-        };
-        if fewest.get().is_none() {
-            has_headroom().ok()?;
+    /// The most keys allowed for a target that can be reached.
+    fn most_keys(&self, case: &Case) -> u8 {
+        let Some(table) = &self.fewest_keys else { return ANY_KEYS };
+        let row = &table[case.buttons.index()];
+        let count = &row[case.target.index() - 1];
+        // Threads that meet in a row all store the same counts.
+        if count.load(Relaxed) == 0 {
+            let solver = Solver::shortest(case.buttons);
+            for (count, target) in row.iter().zip(Target::all()) {
+                count.store(solver.count_keys(target) as u8, Relaxed);
+            }
         }
-        let counts = fewest.get_or_init(|| {
-            let solver = Solver::shortest(buttons);
-            Target::all().map(|target| solver.count_keys(target) as u8).collect()
-        });
-        Some(counts[target.index() - 1])
+        count.load(Relaxed)
     }
 }
 
-impl Rules for CalcRules {
+impl LineJudge for CalcJudge {
     type Case = Case;
     type Error = Cause;
     type TwoLines = Parser;
-    type Reading = Replay;
+    type Replay = Replay;
 
     fn parse(line: &[u8]) -> Result<Case, Cause> {
         Case::parse(line)
     }
 
     fn spelling(layout: Layout) -> Spelling {
-        crate::calc::spelling(layout)
+        calc::spelling(layout)
     }
 
-    fn case_record(&self, case: Case) -> Option<Record> {
-        if !self.reachable.contains(case.buttons, case.target) {
-            return Some(0);
+    fn case_record(&self, case: &Case) -> Record {
+        if self.reachable.contains(case.buttons, case.target) {
+            record(case.buttons, case.target, self.most_keys(case))
+        } else {
+            IMPOSSIBLE
         }
-        Some(record(case.buttons, case.target, self.most_keys(case)?))
     }
 
-    fn answer_record(answer: &Line<Replay>) -> Record {
-        let replay = &answer.reading;
-        match (&replay.end, replay.machine.screen().target()) {
-            (Some(End::Impossible), _) => 0,
+    fn replay(replay: &mut Replay, piece: &[u8]) -> bool {
+        for &byte in piece {
+            if replay.stop.is_some() {
+                break;
+            }
+            replay.push(byte);
+        }
+        replay.stop.is_none()
+    }
+
+    fn answer_record(&self, Answer { replay, .. }: &Answer<Replay>) -> Record {
+        match (&replay.stop, replay.machine.screen().target()) {
+            _ if self.is_strict && replay.is_loose => NEVER_RIGHT,
+            (Some(Stop::Impossible), _) => IMPOSSIBLE,
             (None, Some(target)) => {
-                let pressed =
-                    Buttons::ALL.iter().filter(|&key| replay.first_presses[key as usize] > 0);
+                let pressed = Buttons::ALL.iter().filter(|&key| replay.first_press(key).is_some());
                 record(pressed.collect(), target, replay.presses.min(ANY_KEYS.into()) as u8)
             }
-            _ => JUNK,
+            _ => NEVER_RIGHT,
         }
     }
 
     #[inline]
-    fn agree(case: Record, answer: Record) -> bool {
-        let (buttons, target) = ((1 << TARGET_SHIFT) - 1, (1 << KEYS_SHIFT) - (1 << TARGET_SHIFT));
-        (answer & !case & buttons | (answer ^ case) & target == 0)
-            & (answer >> KEYS_SHIFT <= case >> KEYS_SHIFT)
+    fn is_right(case: Record, answer: Record) -> bool {
+        const BUTTONS: Record = (1 << TARGET_SHIFT) - 1;
+        const TARGET: Record = (1 << KEYS_SHIFT) - (1 << TARGET_SHIFT);
+
+        let broken_buttons = answer & !case & BUTTONS;
+        let other_target = (answer ^ case) & TARGET;
+        (broken_buttons | other_target == 0) & (answer >> KEYS_SHIFT <= case >> KEYS_SHIFT)
     }
 
-    fn explain(&self, case: Case, line: u64, answer: &Line<Replay>) -> Finding {
-        let Replay { machine, presses, first_presses, end, .. } = &answer.reading;
+    fn explain(&self, case: &Case, line: u64, answer: &Answer<Replay>) -> WrongAnswer {
+        let replay @ Replay { machine, presses, .. } = &answer.replay;
         let broken = Buttons::ALL.iter().filter(|&key| !case.buttons.works(key));
-        let broken =
-            broken.map(|key| (first_presses[key as usize], key)).filter(|&(at, _)| at > 0).min();
-        let reason = match (broken, end) {
-            (Some((at, key)), _) => format!("at key {at}, {}", PressError::Broken(key)),
-            (_, Some(End::Refused(error))) => format!("at key {presses}, {error}"),
-            (_, Some(End::Unreadable(cause))) => cause.to_string(),
-            (_, Some(End::Impossible)) => {
+        let first_broken = broken.filter_map(|key| Some((replay.first_press(key)?, key))).min();
+        let reason = match (first_broken, &replay.stop) {
+            (Some((press, key)), _) => format!("at key {press}, {}", PressError::Broken(key)),
+            (_, Some(Stop::Refused(error))) => format!("at key {presses}, {error}"),
+            (_, Some(Stop::Unreadable(cause))) => cause.to_string(),
+            _ if self.is_strict && replay.is_loose => {
+                let found = answer.excerpt.quote();
+                format!("expected lower case, with blanks between the keys, found '{found}'")
+            }
+            (_, Some(Stop::Impossible)) => {
                 "the answer is 'impossible', but the target can be reached".into()
             }
             _ if !machine.screen().shows(case.target) => {
                 format!("the screen shows {}", machine.screen())
             }
             _ => {
-                let fewest = self.most_keys(case).unwrap_or_default();
-                let reason = format!("it has {presses} keys, but {fewest} can do it");
-                return Finding { flaw: Flaw::NotShortest, line: Some(line), reason };
+                let reason =
+                    format!("it has {presses} keys, but {} can do it", self.most_keys(case));
+                return WrongAnswer::new(Flaw::NotShortest, Some(line), reason);
             }
         };
-        Finding::incorrect(line, reason)
+        WrongAnswer::incorrect(line, reason)
     }
 }
 
@@ -132,12 +154,16 @@ pub(super) struct Replay {
     presses: u64,
     /// By key, the number of the press that first used it, or 0.
     first_presses: [u64; Key::ALL.len()],
-    end: Option<End>,
+    /// Whether the last byte completed a key.
+    is_after_key: bool,
+    /// Whether it has a capital letter, or two keys with no blank between them.
+    is_loose: bool,
+    stop: Option<Stop>,
 }
 
 /// Why no more keys are pressed.
 #[derive(Clone, Debug, PartialEq)]
-enum End {
+enum Stop {
     Impossible,
     Refused(PressError),
     Unreadable(Cause),
@@ -145,34 +171,42 @@ enum End {
 
 impl Default for Replay {
     fn default() -> Self {
-        let (tokenizer, machine) = (Tokenizer::default(), Machine::new(Buttons::ALL));
-        Self { tokenizer, machine, presses: 0, first_presses: [0; _], end: None }
+        Self {
+            tokenizer: Tokenizer::default(),
+            machine: Machine::new(Buttons::ALL),
+            presses: 0,
+            first_presses: [0; _],
+            is_after_key: false,
+            is_loose: false,
+            stop: None,
+        }
     }
 }
 
-impl Reading for Replay {
+impl Replay {
     #[inline]
     fn push(&mut self, byte: u8) {
-        if self.end.is_some() {
-            return;
-        }
+        self.is_loose |=
+            byte.is_ascii_uppercase() | (self.is_after_key & !byte.is_ascii_whitespace());
+        self.is_after_key = false;
         match self.tokenizer.push(byte) {
             None => {}
-            Some(Err(cause)) => self.end = Some(End::Unreadable(cause)),
-            Some(Ok(Token::Impossible)) => self.end = Some(End::Impossible),
+            Some(Err(cause)) => self.stop = Some(Stop::Unreadable(cause)),
+            Some(Ok(Token::Impossible)) => self.stop = Some(Stop::Impossible),
             Some(Ok(Token::Key(key))) => {
+                self.is_after_key = true;
                 self.presses += 1;
-                if self.first_presses[key as usize] == 0 {
+                if self.first_press(key).is_none() {
                     self.first_presses[key as usize] = self.presses;
                 }
                 if let Err(error) = self.machine.press(key) {
-                    self.end = Some(End::Refused(error));
+                    self.stop = Some(Stop::Refused(error));
                 }
             }
         }
     }
 
-    fn has_hope(&self) -> bool {
-        self.end.is_none()
+    fn first_press(&self, key: Key) -> Option<u64> {
+        Some(self.first_presses[key as usize]).filter(|&press| press > 0)
     }
 }

@@ -1,29 +1,27 @@
 //! A `jg` answer is one exact line. Only the white space around it is forgiven.
 //!
-//! A record names a line: an instruction by its word, and other lines by the constants below.
+//! A record stands for the text of a line. That of an instruction is its word.
 
-use std::fmt::Write;
-
-use arrayvec::ArrayString;
-
-use super::answer_lines::Line;
-use super::by_line::{JUNK, Rules};
-use super::lexicon::Record;
-use super::verdict::Finding;
+use super::cache::Record;
+use super::line_judge::{Answer, LineJudge, NEVER_RIGHT};
+use super::standard::parse_standard;
+use super::verdict::WrongAnswer;
 use crate::jg::{Case, Cause, Instruction, Jg, Parser, Word};
-use crate::lines::{Layout, LineJob, Quote, Spelling};
+use crate::lines::{Layout, LineJob, Spelling};
 
-/// Added to a word.
-const DIGITS: Record = 1 << 16;
-const ERROR: Record = 2 << 16;
+/// The record of a word's 16 digits is this plus the word.
+const DIGITS: Record = 1 << u16::BITS;
 
-pub(super) struct JgRules;
+/// The record of `Error!`.
+const ERROR: Record = 2 << u16::BITS;
 
-impl Rules for JgRules {
+pub(super) struct JgJudge;
+
+impl LineJudge for JgJudge {
     type Case = Case;
     type Error = Cause;
     type TwoLines = Parser;
-    type Reading = ();
+    type Replay = ();
 
     fn parse(line: &[u8]) -> Result<Case, Cause> {
         Case::parse(line)
@@ -33,35 +31,34 @@ impl Rules for JgRules {
         Jg.spelling(layout)
     }
 
-    fn case_record(&self, case: Case) -> Option<Record> {
-        Some(match case {
+    fn case_record(&self, case: &Case) -> Record {
+        match case {
             Case::Encode(instruction) => DIGITS + Record::from(instruction.encode().bits()),
             Case::Decode(word) => word.decode().map_or(ERROR, |_| word.bits().into()),
-        })
-    }
-
-    fn answer_record(answer: &Line<()>) -> Record {
-        let is_standard = |instruction: &Instruction| {
-            let mut standard = ArrayString::<16>::new();
-            write!(standard, "{instruction}").is_ok() && standard.as_bytes() == answer.text()
-        };
-        match str::from_utf8(answer.text()).unwrap_or_default() {
-            "Error!" => ERROR,
-            text if let (16, Ok(word)) = (text.len(), text.parse::<Word>()) => {
-                DIGITS + Record::from(word.bits())
-            }
-            text => {
-                text.parse().ok().filter(is_standard).map_or(JUNK, |it| it.encode().bits().into())
-            }
         }
     }
 
-    fn agree(case: Record, answer: Record) -> bool {
+    fn replay((): &mut (), _piece: &[u8]) -> bool {
+        false
+    }
+
+    fn answer_record(&self, answer: &Answer<()>) -> Record {
+        let text = str::from_utf8(answer.excerpt.text()).unwrap_or_default();
+        if text == "Error!" {
+            ERROR
+        } else if let Ok(word) = parse_standard::<Word>(text) {
+            DIGITS + Record::from(word.bits())
+        } else {
+            parse_standard::<Instruction>(text).map_or(NEVER_RIGHT, |it| it.encode().bits().into())
+        }
+    }
+
+    fn is_right(case: Record, answer: Record) -> bool {
         case == answer
     }
 
-    fn explain(&self, case: Case, line: u64, answer: &Line<()>) -> Finding {
-        let (expected, found) = (case.answer(), Quote::new(answer.text()));
-        Finding::incorrect(line, format!("expected '{expected}', found '{found}'"))
+    fn explain(&self, case: &Case, line: u64, answer: &Answer<()>) -> WrongAnswer {
+        let (expected, found) = (case.answer(), answer.excerpt.quote());
+        WrongAnswer::incorrect(line, format!("expected '{expected}', found '{found}'"))
     }
 }

@@ -1,47 +1,54 @@
-//! Judges anybody's answers, as a second opinion on the jobs too.
+//! Judges anybody's answers, and validates inputs.
 //!
-//! The cases and the answers go through the engine side by side. Each is boiled down on its own,
-//! on any thread, to a few bits for each case. The calling thread only compares those, and goes
-//! back to the text to describe a wrong answer.
+//! The cases and the answers go through the engine side by side (`sides.rs`). Each is reduced on its
+//! own, on any thread: to a 32-bit record for `jg` and `calc` (`by_line.rs`), and to a few bits for
+//! each digit for `ancient`. The calling thread only compares those, and goes back to the text to
+//! describe a wrong answer.
 //!
-//! It shares with the jobs the plain parsers, the models and the finding of lines. It uses none of
-//! their tables, kernels or searches, but for the proved counts of keys when those are demanded.
+//! The judge is a second opinion on the jobs. It shares their plain parsers and models, and the
+//! finding and tidying of lines. It uses none of their tables, kernels or searches, except to count
+//! the fewest keys when those are demanded.
 
 mod ancient;
 mod answer_lines;
 mod by_line;
+mod cache;
 mod calc;
+mod excerpt;
 mod jg;
-mod lexicon;
+mod line_judge;
 mod reach;
 mod sides;
+mod standard;
+mod validate;
 mod verdict;
 
 pub(crate) use self::reach::Reachable;
+pub(crate) use self::sides::Check;
+pub(crate) use self::validate::validate;
 pub use self::verdict::{Flaw, Verdict, WrongAnswer};
 use crate::Job;
-use crate::stream::{Error, Input, Report, Settings, has_headroom};
+use crate::lines::Options;
+use crate::stream::Error;
 
-/// What the answers are held to.
+/// What is demanded of an answer, besides being right.
 #[derive(Clone, Copy)]
-pub(crate) struct Terms {
-    pub job: Job,
-    pub is_one_line: bool,
+pub(crate) struct Demands {
     pub is_shortest: bool,
+    pub is_strict: bool,
 }
 
 pub(crate) fn check(
-    Terms { job, is_one_line, is_shortest }: Terms,
-    cases: Input,
-    answers: Input,
-    settings: &Settings,
-    report: Report,
+    job: Job,
+    options: Options,
+    demands: Demands,
+    check: Check,
 ) -> Result<Verdict, Error> {
-    has_headroom().map_err(Error::reading)?;
-    let trial = sides::Trial { cases, answers, settings, report };
+    let Demands { is_shortest, is_strict } = demands;
+    let options = Options { with_input: false, ..options };
     match job {
-        Job::Jg => by_line::check(&jg::JgRules, is_one_line, trial),
-        Job::Calc => by_line::check(&calc::CalcRules::new(is_shortest), is_one_line, trial),
-        Job::Ancient => ancient::check(is_one_line, trial),
+        Job::Jg => by_line::check(&jg::JgJudge, check, options),
+        Job::Calc => by_line::check(&calc::CalcJudge::new(is_shortest, is_strict)?, check, options),
+        Job::Ancient => ancient::check(check, options, is_strict),
     }
 }

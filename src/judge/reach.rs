@@ -1,54 +1,85 @@
 //! Which targets a button set can reach, by arithmetic and without any search over keys.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use crate::calc::{Buttons, Key, PerSet, Target};
 
-/// Whether each value up to the largest target can be reached.
-type Table = [bool; Target::MAX + 1];
+/// A bit for each value up to the largest target.
+type Values = [u64; (Target::MAX + 1).div_ceil(64)];
 
-/// Answers for any button set, each worked out once.
+/// Answers for any button set, each worked out once. It allocates nothing until it is asked.
 #[derive(Default)]
-pub(crate) struct Reachable(PerSet<OnceLock<Box<[u64; 16]>>>);
+pub(crate) struct Reachable(LazyLock<PerSet<OnceLock<Box<Values>>>>);
 
 impl Reachable {
+    #[inline]
     pub fn contains(&self, buttons: Buttons, target: Target) -> bool {
-        let words = self.0[buttons].get_or_init(|| {
-            let mut words = Box::new([0; 16]);
-            for (value, is_reachable) in table(buttons).into_iter().enumerate() {
-                words[value / 64] |= u64::from(is_reachable) << (value % 64);
-            }
-            words
-        });
-        words[target.index() / 64] >> (target.index() % 64) & 1 == 1
+        let buttons = simplify(buttons);
+        has(self.0[buttons].get_or_init(|| Box::new(reachable_values(buttons))), target.index())
     }
 }
 
-fn table(buttons: Buttons) -> Table {
-    let works = |key| buttons.works(key);
-    let digits: Vec<usize> = (0..10).filter(|&digit| works(Key::ALL[digit])).collect();
-    let mut table = [false; _];
+/// A set that reaches the same targets. Few sets are left, so their tables stay in the CPU's cache.
+#[inline]
+fn simplify(buttons: Buttons) -> Buttons {
+    let bit = |key| 1 << key as u16;
+    let (bits, nonzero_digits) = (buttons.index() as u16, bit(Key::Plus) - bit(Key::One));
+    let can_subtract =
+        buttons.works(Key::Minus) | (buttons.works(Key::Plus) & buttons.works(Key::Negate));
+    Buttons::from_bits(if can_subtract {
+        bits & nonzero_digits | bit(Key::Minus)
+    } else {
+        bits & !bit(Key::Negate)
+    })
+}
+
+fn reachable_values(buttons: Buttons) -> Values {
+    let digits: Vec<usize> = buttons.iter().filter_map(Key::digit).map(usize::from).collect();
+    let mut values = Values::default();
 
     // With subtraction, exactly the multiples of the digits' greatest common divisor.
-    if works(Key::Minus) || (works(Key::Plus) && works(Key::Negate)) {
-        let divisor = digits.iter().copied().fold(0, gcd);
-        return std::array::from_fn(|value| value.is_multiple_of(divisor));
+    if buttons.works(Key::Minus) {
+        if let divisor @ 1.. = digits.iter().copied().fold(0, gcd) {
+            (0..=Target::MAX).step_by(divisor).for_each(|value| add(&mut values, value));
+        }
+        return values;
     }
 
-    // Without it magnitudes never shrink, so each value is made of smaller ones.
-    for value in 1..table.len() {
-        let is_appended = digits.contains(&(value % 10)) && (value < 10 || table[value / 10]);
-        let is_square = works(Key::Square) && value.isqrt().pow(2) == value && table[value.isqrt()];
+    // Without it magnitudes never shrink, so each value only leads on to larger ones.
+    digits.iter().for_each(|&digit| add(&mut values, digit));
+    for value in 1..=Target::MAX {
+        if !has(&values, value) {
+            continue;
+        }
+        if value <= Target::MAX / 10 {
+            digits.iter().for_each(|digit| add(&mut values, 10 * value + digit));
+        }
         // Appending, squaring and multiplying are all repeated addition, so any sum ends in a digit.
-        let is_sum =
-            works(Key::Plus) && digits.iter().any(|&digit| digit < value && table[value - digit]);
-        let is_product = || {
-            (2..=value.isqrt())
-                .any(|factor| table[factor] && value % factor == 0 && table[value / factor])
-        };
-        table[value] = is_appended || is_square || is_sum || (works(Key::Times) && is_product());
+        if buttons.works(Key::Plus) {
+            digits.iter().for_each(|digit| add(&mut values, value + digit));
+        }
+        if buttons.works(Key::Square) {
+            add(&mut values, value * value);
+        }
+        if buttons.works(Key::Times) {
+            for factor in 2..=value.min(Target::MAX / value) {
+                if has(&values, factor) {
+                    add(&mut values, value * factor);
+                }
+            }
+        }
     }
-    table
+    values
+}
+
+fn has(values: &Values, value: usize) -> bool {
+    values[value / 64] >> (value % 64) & 1 == 1
+}
+
+fn add(values: &mut Values, value: usize) {
+    if value <= Target::MAX {
+        values[value / 64] |= 1 << (value % 64);
+    }
 }
 
 fn gcd(a: usize, b: usize) -> usize {

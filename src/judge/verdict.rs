@@ -1,8 +1,9 @@
 //! What a check finds.
 
 use crate::Fault;
+use crate::lines::Quote;
 
-/// How a set of answers fared.
+/// The result of a check.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verdict {
@@ -10,7 +11,7 @@ pub struct Verdict {
     pub cases: u64,
     /// How many answers are wrong. Any text after the last answer counts as one.
     pub wrong: u64,
-    /// The first 20 of those.
+    /// The first 20 of those, or [as many as asked for](crate::Runner::describe_wrong_answers).
     pub wrong_answers: Vec<WrongAnswer>,
     /// How many faults in the cases a check that keeps going passed over.
     pub fault_count: u64,
@@ -57,38 +58,67 @@ pub enum Flaw {
     NotShortest,
 }
 
-/// The half of a [`WrongAnswer`] that comes from the answers.
-pub(super) struct Finding {
-    pub flaw: Flaw,
-    pub line: Option<u64>,
-    pub reason: String,
+/// Builds a wrong answer from what the answers show, and then [`with_case`](Self::with_case).
+impl WrongAnswer {
+    pub(super) fn new(flaw: Flaw, answer_line: Option<u64>, reason: String) -> Self {
+        Self { flaw, case: 0, case_line: None, case_text: None, answer_line, reason }
+    }
+
+    pub(super) fn incorrect(line: u64, reason: impl Into<String>) -> Self {
+        Self::new(Flaw::Incorrect, Some(line), reason.into())
+    }
+
+    pub(super) fn missing() -> Self {
+        Self::new(Flaw::Missing, None, "the answer is missing".into())
+    }
+
+    pub(super) fn not_invalid(line: u64) -> Self {
+        Self::incorrect(line, "expected 'invalid', as the case is malformed")
+    }
+
+    pub(super) fn with_case(self, CaseLabel { number, line, text }: CaseLabel) -> Self {
+        Self { case: number, case_line: line, case_text: text, ..self }
+    }
 }
 
-impl Finding {
-    pub fn missing() -> Self {
-        Self { flaw: Flaw::Missing, line: None, reason: "the answer is missing".into() }
+/// How a [`WrongAnswer`] names its case.
+pub(super) struct CaseLabel {
+    pub number: u64,
+    pub line: Option<u64>,
+    /// `None` if the case is malformed.
+    pub text: Option<String>,
+}
+
+/// The verdict so far.
+pub(super) struct Score {
+    pub verdict: Verdict,
+    /// Whether the check is over.
+    pub is_final: bool,
+    pub keep_going: bool,
+    most_described: usize,
+}
+
+impl Score {
+    pub fn new(keep_going: bool, most_described: usize) -> Self {
+        Self { verdict: Verdict::default(), is_final: false, keep_going, most_described }
     }
 
-    pub fn extra(line: u64, text: impl std::fmt::Display) -> Self {
-        let reason = format!("text after the last answer: '{text}'");
-        Self { flaw: Flaw::Extra, line: Some(line), reason }
+    /// Counts a wrong answer. Describing one is slow, so `describe` is only called for the first few.
+    pub fn add_wrong(&mut self, describe: impl FnOnce() -> WrongAnswer) {
+        if self.verdict.wrong_answers.len() < self.most_described {
+            self.verdict.wrong_answers.push(describe());
+        }
+        self.verdict.wrong += 1;
+        self.is_final |= !self.keep_going;
     }
 
-    pub fn not_invalid(line: u64) -> Self {
-        Self::incorrect(line, "expected 'invalid', as the case is malformed".into())
-    }
-
-    pub fn incorrect(line: u64, reason: String) -> Self {
-        Self { flaw: Flaw::Incorrect, line: Some(line), reason }
-    }
-
-    pub fn about(
-        self,
-        case: u64,
-        case_line: Option<u64>,
-        case_text: Option<String>,
-    ) -> WrongAnswer {
-        let Self { flaw, line: answer_line, reason } = self;
-        WrongAnswer { flaw, case, case_line, case_text, answer_line, reason }
+    /// Counts text that follows the last answer.
+    pub fn add_extra(&mut self, line: u64, text: Quote) {
+        let (case, reason) =
+            (self.verdict.cases + 1, format!("text after the last answer: '{text}'"));
+        self.add_wrong(|| WrongAnswer {
+            case,
+            ..WrongAnswer::new(Flaw::Extra, Some(line), reason)
+        });
     }
 }

@@ -73,6 +73,8 @@ pub(crate) struct Chunk {
     begin: usize,
     len: usize,
     is_last: bool,
+    /// Whether it is the last, and a Ctrl-Z was dropped from the end of the input.
+    pub had_ctrl_z: bool,
     tail: Position,
     has_usual_initials: bool,
     /// The number in the input of the first line.
@@ -88,6 +90,7 @@ impl Chunk {
             begin,
             len,
             is_last,
+            had_ctrl_z: false,
             tail,
             has_usual_initials: false,
             first_line: 1,
@@ -108,8 +111,9 @@ impl Chunk {
     /// Keeps `len` bytes of the room. The last chunk gains a line feed, which the input may lack.
     pub(super) fn keep(&mut self, len: usize, is_last: bool) {
         (self.len, self.is_last) = (len, is_last);
+        self.had_ctrl_z = is_last && self.text().last() == Some(&CTRL_Z);
         if is_last {
-            self.len -= usize::from(self.text().last() == Some(&CTRL_Z));
+            self.len -= usize::from(self.had_ctrl_z);
             self.buffer[self.begin + self.len] = b'\n';
             self.len += 1;
         }

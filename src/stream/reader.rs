@@ -135,6 +135,7 @@ impl<'a> Stream<'a> {
         self.is_over = !matches!(result, Ok(1..));
         self.failure = result.as_ref().err().map(ToString::to_string);
         chunk.keep(result?, self.is_over);
+        chunk.had_ctrl_z |= self.is_over && self.ahead == [CTRL_Z];
         Ok(true)
     }
 

@@ -28,6 +28,8 @@ mod shortest;
 #[cfg(test)]
 mod table;
 #[cfg(test)]
+mod validate;
+#[cfg(test)]
 mod workloads;
 
 pub use comparison::fuzz;

@@ -68,6 +68,25 @@ fn a_wrong_answer_is_named_with_its_case_both_lines_and_the_reason() {
             "111-11-11-",
             "'1- 89': out:1: it has 10 keys, but 9 can do it",
         ),
+        (
+            "calc --strict",
+            "35\n53\n",
+            "53",
+            "'35 53': out:1: expected lower case, with blanks between the keys, found '53'",
+        ),
+        (
+            "ancient --strict",
+            "1\nb 101\n",
+            "a 1 11",
+            "'b 101': out:1: expected white space before '1'",
+        ),
+        (
+            "ancient",
+            "1\nB0 00\n",
+            "a 0 0 0",
+            "'b 000': out:1: the answer goes on after digit 1, its last",
+        ),
+        ("ancient", "2\nb 1\nb 1\n", "a 1 ok\na 1", "'b 1': out:1: text after the answer: 'ok'"),
         ("ancient", "1\nb 101\n", "a 0 1 1 1", "'b 101': out:1: the answer has a leading zero"),
         ("ancient", "1\nb 101\n", "b 1 1 1", "'b 101': out:1: expected the letter 'a', found 'b'"),
         ("ancient", "1\nb 101\n", "a 1\n0 1", "'b 101': out:2: expected 1 as digit 2, found '0'"),
@@ -136,11 +155,13 @@ fn each_protocol_has_its_arguments_and_statuses() {
         ("in", "wrong", [1, 1, 43]),
         ("bad", "right", [1, 3, 1]),
         ("gone", "right", [2, 3, 2]),
+        ("gone", "gone", [2, 3, 1]),
+        ("in", "gone", [2, 2, 1]),
     ] {
         let forms = [
             format!("{input} {output} jury"),
-            format!("--protocol testlib {input} {output} jury"),
-            format!("--protocol kattis {input} jury feedback/ <{output}"),
+            format!("--protocol testlib --testset tests --group '' {input} {output} jury"),
+            format!("--protocol kattis {input} jury feedback/ min -1 -h --json <{output}"),
         ];
         assert_eq!(
             forms.map(|form| shell.run(&format!("tristream check jg {form}")).status),
@@ -152,8 +173,78 @@ fn each_protocol_has_its_arguments_and_statuses() {
         3
     );
     assert_eq!(shell.run("echo BZh | tristream check jg --protocol kattis in jury .").status, 43);
-    shell.run("tristream check jg --protocol testlib in wrong jury report");
-    for report in ["feedback/judgemessage.txt", "report"] {
-        assert!(shell.read(report).contains("expected '0000010000100010', found 'x'"));
+    for (arguments, status) in [
+        ("jg --bogus testlib", 2),
+        ("check jg --bogus testlib", 2),
+        ("check jg --bogus --protocol=testlib", 3),
+        ("check jg in jury . --protocol kattis --protocol testlib <right", 42),
+    ] {
+        assert_eq!(shell.run(&format!("tristream {arguments}")).status, status, "{arguments}");
+    }
+}
+
+#[test]
+fn every_verdict_replaces_the_last_in_the_report() {
+    let shell = Shell::new();
+    shell.ok("echo 7 >bad; cp data/jg.in in; cp data/jg.out right; echo x >wrong");
+    for (input, output, verdict) in [
+        ("in", "right", "3 cases, all answers right\n"),
+        ("bad", "right", "bad:1: expected a type"),
+        ("in", "wrong", "in:2: wrong answer to case 1"),
+        ("gone", "right", "gone: "),
+    ] {
+        shell.run(&format!("tristream check jg --protocol testlib {input} {output} jury report"));
+        shell.run(&format!("tristream check jg --protocol kattis {input} jury . <{output}"));
+        for report in ["report", "judgemessage.txt"] {
+            assert!(shell.read(report).starts_with(verdict), "{}", shell.read(report));
+        }
+    }
+}
+
+#[test]
+fn show_faults_limits_the_wrong_answers_in_the_text_the_json_and_the_saved_cases() {
+    let shell = Shell::new();
+    for (job, workload) in WORKLOADS {
+        shell.ok(&format!("tristream gen {workload} --cases 5K >in; tristream {job} in >right"));
+        shell.ok("sed '0~100s/.*/?/' right >out");
+        for (limit, shown) in [("0", 0), ("3", 3), ("all", 50)] {
+            let flags = format!("--keep-going --json --show-faults {limit} --save-wrong saved");
+            let outcome = shell.run(&format!("tristream check {job} in out {flags}"));
+            let verdict: Value = serde_json::from_str(&outcome.stdout).unwrap();
+            assert_eq!(verdict["wrong_answers"].as_array().unwrap().len(), shown);
+            assert_eq!(
+                (&verdict["wrong"], &verdict["first_wrong"]["case"]),
+                (&json!(50), &json!(100))
+            );
+            assert_eq!(outcome.stderr.matches("wrong answer to case").count(), shown);
+            let expected = shell.ok(&format!("sed -n '0~100p' right | sed -n '1,{shown}p'"));
+            assert_eq!(
+                shell.ok(&format!("tristream {job} saved")),
+                if shown == 0 { "" } else { &expected }
+            );
+        }
+    }
+}
+
+#[test]
+fn saved_cases_are_whole_and_as_written_from_any_kind_of_input() {
+    let shell = Shell::new();
+    let long = format!("b 00{}\n", "10".repeat(100_000));
+    for (job, input, answers, saved) in [
+        ("ancient", format!("3\nb 1\n{long}a 0"), "a 1\na 1\nb 1\n", format!("1\n{long}")),
+        ("ancient --keep-going", "b 2\nb 000\na 1".into(), "?\n?\n?\n", "2\nb 000\na 1\n".into()),
+        ("ancient --lines", "b 1\nb 0\n".into(), "a 1\n", "b 0\n".into()),
+        ("calc", "1\n1\n\ns+21\r\n\u{A0}\n03\r\n".into(), "1\n1\n", "s+21\r\n03\r\n".into()),
+        ("calc --lines", "1 1\n21 3\n".into(), "1\n1\n", "21 3\n".into()),
+        ("jg", "1\nSET R1\n".into(), "0001100000100000\n", String::new()),
+    ] {
+        shell.write("in", input);
+        shell.write("out", answers);
+        shell.ok("gzip <in >in.gz");
+        for cases in ["in", "in.gz", "- <in", "<(cat in.gz)"] {
+            shell.write("saved", "stale");
+            shell.run(&format!("tristream check {job} {cases} out --save-wrong saved"));
+            assert!(shell.read("saved") == saved, "{job} {cases}");
+        }
     }
 }

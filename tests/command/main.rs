@@ -20,3 +20,4 @@ mod shard;
 mod shell;
 mod shortest;
 mod tools;
+mod validate;

@@ -1,290 +1,289 @@
-//! An `ancient` answer is a letter and its digits, which may be spaced or wrapped in any way.
+//! Judges `ancient`, where an answer is a letter and its digits, spaced or wrapped in any way.
 //!
-//! Checking is the easy direction, and converts nothing. A right answer has a symbol for each of
-//! its case, and the two differ exactly at the letter and after each 1 of whichever is binary:
+//! Both sides are reduced to their symbols, the bytes that are not white space, and `compare.rs`
+//! passes over long runs of right answers at once. This file judges the cases that it leaves: those
+//! at a wrong answer, and those at the end of a chunk. Each takes three steps:
+//! [`start_case`](Judge::start_case), [`judge_digits`](Judge::judge_digits) for each chunk that it
+//! spans, and [`finish_case`](Judge::finish_case).
 //!
-//! ```text
-//! cases     b 1 0 1 1 a 1 1 0
-//! answers   a 1 1 1 0 b 1 0 0
-//! binary      1 0 1 1   1 0 0
-//! differ    1 0 1 0 1 1 0 1 0
-//! ```
+//! Lines do not matter to a right answer. They only decide which answer some wrong text is part of,
+//! so that one bad line costs one answer:
 //!
-//! That is tested on 64 symbols at once, across cases. Where it fails, they are judged one by one.
+//! - A line that starts with a digit continues an answer that is short of digits, or is already
+//!   wrapped. Any other line starts the next answer.
+//! - Text after a right answer on its line spoils that answer, unless it starts as the next must.
+//! - A wrong answer that started a line takes the rest of it. One that did not ends at a letter.
 
-mod cursor;
+mod answers;
+mod cases;
+mod compare;
 mod symbols;
 
-use std::ops::ControlFlow;
+use self::answers::{AnswerCursor, AnswerReader, AnswerTrail};
+use self::cases::{CaseCursor, CaseReader, CaseTrail};
+use super::sides::Check;
+use super::verdict::{Score, Verdict, WrongAnswer};
+use crate::ancient::System;
+use crate::lines::Options;
+use crate::stream::Error;
 
-use self::cursor::{Cursor, Trail};
-use self::symbols::{Answers, Cases, Symbols};
-use super::sides::{DONE, GO_ON, Score, Side, Step, Trial};
-use super::verdict::{Finding, Verdict};
-use crate::ancient::{Event, System};
-use crate::lines::Quote;
-use crate::simd::{RunFinder, low_bits};
-use crate::stream::{Error, Position};
-
-type CaseSide<'a> = Side<'a, Cases>;
-
-pub(super) fn check(is_one_line: bool, trial: Trial) -> Result<Verdict, Error> {
-    let cases = Cases { is_one_line, keep_going: trial.report.keeps_going() };
-    let (mut judge, mut trail) = (Judge::default(), Trail::default());
-    trial.run((&cases, &Answers), |cases, side, score, helpers| {
-        judge.step(cases, &mut Cursor { side, trail: &mut trail, helpers }, score)
-    })
+pub(super) fn check(check: Check, options: Options, is_strict: bool) -> Result<Verdict, Error> {
+    let mut case_trail = CaseTrail::default();
+    let mut answer_trail = AnswerTrail::default();
+    let mut open = None;
+    let mut suspect = None;
+    check.run(
+        &CaseReader { options },
+        &AnswerReader { is_strict },
+        |cases, answers, score, helpers| {
+            let cases = CaseCursor { side: cases, trail: &mut case_trail, helpers };
+            let answers = AnswerCursor { side: answers, trail: &mut answer_trail, helpers };
+            let mut judge = Judge { cases, answers, score, suspect: &mut suspect };
+            open = judge.step(open.take())?;
+            Ok(())
+        },
+    )
 }
 
-#[derive(Default)]
-struct Judge {
-    open: Option<Open>,
-    /// How many cases have started in the present chunk.
-    started: usize,
+struct Judge<'a, 'c, 'o> {
+    cases: CaseCursor<'a, 'c>,
+    answers: AnswerCursor<'a, 'o>,
+    score: &'a mut Score,
+    /// What to say of the last answer, if the letter after it on its line starts no right answer.
+    suspect: &'a mut Option<WrongAnswer>,
 }
 
-/// The case being judged.
-#[derive(Default)]
-struct Open {
-    is_binary: bool,
+/// A case that is being judged.
+struct OpenCase {
+    /// `None` once it turns out to be malformed.
+    system: Option<System>,
+    /// How many of its digits have been passed.
+    digits: u64,
+    /// The last of those in binary, which the next digit of the answer depends on.
     last_binary: bool,
-    /// How many digits it has had, and the first 64.
-    len: u64,
-    head: u64,
-    has_letter: bool,
-    /// It stands only once the case has ended, as the rest of that may be malformed.
-    finding: Option<Finding>,
-    is_malformed: bool,
+    /// The first byte of its answer, and whether that starts a line.
+    first_byte: Option<u8>,
+    starts_line: bool,
+    /// Where the answer first goes wrong. The answers wait there until the case has ended, since the
+    /// rest of it may be malformed.
+    mismatch: Option<Mismatch>,
 }
 
-impl Judge {
-    fn step(&mut self, cases: &mut CaseSide, answers: &mut Cursor, score: &mut Score) -> Step {
-        let symbols = cases.slot.as_ref().map(|slot| &slot.product);
-        let Some(symbols) = symbols.filter(|symbols| cases.at < symbols.len) else {
-            if symbols.is_some_and(|symbols| symbols.is_closed)
-                && self.close(cases, answers, score)?.is_break()
-            {
-                return DONE;
+#[derive(Clone, Copy)]
+struct Mismatch {
+    /// Which digit, counted from 1. The letter is 0.
+    place: u64,
+    expected: u8,
+}
+
+impl Judge<'_, '_, '_> {
+    /// Takes one step in the case that is open, and returns the case that is open afterwards.
+    fn step(&mut self, open: Option<OpenCase>) -> Result<Option<OpenCase>, Error> {
+        match (open, self.cases.peek()) {
+            (None, Some(_)) => {
+                self.skip_right_cases()?;
+                let system = self.cases.start_case();
+                self.start_case(system).map(Some)
             }
-            self.started = 0;
-            return if cases.next_chunk(answers.helpers)? {
-                GO_ON
-            } else {
-                expect_end(answers, score)
-            };
-        };
-
-        let is_right_so_far = self.open.as_ref().is_none_or(|open| open.finding.is_none());
-        let passed = if is_right_so_far {
-            self.pass_agreeing(symbols, cases.at, answers, score)?
-        } else {
-            let len = symbols.count_digits(cases.at);
-            self.open.iter_mut().for_each(|open| open.add_digits(symbols, cases.at, len));
-            len
-        };
-        if passed > 0 {
-            cases.at += passed;
-            return GO_ON;
-        }
-
-        let word = symbols.word(cases.at);
-        let [starts, bit, is_odd] = [word.starts, word.bits, word.odd].map(|bits| bits & 1 == 1);
-        if starts && self.open.is_some() {
-            return self.close(cases, answers, score);
-        }
-        if starts {
-            (self.started, score.verdict.cases) = (self.started + 1, score.verdict.cases + 1);
-        }
-        let open = self.open.get_or_insert_with(|| Open { is_binary: !bit, ..Open::default() });
-        if is_odd {
-            open.is_malformed = true;
-            cases.at += 1;
-            return self.close(cases, answers, score);
-        }
-        // Had the symbol been right, it would have been passed.
-        open.finding = Some(open.explain(starts, bit, answers)?);
-        cases.at += usize::from(starts);
-        GO_ON
-    }
-
-    /// Moves the answers past the symbols that agree with those from `at` on, and returns how many.
-    fn pass_agreeing(
-        &mut self,
-        cases: &Symbols,
-        at: usize,
-        answers: &mut Cursor,
-        score: &mut Score,
-    ) -> Result<usize, Error> {
-        if !answers.has_more()? {
-            return Ok(0);
-        }
-        let (found, found_at) = (&answers.side.current().product, answers.side.at);
-        let most = (cases.len - at).min(found.len - found_at);
-        let (is_binary, last_binary) =
-            self.open.as_ref().map_or((false, false), |it| (it.is_binary, it.last_binary));
-        let (mut binary_case, mut last_binary) =
-            (RunFinder { carry: is_binary }, u64::from(last_binary));
-        let (mut passed, mut started, mut last_start) = (0, 0, None);
-        while passed < most {
-            let (case, answer) = (cases.word(at + passed), found.word(found_at + passed));
-            let in_binary = binary_case.after(case.starts & !case.bits, !case.starts);
-            let binary = (case.bits & in_binary | answer.bits & !in_binary) & !case.starts;
-            let differ = case.starts | binary << 1 | last_binary;
-            let wrong = case.odd
-                | answer.odd
-                | case.starts ^ answer.starts
-                | case.bits ^ answer.bits ^ differ;
-            let len = (wrong.trailing_zeros() as usize).min(most - passed);
-            let starts = case.starts & low_bits(len);
-            started += starts.count_ones() as usize;
-            last_start = starts.checked_ilog2().map(|last| passed + last as usize).or(last_start);
-            if len < 64 {
-                last_binary = (binary << 1 | last_binary) >> len & 1;
-                passed += len;
-                break;
+            (Some(case), _) if case.system.is_none() => self.finish_case(&case).map(|()| None),
+            (Some(case), Some(next)) if next.is_digit() => self.judge_digits(case).map(Some),
+            (Some(case), Some(next)) if next.is_letter() => self.finish_case(&case).map(|()| None),
+            (Some(case), Some(_fault)) => {
+                self.cases.advance(1);
+                Ok(Some(OpenCase { system: None, ..case }))
             }
-            (passed, last_binary) = (passed + 64, binary >> 63);
-        }
-
-        if let Some(start) = last_start {
-            let is_binary = cases.word(at + start).bits & 1 == 0;
-            self.open = Some(Open { is_binary, has_letter: true, ..Open::default() });
-        }
-        if let Some(open) = &mut self.open {
-            let first = last_start.map_or(0, |start| start + 1);
-            open.add_digits(cases, at + first, passed - first);
-            open.last_binary = last_binary == 1;
-        }
-        (self.started, answers.side.at) = (self.started + started, found_at + passed);
-        score.verdict.cases += started as u64;
-        Ok(passed)
-    }
-
-    /// Ends the open case, and leaves the answers at the start of the next.
-    fn close(&mut self, cases: &CaseSide, answers: &mut Cursor, score: &mut Score) -> Step {
-        let Some(mut open) = self.open.take() else { return GO_ON };
-        if open.is_malformed && !score.keep_going {
-            return GO_ON;
-        }
-        let next = answers.peek()?;
-        let finding = match (open.finding.take(), next) {
-            (_, None) if !open.has_letter => Finding::missing(),
-            (_, Some(b'i')) if open.is_malformed => {
-                let line = answers.line();
-                if answers.take_line(false)?.bytes() == b"invalid" {
-                    return GO_ON;
+            (Some(case), None) if self.cases.ends_with_chunk() => {
+                self.finish_case(&case).map(|()| None)
+            }
+            (open, None) => {
+                if !self.cases.next_chunk()? {
+                    self.expect_end()?;
                 }
-                open.has_letter = true;
-                Finding::not_invalid(line)
+                Ok(open)
             }
-            _ if open.is_malformed => Finding::not_invalid(answers.line()),
-            (Some(finding), _) => finding,
-            (None, Some(b'0'..=b'9')) => Finding::incorrect(
-                answers.line(),
-                format!("the answer goes on after digit {}, its last", open.len),
-            ),
-            (None, _) => return GO_ON,
-        };
-        let flow =
-            score.add_wrong(|number| finding.about(number, Some(self.line(cases)), open.text()));
-        if flow == ControlFlow::Continue(()) {
-            open.skip_answer(answers)?;
         }
-        Ok(flow)
     }
 
-    /// The line of the last case that has started. The symbols have no lines, so this reads the
-    /// chunk again.
-    fn line(&self, cases: &CaseSide) -> u64 {
-        let (chunk, mut parser) = (&cases.current().chunk, cases.current().before.clone());
-        let (mut line, mut started) = (chunk.line_number(Position::default()), 0);
-        for &byte in chunk.text() {
-            if started == self.started {
+    fn skip_right_cases(&mut self) -> Result<(), Error> {
+        if self.answers.has_more()? {
+            let (count, symbols) = compare::right_cases(self.cases.rest(), self.answers.rest());
+            self.cases.skip_cases(count, symbols);
+            self.answers.advance(symbols);
+            self.score.verdict.cases += count as u64;
+            self.suspect.take_if(|_| count > 0);
+        }
+        Ok(())
+    }
+
+    /// Judges the letter of the answer to a case in `system`.
+    fn start_case(&mut self, system: Option<System>) -> Result<OpenCase, Error> {
+        let first_byte = self.answers.start_answer()?;
+        let starts_line = self.answers.starts_line();
+        let case = OpenCase {
+            system,
+            digits: 0,
+            last_binary: false,
+            first_byte,
+            starts_line,
+            mismatch: None,
+        };
+        let Some(expected) = system.map(|system| system.other().letter()) else { return Ok(case) };
+        if first_byte != Some(expected) || self.answers.rest().first().is_fault() {
+            return self.note_mismatch(case, Mismatch { place: 0, expected });
+        }
+        self.answers.advance(1);
+        Ok(case)
+    }
+
+    /// Passes the case's digits up to a mismatch, or the end of either side's chunk.
+    fn judge_digits(&mut self, mut case: OpenCase) -> Result<OpenCase, Error> {
+        let mut passed = 0;
+        if case.mismatch.is_some() {
+            passed = self.cases.rest().count_digits();
+        } else if self.answers.has_more()? {
+            let is_binary = case.system == Some(System::Binary);
+            let (digits, answer) = (self.cases.rest(), self.answers.rest());
+            passed = compare::right_digits(digits, answer, is_binary, &mut case.last_binary);
+            self.answers.advance(passed);
+        }
+        if passed == 0 {
+            let expected = b'0' + u8::from(self.cases.rest().first().low_bit() ^ case.last_binary);
+            let place = case.digits + 1;
+            return self.note_mismatch(case, Mismatch { place, expected });
+        }
+        self.cases.advance(passed);
+        case.digits += passed as u64;
+        Ok(case)
+    }
+
+    fn note_mismatch(&mut self, case: OpenCase, mismatch: Mismatch) -> Result<OpenCase, Error> {
+        let Some(suspect) = self.suspect.take().filter(|_| case.digits == 0) else {
+            return Ok(OpenCase { mismatch: Some(mismatch), ..case });
+        };
+        // This text only trails the last answer. The case gets another try on the next line.
+        self.score.add_wrong(|| suspect);
+        if self.score.is_final {
+            return Ok(case);
+        }
+        if self.answers.has_more()? && !self.answers.starts_line() {
+            self.answers.skip_line()?;
+        }
+        self.start_case(case.system)
+    }
+
+    /// Scores a case that has ended, and leaves the answers at the start of the next.
+    fn finish_case(&mut self, case: &OpenCase) -> Result<(), Error> {
+        *self.suspect = None;
+        if case.system.is_none() && !self.score.keep_going {
+            // The engine is about to report the fault.
+            return Ok(());
+        }
+        self.score.verdict.cases += 1;
+        let next = self.answers.peek()?;
+        let number = self.score.verdict.cases;
+        let (cases, answers) = (&mut self.cases, &mut self.answers);
+        let mut name_case =
+            |wrong: WrongAnswer| wrong.with_case(cases.label(number, case.system.is_some()));
+        match (case.system, case.mismatch) {
+            _ if case.first_byte.is_none() => {
+                self.score.add_wrong(|| name_case(WrongAnswer::missing()))
+            }
+            (None, _) if answers.take_invalid()? => return Ok(()),
+            (None, _) => {
+                self.score.add_wrong(|| name_case(WrongAnswer::not_invalid(answers.first_line())));
+            }
+            (_, Some(mismatch)) => {
+                self.score.add_wrong(|| name_case(mismatch.explain(next, answers)))
+            }
+            (_, None) => {
+                let Some(wrong) = self.judge_what_follows(case, next)? else { return Ok(()) };
+                self.score.add_wrong(|| wrong);
+            }
+        }
+        if self.score.is_final { Ok(()) } else { self.skip_wrong_answer(case) }
+    }
+
+    /// Decides whether the text after an answer that is right so far, which starts with `next`,
+    /// spoils it.
+    fn judge_what_follows(
+        &mut self,
+        case: &OpenCase,
+        next: Option<u8>,
+    ) -> Result<Option<WrongAnswer>, Error> {
+        let Some(next) = next else { return Ok(None) };
+        let is_on_new_line = self.answers.starts_line();
+        if is_on_new_line && !next.is_ascii_digit() || is_letter(next) && !case.starts_line {
+            return Ok(None);
+        }
+        let label = self.cases.label(self.score.verdict.cases, true);
+        let line = self.answers.line();
+        let reason = if is_letter(next) {
+            let letter = char::from(next);
+            let reason = format!("the '{letter}' after the answer does not start the next answer");
+            *self.suspect = Some(WrongAnswer::incorrect(line, reason).with_case(label));
+            return Ok(None);
+        } else if !next.is_ascii_digit() {
+            format!("text after the answer: '{}'", self.answers.quote_line(self.score.keep_going)?)
+        } else if is_on_new_line && !self.answers.is_wrapped() && self.cases.has_more()? {
+            return Ok(None);
+        } else {
+            format!("the answer goes on after digit {}, its last", case.digits)
+        };
+        Ok(Some(WrongAnswer::incorrect(line, reason).with_case(label)))
+    }
+
+    fn skip_wrong_answer(&mut self, case: &OpenCase) -> Result<(), Error> {
+        let answers = &mut self.answers;
+        let has_letter = case.first_byte.is_some_and(|byte| !byte.is_ascii_digit());
+        while let Some(next) = answers.peek()? {
+            let is_digit = matches!(next, b'0' | b'1');
+            let is_over = if !case.starts_line {
+                is_letter(next) || !is_digit && answers.starts_line()
+            } else {
+                let is_short = answers.answer_len() < case.digits + u64::from(has_letter);
+                answers.starts_line() && !(is_digit && (is_short || answers.is_wrapped()))
+            };
+            if is_over && answers.answer_len() > 0 {
                 break;
+            } else if case.starts_line {
+                answers.skip_line()?;
+            } else {
+                answers.advance(answers.rest().count_digits().max(1));
             }
-            let (was_in_case, mut is_malformed) = (parser.is_in_case(), false);
-            parser.push(byte, line, &mut |event| {
-                is_malformed |= matches!(event, Event::Malformed(_))
-            });
-            started += usize::from(!was_in_case && (parser.is_in_case() || is_malformed));
-            line += u64::from(byte == b'\n' && started < self.started);
         }
-        line
+        Ok(())
+    }
+
+    fn expect_end(&mut self) -> Result<(), Error> {
+        if self.answers.has_more()? {
+            self.score.add_extra(self.answers.line(), self.answers.quote_line(false)?);
+        }
+        self.score.is_final = true;
+        Ok(())
     }
 }
 
-impl Open {
-    fn add_digits(&mut self, cases: &Symbols, at: usize, len: usize) {
-        self.head |= (cases.word(at).bits & low_bits(len)).unbounded_shl(self.len.min(64) as u32);
-        self.len += len as u64;
-    }
-
-    fn system(&self) -> System {
-        if self.is_binary { System::Binary } else { System::Ancient }
-    }
-
-    fn text(&self) -> Option<String> {
-        let mut text = Quote::new(&[self.system().letter(), b' ']);
-        (0..self.len.min(64)).for_each(|at| text.push(b'0' + (self.head >> at & 1) as u8));
-        (!self.is_malformed).then(|| text.to_string())
-    }
-
-    /// Why the next symbol of the answers does not go with the case's letter, or with its next digit.
-    fn explain(
-        &self,
-        is_letter: bool,
-        digit: bool,
-        answers: &mut Cursor,
-    ) -> Result<Finding, Error> {
-        let (found, place) = (answers.peek()?, self.len + 1);
-        if is_letter && found.is_none() {
-            return Ok(Finding::missing());
-        }
-        let shown = found.unwrap_or_default().escape_ascii();
-        let reason = match found {
-            _ if is_letter => {
-                format!(
-                    "expected the letter '{}', found '{shown}'",
-                    char::from(self.system().other().letter())
-                )
-            }
-            None | Some(b'a' | b'b') => {
-                return Ok(Finding::incorrect(
-                    answers.last_line(),
-                    format!("the answer ends before digit {place}"),
-                ));
-            }
-            Some(b'0') if place == 1 => "the answer has a leading zero".into(),
-            _ => format!(
-                "expected {} as digit {place}, found '{shown}'",
-                u8::from(digit ^ self.last_binary)
-            ),
+impl Mismatch {
+    /// `found` is the next byte of `answers`, which still wait at the mismatch.
+    fn explain(self, found: Option<u8>, answers: &AnswerCursor) -> WrongAnswer {
+        let Self { place, expected } = self;
+        let is_next_answer =
+            |byte| is_letter(byte) || !byte.is_ascii_digit() && answers.starts_line();
+        let Some(found) = found.filter(|&byte| place == 0 || !is_next_answer(byte)) else {
+            let reason = format!("the answer ends before digit {place}");
+            return WrongAnswer::incorrect(answers.last_line(), reason);
         };
-        Ok(Finding::incorrect(answers.line(), reason))
-    }
-
-    /// Moves past its wrong answer.
-    fn skip_answer(&self, answers: &mut Cursor) -> Result<(), Error> {
-        let is_letter = |byte| matches!(byte, Some(b'a' | b'b'));
-        if !self.has_letter && !is_letter(answers.peek()?) {
-            // A line of other text is an answer. At the end of a line it only trails the last one.
-            let is_answer = answers.starts_line();
-            answers.take_line(false)?;
-            if is_answer {
-                return answers.skip_rest();
-            }
-        }
-        if !self.has_letter && is_letter(answers.peek()?) {
-            answers.side.at += 1;
-        }
-        answers.skip_rest()
+        let (wanted, shown) = (char::from(expected), found.escape_ascii());
+        let reason = match (place, found) {
+            _ if found == expected => format!("expected white space before '{shown}'"),
+            (0, _) => format!("expected the letter '{wanted}', found '{shown}'"),
+            (1, b'0') => "the answer has a leading zero".into(),
+            _ => format!("expected {wanted} as digit {place}, found '{shown}'"),
+        };
+        WrongAnswer::incorrect(answers.line(), reason)
     }
 }
 
-fn expect_end(answers: &mut Cursor, score: &mut Score) -> Step {
-    if answers.has_more()? {
-        let extra = Finding::extra(answers.line(), answers.take_line(true)?);
-        let _ = score.add_wrong(|cases| extra.about(cases + 1, None, None));
-    }
-    DONE
+fn is_letter(byte: u8) -> bool {
+    matches!(byte, b'a' | b'b')
 }

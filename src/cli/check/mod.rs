@@ -1,0 +1,244 @@
+//! The subcommand `check`.
+
+mod save;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde_json::{Value, json};
+use tristream::calc::Budget;
+use tristream::{Error, Fault, Flaw, Job, Runner, Verdict, WrongAnswer};
+
+use self::save::Saver;
+use super::failure::{Failure, count, message, name_of, write_stderr};
+use super::input::{self, dash};
+use super::output::print;
+use super::progress::{Progress, When};
+use super::protocol::{self, KATTIS_ACCEPTED, KATTIS_REJECTED, Protocol, TESTLIB_FAILURE};
+use super::values;
+use super::watch::{self, Watch};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// The problem
+    #[arg(value_parser = values::job())]
+    job: Job,
+    /// The cases
+    input: PathBuf,
+    /// The answers [default: standard input], then the jury's answers, which are not read
+    #[arg(value_name = "OUTPUT [ANSWER]")]
+    rest: Vec<PathBuf>,
+
+    /// Read one case to a line
+    #[arg(long, help_heading = "Judging")]
+    lines: bool,
+    /// Demand calc keys in lower case, and blanks between keys and between ancient digits
+    #[arg(long, help_heading = "Judging")]
+    strict: bool,
+    /// Refuse calc keys that are not the fewest
+    #[arg(long, help_heading = "Judging")]
+    shortest: bool,
+    /// Count every wrong answer, and take "invalid" for a malformed case
+    #[arg(long, help_heading = "Judging")]
+    keep_going: bool,
+
+    /// Write the verdict as JSON
+    #[arg(long, help_heading = "Reporting")]
+    json: bool,
+    /// With --keep-going, describe this many wrong answers and as many faults, or all
+    #[arg(long, value_name = "N", default_value = "20", value_parser = watch::faults_wanted)]
+    #[arg(help_heading = "Reporting")]
+    show_faults: u64,
+    /// Write the cases of the wrong answers that are described, whole, as an input for the job
+    #[arg(long, value_name = "FILE", help_heading = "Reporting")]
+    save_wrong: Option<PathBuf>,
+
+    #[command(flatten)]
+    caller: protocol::Options,
+
+    /// Threads to use [default: one for each core]
+    #[arg(short = 'j', long, value_name = "N", value_parser = values::threads, help_heading = "Running")]
+    threads: Option<NonZeroUsize>,
+    /// When to show progress on standard error
+    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Running")]
+    progress: When,
+}
+
+impl Options {
+    /// Whether they have all that Kattis passes before a problem's own flags.
+    pub fn has_feedback_dir(&self) -> bool {
+        self.caller.protocol == Some(Protocol::Kattis) && self.rest.len() >= 2
+    }
+
+    fn answers_path(&self) -> Result<&Path, Failure> {
+        let usage = |text: &str| Err(Failure::Usage(text.into()));
+        match (self.caller.protocol, &self.rest[..]) {
+            (None, []) | (Some(Protocol::Kattis), [_, _, ..]) => Ok(dash()),
+            (None, [output] | [output, _]) => Ok(output),
+            (Some(Protocol::Testlib), [output, _] | [output, _, _]) => Ok(output),
+            (None, _) => usage("check takes INPUT [OUTPUT [ANSWER]]"),
+            (Some(Protocol::Testlib), _) => usage("testlib takes INPUT OUTPUT ANSWER [REPORT]"),
+            (Some(Protocol::Kattis), _) => usage("kattis takes INPUT ANSWER FEEDBACK_DIR"),
+        }
+    }
+
+    /// Where a contest system wants the verdict.
+    fn report_path(&self) -> Option<PathBuf> {
+        match (self.caller.protocol?, &self.rest[..]) {
+            (Protocol::Testlib, [_, _, report]) => Some(report.clone()),
+            (Protocol::Kattis, [_, folder, ..]) => Some(folder.join("judgemessage.txt")),
+            _ => None,
+        }
+    }
+
+    /// How many wrong answers to describe. The one that stops a check always is.
+    fn most_shown(&self) -> usize {
+        if self.keep_going { self.show_faults.try_into().unwrap_or(usize::MAX) } else { 1 }
+    }
+
+    fn runner(&self) -> Result<Runner, Failure> {
+        let runner = Runner::new(self.job).lines(self.lines).keep_going(self.keep_going);
+        // The JSON has the first wrong answer even if none is to be listed.
+        let runner = runner.strict(self.strict).describe_wrong_answers(self.most_shown().max(1));
+        let runner = match (self.shortest, self.job) {
+            (false, _) => runner,
+            (true, Job::Calc) => runner.shortest(Budget::default()),
+            (true, _) => return Err(Failure::Usage("--shortest is for calc".into())),
+        };
+        values::configure(runner, self.threads)
+    }
+}
+
+/// Returns the exit status.
+pub(super) fn run(options: &Options) -> u8 {
+    let mut report = Vec::new();
+    let mut result = check(options, &mut report);
+    if let Some(path) = options.report_path() {
+        report.extend(result.as_ref().err().map(Failure::to_string));
+        let written = fs::write(&path, report.join("\n") + "\n");
+        let written = written.or_else(|it| Failure::Write(name_of(&path), it).unless_closed_pipe());
+        result = result.and_then(|is_right| written.map(|()| is_right));
+    }
+    let is_output_missing = matches!(&result, Err(Failure::Read(name, error))
+        if error.kind() == io::ErrorKind::NotFound && *name != input::name(&options.input));
+    match (result.map_err(Failure::report), options.caller.protocol) {
+        (Ok(true), Some(Protocol::Kattis)) => KATTIS_ACCEPTED,
+        (Ok(false), Some(Protocol::Kattis)) => KATTIS_REJECTED,
+        (Ok(is_right), _) => u8::from(!is_right),
+        (Err(_), Some(Protocol::Testlib)) if !is_output_missing => TESTLIB_FAILURE,
+        (Err(status), _) => status,
+    }
+}
+
+/// Returns whether the answers are right. The lines of the verdict also go to `report`.
+fn check(options: &Options, report: &mut Vec<String>) -> Result<bool, Failure> {
+    let answers = options.answers_path()?;
+    let (input_name, answers_name) = (input::name(&options.input), input::name(answers));
+    let (verdict, saver) = judge(options, answers)?;
+
+    let shown = &verdict.wrong_answers[..verdict.wrong_answers.len().min(options.most_shown())];
+    report.extend(shown.iter().map(|wrong| describe(wrong, &input_name, &answers_name)));
+    let cases = count(verdict.cases, "case");
+    if verdict.is_right() {
+        report.push(format!("{cases}, all answers right"));
+    } else if options.keep_going {
+        report.push(format!("{cases}, {}", count(verdict.wrong, "wrong answer")));
+    }
+
+    // A testlib checker says all that it has to say on standard error.
+    if !verdict.is_right() || options.caller.protocol == Some(Protocol::Testlib) {
+        write_stderr(&report.iter().map(message).collect::<String>());
+    } else if !options.json {
+        print_line(report.concat())?;
+    }
+    if options.json {
+        print_line(to_json(&verdict, shown))?;
+    }
+    if let Some(saver) = saver {
+        saver.save(shown, options.job, options.lines).or_else(Failure::unless_closed_pipe)?;
+    }
+    match verdict.fault_count {
+        0 => Ok(verdict.is_right()),
+        faults => Err(Failure::Content(format!("{input_name}: {} in all", count(faults, "fault")))),
+    }
+}
+
+/// Opens the files, and runs the check.
+fn judge<'a>(
+    options: &'a Options,
+    answers_path: &Path,
+) -> Result<(Verdict, Option<Saver<'a>>), Failure> {
+    if options.input == dash() && answers_path == dash() {
+        return Err(Failure::Usage("INPUT and OUTPUT cannot both be standard input".into()));
+    }
+    let mut runner = options.runner()?;
+    // Both are opened before either is read, as one program may be waiting to write to both.
+    let (cases, mut answers) = (input::open_raw(&options.input)?, input::open_raw(answers_path)?);
+    let mut cases = input::unpack(cases, &options.input, None)?;
+    // Under a protocol, whatever a contestant writes is an answer, and must not make the judge fail.
+    if options.caller.protocol.is_none() {
+        answers = input::unpack(answers, answers_path, None)?;
+    }
+    let mut saver = None;
+    if let Some(path) = &options.save_wrong {
+        cases = saver.insert(Saver::new(path, &options.input)?).watch(cases)?;
+    }
+
+    // Answers from a pipe come from a program that may have a bar of its own.
+    let progress = Progress::start(options.progress, answers.size().is_some(), || cases.size());
+    let mut watch = Watch::new(progress, options.show_faults);
+    let input_name = input::name(&options.input);
+    let result = runner.check_watched(cases, answers, watch.start_input(&input_name));
+    drop(watch);
+    if let (Err(Error::Malformed(fault)), true) = (&result, options.json) {
+        let mut verdict = Verdict::default();
+        verdict.cases = runner.summary().cases;
+        verdict.fault_count = 1;
+        verdict.faults.push(fault.clone());
+        print_line(to_json(&verdict, &[]))?;
+    }
+    let failed = |error| Failure::of_run(error, &input_name, &input::name(answers_path));
+    Ok((result.map_err(failed)?, saver))
+}
+
+fn print_line(text: impl std::fmt::Display) -> Result<(), Failure> {
+    print(format!("{text}\n")).or_else(Failure::unless_closed_pipe)
+}
+
+/// The message about a wrong answer, given the names of both files.
+pub(super) fn describe(wrong: &WrongAnswer, input: &str, answers: &str) -> String {
+    let place = wrong.answer_line.map_or(answers.into(), |line| format!("{answers}:{line}"));
+    let Some(line) = wrong.case_line else { return format!("{place}: {}", wrong.reason) };
+    let text = wrong.case_text.as_ref().map_or(String::new(), |text| format!(", '{text}'"));
+    format!("{input}:{line}: wrong answer to case {}{text}: {place}: {}", wrong.case, wrong.reason)
+}
+
+/// `shown` are the wrong answers to list.
+fn to_json(verdict: &Verdict, shown: &[WrongAnswer]) -> Value {
+    let wrong_answer = |wrong: &WrongAnswer| {
+        let flaw = match wrong.flaw {
+            Flaw::Missing => "missing",
+            Flaw::Extra => "extra",
+            Flaw::NotShortest => "not_shortest",
+            _ => "incorrect",
+        };
+        json!({
+            "case": wrong.case,
+            "input_line": wrong.case_line,
+            "output_line": wrong.answer_line,
+            "input": wrong.case_text,
+            "flaw": flaw,
+            "reason": wrong.reason,
+        })
+    };
+    let fault = |fault: &Fault| json!({ "input_line": fault.line, "reason": fault.cause });
+    json!({
+        "cases": verdict.cases,
+        "wrong": verdict.wrong,
+        "first_wrong": verdict.wrong_answers.first().map(wrong_answer),
+        "wrong_answers": shown.iter().map(wrong_answer).collect::<Value>(),
+        "faults": verdict.fault_count,
+        "first_fault": verdict.faults.first().map(fault),
+    })
+}

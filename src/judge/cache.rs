@@ -1,0 +1,181 @@
+//! Remembers the record of each short text, in one hash table that all threads share.
+//!
+//! Huge files repeat the same few thousand cases and answers. So the judge needs no kernel of its
+//! own to be quick: it reads each text once with the plain parser, and looks it up from then on.
+//!
+//! An entry is written once and never replaced, so a lookup takes no lock and writes nothing. A
+//! thread claims an empty entry by its tag, stores the text, and then publishes the final tag with
+//! `Release`. A reader loads the tag with `Acquire` before it looks at the text. A text that finds
+//! no empty entry is worked out afresh each time.
+
+use std::hint::select_unpredictable;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use fearless_simd::{dispatch, prelude::*};
+
+use crate::lines::{BATCH, Batch, Layout, for_each_batch};
+use crate::simd::prefetch;
+use crate::stream::{Error, Output, Position, Text};
+
+/// All that a check needs to know of one case or one answer.
+pub(super) type Record = u32;
+
+/// The record of a blank line, which is not written out.
+pub(super) const BLANK: Record = Record::MAX;
+
+/// A text with its line ends, padded with zeros. Every case in the standard spelling fits.
+type Key = [u64; 3];
+const LONGEST: usize = size_of::<Key>();
+
+/// A tag and a [`Key`]. The tag has the record in its high half, and in its low half one of the two
+/// constants below or the text's hash.
+type Entry = [AtomicU64; 4];
+const EMPTY: u64 = 0;
+const CLAIMED: u64 = 1;
+
+/// Two entries, which fill a cache line.
+type Bucket = [Entry; 2];
+
+/// That makes 4 MiB, or about two entries for each different case that `jg` has.
+const BUCKETS: usize = 1 << u16::BITS;
+
+pub(super) struct RecordCache(Box<[AtomicU64]>);
+
+impl RecordCache {
+    pub fn new() -> Result<Self, Error> {
+        // The system zeroes each page on first use. One more bucket leaves room to align the rest.
+        let words = (BUCKETS + 1) * size_of::<Bucket>() / size_of::<AtomicU64>();
+        bytemuck::try_zeroed_slice_box(words).map(Self).or(Err(Error::OutOfMemory))
+    }
+
+    /// Writes a record for each case of `text`, and returns how far it got. It asks `work_out` for
+    /// those that it does not know, and stops where that has none.
+    pub fn write_records(
+        &self,
+        text: Text,
+        layout: Layout,
+        work_out: &dyn Fn(&[u8]) -> Option<Record>,
+        output: &mut Output,
+    ) -> Position {
+        let padding = self.0.as_ptr().addr().wrapping_neg() % size_of::<Bucket>();
+        let entries: &[Entry] = self.0[padding / size_of::<AtomicU64>()..].as_chunks().0;
+        let buckets = entries.as_chunks().0.first_chunk().expect("there is a bucket to spare");
+        let table = Table { buckets, work_out };
+        // A CR is taken as part of its line, so the line ends may be mixed.
+        dispatch!(text.vectors.0, simd => {
+            for_each_batch(simd, text, layout, 1, #[inline(always)] |batch| {
+                table.write_batch(simd, batch, output)
+            })
+        })
+    }
+}
+
+struct Table<'a> {
+    buckets: &'a [Bucket; BUCKETS],
+    work_out: &'a dyn Fn(&[u8]) -> Option<Record>,
+}
+
+impl Table<'_> {
+    /// Returns how many cases from the start of the batch have a record.
+    #[inline(always)]
+    fn write_batch<S: Simd>(&self, simd: S, batch: &Batch, output: &mut Output) -> usize {
+        let buckets = self.buckets;
+        let count = batch.count.min(BATCH);
+
+        // Hashing the whole batch first lets its misses of the CPU's cache overlap.
+        let mut hashes = [0; BATCH];
+        for (index, hash) in hashes[..count].iter_mut().enumerate() {
+            *hash = hash_of(key_of(batch, index));
+            prefetch(simd, &buckets[bucket_of(*hash)]);
+        }
+        let room = output.room_array::<{ BATCH * size_of::<Record>() }>().as_chunks_mut().0;
+        let (mut index, mut written) = (0, 0);
+        while index < count {
+            let (key, hash) = (key_of(batch, index), hashes[index]);
+            let [first, second] = &buckets[bucket_of(hash)];
+            let is_first = first[0].load(Relaxed) as u32 == hash;
+            let known = look_up(select_unpredictable(is_first, first, second), key, hash);
+            let Some(record) = known.or_else(|| self.search(batch.case(index), key, hash)) else {
+                break;
+            };
+            debug_assert!(written <= index);
+            room[written % BATCH] = record.to_ne_bytes();
+            written += usize::from(record != BLANK);
+            index += 1;
+        }
+        output.commit(written * size_of::<Record>());
+        index
+    }
+
+    /// Looks through the text's bucket and its neighbour, and adds the text if it is in neither.
+    #[inline(never)]
+    fn search(&self, text: &[u8], key: Key, hash: u32) -> Option<Record> {
+        if text.len() > LONGEST {
+            return (self.work_out)(text);
+        }
+        let entries = [0, 1].into_iter().flat_map(|flip| &self.buckets[bucket_of(hash) ^ flip]);
+        for entry @ [tag, words @ ..] in entries {
+            if let Some(record) = look_up(entry, key, hash) {
+                return Some(record);
+            }
+            if tag.load(Relaxed) == EMPTY {
+                let record = (self.work_out)(text)?;
+                if tag.compare_exchange(EMPTY, CLAIMED, Relaxed, Relaxed).is_ok() {
+                    words.iter().zip(key).for_each(|(word, value)| word.store(value, Relaxed));
+                    tag.store(u64::from(record) << u32::BITS | u64::from(hash), Release);
+                }
+                return Some(record);
+            }
+        }
+        (self.work_out)(text)
+    }
+}
+
+/// The record in `entry`, if that is for `key`.
+#[inline(always)]
+fn look_up([tag, words @ ..]: &Entry, key: Key, hash: u32) -> Option<Record> {
+    let tag = tag.load(Acquire);
+    let mut difference = u64::from(tag as u32 ^ hash);
+    for (word, value) in words.iter().zip(key) {
+        difference |= word.load(Relaxed) ^ value;
+    }
+    (difference == 0).then_some((tag >> u32::BITS) as Record)
+}
+
+/// The key of a case in the batch. If that is too long it is all zeros, which no entry has.
+#[inline(always)]
+fn key_of(batch: &Batch, index: usize) -> Key {
+    /// For each length, a mask with that many bytes of ones.
+    static MASKS: [[u8; LONGEST]; LONGEST + 2] = {
+        let (mut masks, mut len) = ([[0; LONGEST]; LONGEST + 2], 1);
+        while len <= LONGEST {
+            masks[len] = masks[len - 1];
+            masks[len][len - 1] = u8::MAX;
+            len += 1;
+        }
+        masks
+    };
+    let (start, end) = (batch.starts[index], batch.starts[index + 1]);
+    let mask: Key = bytemuck::cast(MASKS[usize::from(end.wrapping_sub(start)).min(LONGEST + 1)]);
+    let text: Key = bytemuck::cast(*batch.bytes::<LONGEST>(start, 0));
+    [text[0] & mask[0], text[1] & mask[1], text[2] & mask[2]]
+}
+
+/// Mixes the words by folded multiplication. The result is never [`EMPTY`] or [`CLAIMED`].
+#[inline(always)]
+fn hash_of(key: Key) -> u32 {
+    /// Arbitrary bits, so that a word of zeros does not wipe the product out.
+    const SEEDS: [u64; 2] = [0x9E37_79B9_7F4A_7C15, 0xD1B5_4A32_D192_ED03];
+
+    let mix = |left: u64, right: u64| {
+        let product = u128::from(left ^ SEEDS[0]) * u128::from(right ^ SEEDS[1]);
+        (product >> u64::BITS) as u64 ^ product as u64
+    };
+    (mix(mix(key[0], key[1]), key[2]) >> u32::BITS) as u32 | 1 << (u32::BITS - 1)
+}
+
+#[inline(always)]
+fn bucket_of(hash: u32) -> usize {
+    hash as usize % BUCKETS
+}
