@@ -176,6 +176,7 @@ impl Buttons {
     }
 
     /// Whether any target can be reached.
+    #[inline]
     pub(crate) fn has_nonzero_digit(self) -> bool {
         self.0 & 0b11_1111_1110 != 0
     }

@@ -23,7 +23,7 @@ mod standard;
 mod validate;
 mod verdict;
 
-pub(crate) use self::reach::Reachable;
+pub(crate) use self::reach::{Reachable, TargetSet};
 pub(crate) use self::sides::Check;
 pub(crate) use self::validate::validate;
 pub use self::verdict::{Flaw, Verdict, WrongAnswer};

@@ -7,15 +7,31 @@ use crate::calc::{Buttons, Key, PerSet, Target};
 /// A bit for each value up to the largest target.
 type Values = [u64; (Target::MAX + 1).div_ceil(64)];
 
+/// The targets that one button set reaches.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct TargetSet(Values);
+
+impl TargetSet {
+    #[inline]
+    pub fn contains(&self, target: Target) -> bool {
+        has(&self.0, target.index())
+    }
+}
+
 /// Answers for any button set, each worked out once. It allocates nothing until it is asked.
 #[derive(Default)]
-pub(crate) struct Reachable(LazyLock<PerSet<OnceLock<Box<Values>>>>);
+pub(crate) struct Reachable(LazyLock<PerSet<OnceLock<Box<TargetSet>>>>);
 
 impl Reachable {
     #[inline]
     pub fn contains(&self, buttons: Buttons, target: Target) -> bool {
+        self.targets(buttons).contains(target)
+    }
+
+    #[inline]
+    pub fn targets(&self, buttons: Buttons) -> &TargetSet {
         let buttons = simplify(buttons);
-        has(self.0[buttons].get_or_init(|| Box::new(reachable_values(buttons))), target.index())
+        self.0[buttons].get_or_init(|| Box::new(TargetSet(reachable_values(buttons))))
     }
 }
 
@@ -28,6 +44,9 @@ fn simplify(buttons: Buttons) -> Buttons {
         buttons.works(Key::Minus) | (buttons.works(Key::Plus) & buttons.works(Key::Negate));
     Buttons::from_bits(if can_subtract {
         bits & nonzero_digits | bit(Key::Minus)
+    } else if buttons.works(Key::Plus) {
+        // Squaring, multiplying and appending a zero are all repeated addition.
+        bits & nonzero_digits | bit(Key::Plus)
     } else {
         bits & !bit(Key::Negate)
     })
@@ -72,6 +91,7 @@ fn reachable_values(buttons: Buttons) -> Values {
     values
 }
 
+#[inline]
 fn has(values: &Values, value: usize) -> bool {
     values[value / 64] >> (value % 64) & 1 == 1
 }

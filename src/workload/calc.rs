@@ -3,12 +3,13 @@
 use std::{io, mem};
 
 use fearless_simd::{dispatch, mask8x16, prelude::*, u8x16};
+use rustc_hash::FxHashMap;
 
 use super::pieces::PieceWriter;
 use super::random::Random;
 use super::text::{Padded, Text};
 use crate::calc::{BUTTON_LETTERS, Buttons, Solver, Target};
-use crate::judge::Reachable;
+use crate::judge::{Reachable, TargetSet};
 
 /// How many button sets `calc-few` has.
 const FEW_SETS: usize = 64;
@@ -26,42 +27,56 @@ pub(super) struct Limits {
     pub buttons: Option<Buttons>,
 }
 
-/// Chooses button sets and targets within the limits.
-struct Chooser {
-    /// Present when only reachable targets may be chosen.
-    reachable: Option<Reachable>,
-    buttons: Option<Buttons>,
-}
-
-impl Chooser {
-    fn new(limits: Limits) -> Self {
-        Self { reachable: limits.is_reachable.then(Reachable::default), buttons: limits.buttons }
-    }
-
-    #[inline(always)]
-    fn allows(&self, buttons: Buttons, target: Target) -> bool {
-        self.reachable.as_ref().is_none_or(|reachable| reachable.contains(buttons, target))
+impl Limits {
+    /// Every button set that a case may have.
+    fn sets(self) -> impl Iterator<Item = Buttons> {
+        Buttons::sets().skip(1).filter(move |&set| self.buttons.is_none_or(|only| set == only))
     }
 
     /// A set that is not empty and has a target to choose.
     #[inline(always)]
-    fn buttons(&self, random: &mut Random) -> Buttons {
+    fn choose_buttons(self, random: &mut Random) -> Buttons {
         if let Some(buttons) = self.buttons {
             return buttons;
         }
         loop {
             let buttons = Buttons::from_bits(1 + random.below(Buttons::SETS - 1) as u16);
-            if self.reachable.is_none() || buttons.has_nonzero_digit() {
+            if !self.is_reachable || buttons.has_nonzero_digit() {
                 return buttons;
             }
         }
     }
+}
 
+/// The reachable targets of some button sets, packed so that random look-ups stay in the cache.
+struct TargetChooser {
+    /// Most sets reach the same targets as another, so a tenth as many entries serve them all.
+    distinct: Vec<TargetSet>,
+    /// For each button set, its place in `distinct`.
+    indices: Vec<u16>,
+}
+
+impl TargetChooser {
+    fn new(sets: impl Iterator<Item = Buttons>) -> Self {
+        let (reachable, mut known) = (Reachable::default(), FxHashMap::default());
+        let (mut distinct, mut indices) = (Vec::new(), vec![0; Buttons::SETS]);
+        for buttons in sets {
+            let targets = reachable.targets(buttons);
+            indices[buttons.index()] = *known.entry(targets).or_insert_with(|| {
+                distinct.push(targets.clone());
+                distinct.len() as u16 - 1
+            });
+        }
+        Self { distinct, indices }
+    }
+
+    /// Draws targets until one is reachable.
     #[inline(always)]
-    fn target(&self, random: &mut Random, buttons: Buttons) -> Target {
+    fn choose(&self, random: &mut Random, buttons: Buttons) -> Target {
+        let targets = &self.distinct[usize::from(self.indices[buttons.index()])];
         loop {
             let target = any_target(random);
-            if self.allows(buttons, target) {
+            if targets.contains(target) {
                 return target;
             }
         }
@@ -100,12 +115,17 @@ impl Spellings {
     }
 }
 
-/// Writes listed cases, with the buttons in their standard order.
+/// Writes those of the listed cases that `limits` allows, with the buttons in their standard order.
 fn write_list(
     out: &mut PieceWriter,
+    limits: Limits,
     cases: impl Iterator<Item = (Buttons, Target)>,
 ) -> io::Result<()> {
     let spellings = Spellings::new(out.is_one_line);
+    let reachable = limits.is_reachable.then(Reachable::default);
+    let cases = cases.filter(|&(buttons, target)| {
+        reachable.as_ref().is_none_or(|reachable| reachable.contains(buttons, target))
+    });
     out.write_list(cases, |cases, text| {
         for same_set in cases.chunk_by(|a, b| a.0 == b.0) {
             let buttons = spellings.buttons(same_set[0].0.to_string().into_bytes());
@@ -115,15 +135,16 @@ fn write_list(
 }
 
 pub(super) fn all(out: &mut PieceWriter, limits: Limits) -> io::Result<()> {
-    let chooser = Chooser::new(limits);
-    let sets = Buttons::sets().skip(1).filter(|&set| limits.buttons.is_none_or(|only| set == only));
-    let cases = sets.flat_map(|buttons| Target::all().map(move |target| (buttons, target)));
-    write_list(out, cases.filter(|&(buttons, target)| chooser.allows(buttons, target)))
+    write_list(out, limits, limits.sets().flat_map(with_every_target))
+}
+
+fn with_every_target(buttons: Buttons) -> impl Iterator<Item = (Buttons, Target)> {
+    Target::all().map(move |target| (buttons, target))
 }
 
 /// The cases that solutions get wrong.
 pub(super) fn edges(out: &mut PieceWriter, limits: Limits) -> io::Result<()> {
-    let (chooser, reachable) = (Chooser::new(limits), Reachable::default());
+    let reachable = Reachable::default();
     let set = |letters: &str| letters.parse::<Buttons>().expect("they are buttons");
     let target = |value| Target::new(value).expect("it is a target");
 
@@ -134,27 +155,24 @@ pub(super) fn edges(out: &mut PieceWriter, limits: Limits) -> io::Result<()> {
     });
     // With one digit and `s` or `*`, much is reached only by appending to a recalled result.
     let recalling = (2..10).flat_map(|digit| ["s", "*"].map(|rest| set(&format!("{digit}{rest}"))));
-    let recalled = recalling.flat_map(|buttons| Target::all().map(move |target| (buttons, target)));
-    let recalled = recalled.filter(|&(buttons, target)| reachable.contains(buttons, target));
+    let recalled = recalling
+        .flat_map(with_every_target)
+        .filter(|&(buttons, target)| reachable.contains(buttons, target));
     // The longest answers are all for one digit, perhaps zero, and `+` or `-`.
     let sparse =
         (1..10).flat_map(|digit| ["+", "-", "0+", "0-"].map(|rest| set(&format!("{digit}{rest}"))));
     let longest = sparse.flat_map(|buttons| {
         let solver = Solver::shortest(buttons);
-        Target::all()
-            .filter(move |&target| solver.count_keys(target) >= LONG_ANSWER)
-            .map(move |target| (buttons, target))
+        with_every_target(buttons).filter(move |case| solver.count_keys(case.1) >= LONG_ANSWER)
     });
-
-    let cases = extremes.chain(recalled).chain(longest);
-    write_list(out, cases.filter(|&(buttons, target)| chooser.allows(buttons, target)))
+    write_list(out, limits, extremes.chain(recalled).chain(longest))
 }
 
 pub(super) fn few(out: &mut PieceWriter, mut random: Random, limits: Limits) -> io::Result<()> {
-    let (chooser, spellings) = (Chooser::new(limits), Spellings::new(out.is_one_line));
+    let spellings = Spellings::new(out.is_one_line);
     let (mut sets, mut lines) = (Vec::new(), Vec::new());
     while sets.len() < limits.buttons.map_or(FEW_SETS, |_| 1) {
-        let buttons = chooser.buttons(&mut random);
+        let buttons = limits.choose_buttons(&mut random);
         if !sets.contains(&buttons) {
             let mut letters = buttons.to_string().into_bytes();
             random.shuffle(&mut letters);
@@ -164,6 +182,7 @@ pub(super) fn few(out: &mut PieceWriter, mut random: Random, limits: Limits) -> 
     }
 
     if limits.is_reachable {
+        let chooser = TargetChooser::new(sets.iter().copied());
         // The number of draws for a case is not known ahead, so the calling thread makes them all.
         let tasks = draw_cases(
             out,
@@ -171,7 +190,7 @@ pub(super) fn few(out: &mut PieceWriter, mut random: Random, limits: Limits) -> 
             #[inline(always)]
             |random| {
                 let set = random.below(sets.len());
-                (&lines[set], chooser.target(random, sets[set]))
+                (&lines[set], chooser.choose(random, sets[set]))
             },
         );
         return out.write(tasks, |cases, text| {
@@ -224,9 +243,10 @@ struct ShuffledCase {
 /// A shuffle for each case would be most of the work. So one order of all the buttons is kept, and
 /// rearranged for each case by one of many shuffles made in advance.
 pub(super) fn many(out: &mut PieceWriter, mut random: Random, limits: Limits) -> io::Result<()> {
-    let (chooser, spellings) = (Chooser::new(limits), Spellings::new(out.is_one_line));
+    let spellings = Spellings::new(out.is_one_line);
     let mut shuffles = [STANDARD_ORDER; SHUFFLES];
     shuffles.iter_mut().for_each(|shuffle| random.shuffle(&mut shuffle[..SEPARATOR]));
+    let chooser = limits.is_reachable.then(|| TargetChooser::new(limits.sets()));
 
     let tasks = draw_cases(
         out,
@@ -234,8 +254,12 @@ pub(super) fn many(out: &mut PieceWriter, mut random: Random, limits: Limits) ->
         #[inline(always)]
         |random| {
             let shuffle = random.below(SHUFFLES) as u16;
-            let buttons = chooser.buttons(random);
-            ShuffledCase { shuffle, buttons, target: chooser.target(random, buttons) }
+            let buttons = limits.choose_buttons(random);
+            let target = match &chooser {
+                Some(chooser) => chooser.choose(random, buttons),
+                None => any_target(random),
+            };
+            ShuffledCase { shuffle, buttons, target }
         },
     );
     let level = out.settings.vectors.0;
