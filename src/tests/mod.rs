@@ -20,6 +20,8 @@ mod jg;
 #[cfg(test)]
 mod judge;
 #[cfg(test)]
+mod ordered;
+#[cfg(test)]
 mod plain_judge;
 #[cfg(test)]
 mod properties;
