@@ -1,4 +1,4 @@
-//! The three problems, by name.
+//! The jobs, by name.
 
 use std::fmt;
 use std::str::FromStr;
@@ -20,16 +20,18 @@ pub enum Job {
     Calc,
     /// Convert between Gray code and binary.
     Ancient,
+    /// Convert bare words to or from Gray code, as [`Runner::gray`](crate::Runner::gray) sets it up.
+    Gray,
 }
 
 /// Some text is not the name of a [`Job`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected a job: jg, calc or ancient")]
+#[error("expected a job: jg, calc, ancient or gray")]
 #[non_exhaustive]
 pub struct ParseJobError;
 
 impl Job {
-    /// Every job.
+    /// The jobs that are contest problems, and so have workloads and a judge.
     pub const ALL: &[Self] = &[Self::Jg, Self::Calc, Self::Ancient];
 
     /// Its text.
@@ -38,6 +40,7 @@ impl Job {
             Self::Jg => "jg",
             Self::Calc => "calc",
             Self::Ancient => "ancient",
+            Self::Gray => "gray",
         }
     }
 }
@@ -46,7 +49,12 @@ impl FromStr for Job {
     type Err = ParseJobError;
 
     fn from_str(text: &str) -> Result<Self, ParseJobError> {
-        Self::ALL.iter().copied().find(|job| job.name() == text).ok_or(ParseJobError)
+        Self::ALL
+            .iter()
+            .copied()
+            .chain([Self::Gray])
+            .find(|job| job.name() == text)
+            .ok_or(ParseJobError)
     }
 }
 

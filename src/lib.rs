@@ -6,6 +6,7 @@
 //! | [`Job::Jg`] | assemble and disassemble 16-bit JG instructions | [`jg`] |
 //! | [`Job::Calc`] | find keys that put a number on a broken calculator | [`calc`] |
 //! | [`Job::Ancient`] | convert between reflected Gray code and binary | [`ancient`] |
+//! | [`Job::Gray`] | the same for bare words in binary, hexadecimal or decimal | [`gray`] |
 //!
 //! [`run`] runs a job from any reader to any writer. A [`Runner`] has the options, takes any kind
 //! of [`Input`], and can [check](Runner::check) anybody's answers. A [`Generator`] writes cases.
@@ -17,12 +18,14 @@
 //! # Ok::<(), tristream::Error>(())
 //! ```
 //!
-//! The default feature `cli` builds the command. A library user can turn it off.
+//! The default feature `cli` builds the command, and a library user can turn it off. The feature
+//! `archive`, which that includes, adds gzip and zstd: `Input::decompress` and `ArchiveWriter`.
 
 #![forbid(unsafe_code)]
 
 pub mod ancient;
 pub mod calc;
+pub mod gray;
 pub mod jg;
 mod job;
 mod judge;
@@ -42,6 +45,8 @@ pub use judge::{Flaw, Verdict, WrongAnswer};
 pub use rayon;
 pub use runner::{Runner, run};
 pub use simd::{ParseVectorsError, Vectors};
+#[cfg(feature = "archive")]
+pub use stream::{ArchiveWriter, Compression, LevelError};
 pub use stream::{Error, Fault, Input, ParseShardError, Pipe, Shard, Summary, Watcher};
 pub use workload::{Amount, Generator, ParseWorkloadError, Unsuitable, Workload};
 

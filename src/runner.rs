@@ -9,10 +9,13 @@ use rayon::ThreadPool;
 
 use crate::ancient::Ancient;
 use crate::calc::{Budget, Calc, Knowledge};
+use crate::gray::Codec;
 use crate::judge::{self, Check, Demands, Verdict};
 use crate::lines::{ByLine, Layout, Options};
 use crate::simd::Vectors;
 use crate::stream::{self, Error, Fault, Input, Report, RunStats, Settings, Summary, Watcher};
+#[cfg(feature = "archive")]
+use crate::{ArchiveWriter, Compression};
 use crate::{Job, jg};
 
 /// Runs `job` from any reader to any writer, and stops at the first malformed case.
@@ -37,7 +40,10 @@ pub fn run(job: Job, input: impl Read, output: impl Write) -> Result<Summary, Er
     Runner::new(job).run(input, output)
 }
 
-/// A job with options. It keeps the calculator's searches from one run to the next.
+/// A job with options. It keeps its threads and the calculator's searches from one run to the next.
+///
+/// A run may be made from inside a rayon task. It then runs no other task on the calling thread,
+/// unless it has been given a [`pool`](Self::pool).
 ///
 /// ```
 /// use std::num::NonZeroUsize;
@@ -56,6 +62,7 @@ pub struct Runner {
     compact: bool,
     strict: bool,
     wrong_answers_described: usize,
+    codec: Codec,
     shortest: Option<Budget>,
     pub(crate) settings: Settings,
     knowledge: Option<Knowledge>,
@@ -71,6 +78,7 @@ impl Runner {
             compact: false,
             strict: false,
             wrong_answers_described: Fault::DESCRIBED,
+            codec: Codec::ENCODE,
             shortest: None,
             settings: Settings::default(),
             knowledge: None,
@@ -78,19 +86,31 @@ impl Runner {
         }
     }
 
+    /// A runner of [`Job::Gray`] with this codec. That of [`new`](Self::new) is [`Codec::ENCODE`].
+    pub fn gray(codec: Codec) -> Self {
+        Self { codec, ..Self::new(Job::Gray) }
+    }
+
     /// Uses up to this many threads, the calling one included. The output is the same for any number.
     #[must_use]
     pub fn threads(mut self, threads: NonZeroUsize) -> Self {
-        self.settings.threads = Some(threads);
+        self.settings.set_threads(threads);
         self
     }
 
-    /// Takes help from this [`rayon`] pool, and starts no thread. The calling thread still does its
-    /// share, so a run may be made from inside one of the pool's own tasks. From outside, a run that
-    /// has asked for help returns only once the pool has got round to that.
+    /// Uses the threads of this [`rayon`] pool, and starts none. The calling thread still does its
+    /// share, so a run may be made from inside one of the pool's own tasks.
+    ///
+    /// A run returns only when the pool has got round to the tasks that it spawned, as a rayon scope
+    /// does. That has two consequences:
+    ///
+    /// - The pool's threads must not all be waiting for the run to end, such as by reading its
+    ///   output until the writer is dropped.
+    /// - A calling thread that belongs to any pool may run other tasks of that pool meanwhile. So it
+    ///   must not hold a lock that those take.
     #[must_use]
     pub fn pool(mut self, pool: impl Into<Arc<ThreadPool>>) -> Self {
-        *self.settings.pool = Some(pool.into());
+        self.settings.set_pool(pool.into());
         self
     }
 
@@ -160,6 +180,16 @@ impl Runner {
         self
     }
 
+    /// A writer that compresses into `output`, on the threads that this runner is set to use now.
+    #[cfg(feature = "archive")]
+    pub fn archive_writer<W: Write>(
+        &self,
+        output: W,
+        compression: Compression,
+    ) -> ArchiveWriter<W> {
+        ArchiveWriter::sharing(self.settings.clone(), output, compression)
+    }
+
     /// The job that it runs.
     pub fn job(&self) -> Job {
         self.job
@@ -224,7 +254,7 @@ impl Runner {
     ///
     /// # Errors
     ///
-    /// If the cases are malformed, or reading fails. A wrong answer is no error.
+    /// If the cases are malformed, reading fails, or the job is [`Job::Gray`]. A wrong answer is no error.
     ///
     /// ```
     /// use tristream::{Flaw, Input, Job, Runner};
@@ -287,13 +317,15 @@ impl Runner {
     ) -> Result<(), Error> {
         let Self { options, ref settings, .. } = *self;
         let report = Report::new(&mut self.stats, watcher, options.keep_going);
-        stream::has_headroom().map_err(Error::reading)?;
         match self.job {
             Job::Jg => stream::run(&ByLine::new(&jg::Jg, options), input, output, settings, report),
             Job::Calc => {
                 let knowledge = self.knowledge.get_or_insert_with(|| Knowledge::new(self.shortest));
                 let calc = Calc { knowledge, vectors: settings.vectors };
                 stream::run(&ByLine::new(&calc, options), input, output, settings, report)
+            }
+            Job::Gray => {
+                stream::run(&ByLine::new(&self.codec, options), input, output, settings, report)
             }
             Job::Ancient => {
                 let ancient = Ancient { options, is_compact: self.compact };

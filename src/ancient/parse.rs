@@ -179,11 +179,7 @@ impl Parser {
     fn reject_unexpected(&mut self, emit: &mut impl FnMut(Event)) {
         let unexpected = std::mem::take(&mut self.unexpected);
         let cause = match self.phase {
-            Phase::Start
-                if unexpected.bytes().iter().all(|&it| it.is_ascii_hexdigit() || it == b'x') =>
-            {
-                Cause::BareWord(unexpected)
-            }
+            Phase::Start if could_be_word(unexpected.bytes()) => Cause::BareWord(unexpected),
             Phase::Start => Cause::Letter(unexpected),
             Phase::Count(_) | Phase::AfterCount(_) => Cause::Count(unexpected),
             _ => Cause::Digit(Quote::first_char(unexpected.bytes())),
@@ -218,6 +214,12 @@ impl Parser {
             Phase::Digits => emit(Event::End),
         }
     }
+}
+
+/// Whether a line that has no letter looks like one word in some radix.
+fn could_be_word(line: &[u8]) -> bool {
+    line.iter().any(u8::is_ascii_digit) && !line.contains(&b' ')
+        || line.iter().all(u8::is_ascii_hexdigit)
 }
 
 impl FromStr for Number {

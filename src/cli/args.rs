@@ -2,7 +2,7 @@
 
 use tristream::calc::Budget;
 
-use super::{bench, check, convert, generate, trace, validate, values};
+use super::{bench, check, convert, generate, gray, trace, validate, values};
 
 /// Answers three contest problems on inputs of any size, at close to the speed of reading them
 #[derive(clap::Parser)]
@@ -35,6 +35,10 @@ pub(super) enum Command {
         #[command(flatten)]
         options: convert::Options,
     },
+
+    /// Convert bare words, one to a line, to or from Gray code
+    #[command(subcommand, after_help = include_str!("help/gray.txt"))]
+    Gray(gray::Direction),
 
     /// Write a generated input
     #[command(after_help = include_str!("help/gen.txt"))]

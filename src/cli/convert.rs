@@ -1,4 +1,4 @@
-//! The subcommands `jg`, `calc` and `ancient`.
+//! The subcommands `jg`, `calc`, `ancient` and `gray`.
 
 use std::fs;
 use std::io::{self, IsTerminal, Write};
@@ -36,6 +36,9 @@ pub(super) struct Options {
     /// Write here, compressed if it ends in .gz or .zst; a file is replaced only when the run has finished
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
+    /// The compression level of -o: 1 to 12 for .gz [default: 2], 1 to 22 for .zst [default: 3]
+    #[arg(long, value_name = "N", conflicts_with = "output_dir", help_heading = "Output")]
+    level: Option<u8>,
     /// Write the answers to x/a.in in DIR/a.out
     #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "shard"], help_heading = "Output")]
     output_dir: Option<PathBuf>,
@@ -121,13 +124,18 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
             OutputFile::open(&output)?.write(|writer, name| session.answer_file(path, writer, name))
         });
     }
-    let output = OutputFile::open(options.output.as_deref().unwrap_or(dash()))?;
+    let output =
+        OutputFile::with_level(options.output.as_deref().unwrap_or(dash()), options.level)?;
     files.iter().try_for_each(|path| output.refuse_as_input(path))?;
     let mut session = start_session(output.is_terminal());
-    output.write(|writer, name| {
-        files.iter().try_for_each(|path| session.answer_file(path, writer, name))?;
-        if cases.is_empty() { Ok(()) } else { session.answer_cases(cases, writer, name) }
-    })
+    let mut writer =
+        output.writer(|file, compression| session.runner.archive_writer(file, compression));
+    files.iter().try_for_each(|path| session.answer_file(path, &mut writer, &output.name))?;
+    if !cases.is_empty() {
+        session.answer_cases(cases, &mut writer, &output.name)?;
+    }
+    let finished = writer.finish();
+    output.commit(finished)
 }
 
 /// The state that all the inputs of one command share.

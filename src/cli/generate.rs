@@ -33,6 +33,9 @@ pub(super) struct Options {
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     #[arg(help_heading = "Output")]
     output: PathBuf,
+    /// The compression level of -o: 1 to 12 for .gz [default: 2], 1 to 22 for .zst [default: 3]
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    level: Option<u8>,
 
     /// Threads to use [default: one for each core]
     #[arg(short = 'j', long, value_name = "N", value_parser = values::threads)]
@@ -88,12 +91,10 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
     let generator = options.recipe.generator(options.workload, amount);
     let generator = generator.map_err(|unsuitable| Failure::Usage(unsuitable.to_string()))?;
     let generator = options.threads.into_iter().fold(generator, Generator::threads);
-    let output = OutputFile::open(&options.output)?;
+    let output = OutputFile::with_level(&options.output, options.level)?;
     // Into a pipe, the bar is left to the program that reads it. Two would fight over the line.
     let progress = Progress::start(options.progress, output.is_regular_file(), || options.bytes);
-    output.write(|writer, name| {
-        generator
-            .write_to(progress.wrap(writer))
-            .map_err(|error| Failure::Write(name.into(), error))
-    })
+    let mut writer = output.writer(|file, compression| generator.archive_writer(file, compression));
+    let finished = generator.write_to(progress.wrap(&mut writer)).and_then(|()| writer.finish());
+    output.commit(finished)
 }

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use tristream::{Input, Shard};
 
-use super::compression::Format;
 use super::failure::{Failure, name_of};
 use super::platform::{self, FileId};
 
@@ -36,21 +35,17 @@ pub(super) fn open_raw(path: &Path) -> Result<Input<'static>, Failure> {
 
 /// Decompresses an input from [`open_raw`] if need be, and narrows it to `shard`.
 pub(super) fn unpack<'a>(
-    mut input: Input<'a>,
+    input: Input<'a>,
     path: &Path,
     shard: Option<Shard>,
 ) -> Result<Input<'a>, Failure> {
-    let failed = |error| Failure::Read(name(path), error);
-    match (Format::of_input(&mut input).map_err(failed)?, shard) {
-        (None, None) => Ok(input),
-        (None, Some(shard)) => input.shard(shard).map_err(failed),
-        (Some(format), None) => format.decompress(input).map_err(failed),
-        (Some(format), Some(_)) => Err(Failure::Usage(format!(
-            "{}: --shard needs a plain file, and this is compressed with {}",
-            name(path),
-            format.name()
-        ))),
-    }
+    let input = input.decompress().map_err(|error| Failure::Read(name(path), error))?;
+    let Some(shard) = shard else { return Ok(input) };
+    input.shard(shard).map_err(|_| {
+        let reason = "--shard needs a plain file, or a whole archive of independent frames, as -o \
+                      and bgzip write; decompress this one, or recompress it with bgzip";
+        Failure::refusal(name(path), reason)
+    })
 }
 
 /// The number of bytes to be read, if that is known in advance.

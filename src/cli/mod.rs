@@ -8,6 +8,7 @@ mod convert;
 mod destination;
 mod failure;
 mod generate;
+mod gray;
 mod input;
 mod manual;
 mod output;
@@ -50,6 +51,7 @@ pub fn main() -> ExitCode {
         Command::Ancient { options, compact } => {
             convert::run(Runner::new(Job::Ancient).compact(compact), &options)
         }
+        Command::Gray(direction) => gray::run(&direction),
         Command::Check(options) => check::run(&options),
         Command::Validate(options) => validate::run(&options),
         Command::Gen(options) => status_of(generate::run(&options)),

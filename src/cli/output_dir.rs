@@ -5,7 +5,6 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use super::compression::Format;
 use super::failure::{Failure, name_of};
 use super::input::{self, dash};
 use super::platform::{self, FileId, MAX_LINKS};
@@ -40,7 +39,8 @@ pub(super) fn outputs_in(folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBu
 
 /// `a.out`, for `x/a.in` or `x/a.in.gz`.
 fn output_name(input: &Path) -> Result<PathBuf, Failure> {
-    let plain = if Format::of_name(input).is_some() { &input.with_extension("") } else { input };
+    let is_archive = input.extension().is_some_and(|ending| ending == "gz" || ending == "zst");
+    let plain = if is_archive { &input.with_extension("") } else { input };
     match plain.file_stem() {
         Some(stem) if input != dash() => Ok(Path::new(stem).with_added_extension("out")),
         _ => {

@@ -54,6 +54,10 @@ impl Watcher for Watch {
         self.messages += &message(describe(&self.input_name, fault));
     }
 
+    fn warning(&mut self, warning: &Fault) {
+        self.messages += &message(describe(&self.input_name, warning));
+    }
+
     fn faults_wanted(&self) -> u64 {
         self.faults_wanted
     }

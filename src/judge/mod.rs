@@ -50,5 +50,6 @@ pub(crate) fn check(
         Job::Jg => by_line::check(&jg::JgJudge, check, options),
         Job::Calc => by_line::check(&calc::CalcJudge::new(is_shortest, is_strict)?, check, options),
         Job::Ancient => ancient::check(check, options, is_strict),
+        Job::Gray => Err(Error::NoJudge),
     }
 }

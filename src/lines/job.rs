@@ -24,7 +24,7 @@ pub(crate) trait LineJob: Sync {
     type Case;
     type Error: Display + From<BadLine>;
 
-    /// The parser for the same cases on two lines, or `OneLineOnly`.
+    /// The parser for the same cases on two lines, or [`OneLineOnly`].
     type TwoLines: TwoLineParser<Self::Case, Self::Error>;
 
     /// Parses a case that is on one line, which is trimmed and not blank.
@@ -72,4 +72,25 @@ pub(crate) trait TwoLineParser<Case, Error>: Copy + PartialEq + Debug + Send + S
 
     /// The fault if the input ends here, with the number of its line.
     fn cut_off(&self) -> Option<(u64, Error)>;
+}
+
+/// The [`TwoLineParser`] of a job that has no two-line form. It has no values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum OneLineOnly {}
+
+impl<Case, Error> TwoLineParser<Case, Error> for OneLineOnly {
+    const START: Option<Self> = None;
+    const RESYNCHRONIZES: bool = true;
+
+    fn is_first_line(_line: &[u8]) -> bool {
+        true
+    }
+
+    fn read(&mut self, _number: u64, _line: Result<&[u8], Error>) -> Option<Result<Case, Error>> {
+        match *self {}
+    }
+
+    fn cut_off(&self) -> Option<(u64, Error)> {
+        match *self {}
+    }
 }

@@ -25,9 +25,9 @@ pub(crate) use batch::{BATCH, Batch, Layout, for_each_batch};
 pub(crate) use blanks::{BYTE_ORDER_MARK, NO_BREAK_SPACE, is_blank, trim, with_plain_blanks};
 pub(crate) use by_line::ByLine;
 pub(crate) use fast_path::FastPath;
-pub(crate) use job::{LineJob, Options, TwoLineParser};
+pub(crate) use job::{LineJob, OneLineOnly, Options, TwoLineParser};
 pub(crate) use quote::Quote;
-pub(crate) use reader::{BadLine, LineReader};
+pub(crate) use reader::{BadLine, LineReader, MAX_LINE};
 pub(crate) use spacing::{Spacing, count_filled_lines};
 pub(crate) use tidy::{Gaps, LetterCase, Spelling};
 

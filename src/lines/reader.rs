@@ -9,7 +9,7 @@ use super::{Layout, LineJob, Quote, TwoLineParser, with_plain_blanks};
 use crate::stream::{Chunk, Position};
 
 /// The longest line, its line end not counted.
-const MAX_LINE: usize = 4096;
+pub(crate) const MAX_LINE: usize = 4096;
 
 /// Enough of a line to tell that it is too long, even if a CR ends it.
 const KEPT: usize = MAX_LINE + 2;

@@ -10,13 +10,15 @@ use crate::simd::{BLOCK, Vectors};
 /// The most text that a kernel takes at once.
 pub(crate) const REGION: usize = 4096;
 
-/// A region, and so much after it that no `u16` offset into it needs a bounds check.
+/// The text from the start of a region on. It is long enough that no `u16` offset needs a bounds check.
 pub(crate) type Region = [u8; PADDING];
 
-/// Readable bytes after a text, so that a kernel needs no tail loop. Few are ever touched.
+/// Readable bytes after a text, so that a kernel needs no tail loop: any `u16` offset, and the few
+/// blocks that a kernel reads from there. Few are ever touched.
 pub(crate) const PADDING: usize = (1 << u16::BITS) + 8 * BLOCK;
 
-/// How many of those are [`PAD`]. The others hold anything.
+/// How many of those are [`PAD`]: the four blocks of a step in finding line ends, and one more.
+/// The others hold anything.
 pub(crate) const PADDED: usize = 5 * BLOCK;
 
 /// No format has this byte, so a kernel stops at the end of the text without checking for it.
@@ -25,7 +27,7 @@ pub(crate) const PAD: u8 = u8::MAX;
 /// What DOS tools end a file with.
 pub(super) const CTRL_Z: u8 = 0x1A;
 
-/// A place in a text, as the bytes and the line feeds before it. It also serves as a distance.
+/// A position in a text, as the bytes and the line feeds before it. It also serves as a distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Position {
     pub bytes: usize,
@@ -84,14 +86,13 @@ pub(crate) struct Chunk {
 
 impl Chunk {
     pub(super) fn new(vectors: Vectors) -> Self {
-        let (buffer, begin, len, is_last, tail) = Default::default();
         Self {
-            buffer,
-            begin,
-            len,
-            is_last,
+            buffer: Vec::new(),
+            begin: 0,
+            len: 0,
+            is_last: false,
+            tail: Position::default(),
             had_ctrl_z: false,
-            tail,
             has_usual_initials: false,
             first_line: 1,
             vectors,
@@ -110,7 +111,8 @@ impl Chunk {
 
     /// Keeps `len` bytes of the room. The last chunk gains a line feed, which the input may lack.
     pub(super) fn keep(&mut self, len: usize, is_last: bool) {
-        (self.len, self.is_last) = (len, is_last);
+        self.len = len;
+        self.is_last = is_last;
         self.had_ctrl_z = is_last && self.text().last() == Some(&CTRL_Z);
         if is_last {
             self.len -= usize::from(self.had_ctrl_z);
@@ -128,8 +130,9 @@ impl Chunk {
             Some(initials) => scan_lines::<_, true>(simd, inner, initials),
             None => scan_lines::<_, false>(simd, inner, 0..=0),
         });
-        (self.tail, self.has_usual_initials) =
-            (Position { bytes, lines: lines + bytes.min(1) }, is_usual);
+        // The scan leaves out the last line feed, since the tail after it is no whole line.
+        self.tail = Position { bytes, lines: lines + usize::from(bytes > 0) };
+        self.has_usual_initials = is_usual;
     }
 
     pub fn is_last(&self) -> bool {
@@ -155,24 +158,25 @@ impl Chunk {
         self.tail.lines
     }
 
-    /// The number in the input of the line at `place`.
-    pub fn line_number(&self, place: Position) -> u64 {
-        self.first_line + place.lines as u64
+    /// The number in the input of the line at `position`.
+    pub fn line_number(&self, position: Position) -> u64 {
+        self.first_line + position.lines as u64
     }
 
-    /// The line at `place`, numbered and without its line feed, unless that is the tail. It moves
-    /// `place` on to the next.
+    /// The line at `position`, numbered and without its line feed, unless that is the tail. It moves
+    /// `position` on to the next.
     #[inline]
-    pub fn next_line(&self, place: &mut Position) -> Option<(u64, &[u8])> {
-        let (number, rest) = (self.line_number(*place), &self.text()[place.bytes..self.tail.bytes]);
+    pub fn next_line(&self, position: &mut Position) -> Option<(u64, &[u8])> {
+        let (number, rest) =
+            (self.line_number(*position), &self.text()[position.bytes..self.tail.bytes]);
         let len = memchr(b'\n', rest)?;
-        *place += Position { bytes: len + 1, lines: 1 };
+        *position += Position { bytes: len + 1, lines: 1 };
         Some((number, &rest[..len]))
     }
 
-    /// The lines from `place` up to the tail.
-    pub fn lines(&self, mut place: Position) -> impl Iterator<Item = (u64, &[u8])> {
-        std::iter::from_fn(move || self.next_line(&mut place))
+    /// The lines from `position` up to the tail.
+    pub fn lines(&self, mut position: Position) -> impl Iterator<Item = (u64, &[u8])> {
+        std::iter::from_fn(move || self.next_line(&mut position))
     }
 
     /// The lines that both start and end here, last first.
@@ -208,20 +212,26 @@ fn last_line_start(text: &[u8]) -> usize {
 /// Counts the line feeds that have a byte after them. If `CHECKS`, it also tells whether all those
 /// bytes are among `initials`.
 ///
-/// Each lane keeps its own count, and they are added up only now and then.
+/// Each lane keeps its own count, and they are added up only now and then. `excess` gains a bit
+/// wherever the byte after a line feed lies outside the range.
 #[inline(always)]
 fn scan_lines<S: Simd, const CHECKS: bool>(
     simd: S,
     text: &[u8],
     initials: RangeInclusive<u8>,
 ) -> (usize, bool) {
-    const STEP: usize = 4 * BLOCK;
+    const BLOCKS_PER_STEP: usize = 4;
+    const STEP: usize = BLOCKS_PER_STEP * BLOCK;
+    /// A lane counts in one byte, and gains at most one from each block.
+    const STEPS_PER_SUM: usize = u8::MAX as usize / BLOCKS_PER_STEP;
 
     let (nexts, rest) = text.get(1..).unwrap_or_default().as_chunks::<STEP>();
     let (lowest, span) = (*initials.start(), initials.end() - initials.start());
     let zero = u8x64::splat(simd, 0);
     let (mut count, mut excess) = (0, zero);
-    for (texts, nexts) in text.as_chunks::<STEP>().0.chunks(63).zip(nexts.chunks(63)) {
+    for (texts, nexts) in
+        text.as_chunks::<STEP>().0.chunks(STEPS_PER_SUM).zip(nexts.chunks(STEPS_PER_SUM))
+    {
         let mut counts = zero;
         for (text, next) in texts.iter().zip(nexts) {
             let mut found = zero;
@@ -240,7 +250,8 @@ fn scan_lines<S: Simd, const CHECKS: bool>(
     }
     let mut is_usual = CHECKS && excess.simd_eq(0).all_true();
     for at in memchr::memchr_iter(b'\n', &text[nexts.len() * STEP..][..rest.len()]) {
-        (count, is_usual) = (count + 1, is_usual && initials.contains(&rest[at]));
+        count += 1;
+        is_usual &= initials.contains(&rest[at]);
     }
     (count, is_usual)
 }

@@ -21,6 +21,9 @@ pub enum Error {
     /// The limit on the process's memory leaves no room for buffers, or for the calculator's answers.
     #[error("not enough memory")]
     OutOfMemory,
+    /// Only the contest's jobs can be checked or validated.
+    #[error("this job has no judge")]
+    NoJudge,
     /// A [`Watcher`](crate::Watcher) asked to stop.
     #[error("the run was cancelled")]
     Cancelled,
@@ -40,6 +43,28 @@ impl Error {
             Self::OutOfMemory
         } else {
             otherwise(error)
+        }
+    }
+}
+
+/// A read or write error comes out as it went in. Any other becomes the source of the new error.
+///
+/// ```
+/// fn count_cases(text: &str) -> std::io::Result<u64> {
+///     Ok(tristream::run(tristream::Job::Ancient, text.as_bytes(), std::io::sink())?.cases)
+/// }
+///
+/// assert_eq!(count_cases("b 2").unwrap_err().kind(), std::io::ErrorKind::InvalidData);
+/// ```
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Read(error) | Error::Write(error) | Error::ReadAnswers(error) => error,
+            Error::Malformed(_) => Self::new(io::ErrorKind::InvalidData, error),
+            Error::OutOfMemory => Self::new(io::ErrorKind::OutOfMemory, error),
+            Error::NoJudge => Self::new(io::ErrorKind::Unsupported, error),
+            // Not `Interrupted`, which would ask the caller to try again.
+            Error::Cancelled => Self::other(error),
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 
+use super::medium::{InOrder, Medium, RegularFile};
 use super::random_access::RandomAccess;
 use super::reader::Stream;
 use super::{Shard, platform};
@@ -30,20 +31,21 @@ use super::{Shard, platform};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Input<'a> {
-    origin: Origin<'a>,
-    /// Whether it is a regular file that the kernel makes up as it is read, and has no length.
-    is_made_up: bool,
+    pub(super) origin: Origin<'a>,
+    /// Whether it is a regular file that has to be read as a stream. Either it cannot seek, or it
+    /// shows no length, as those in `/proc` do.
+    is_streamed_file: bool,
 }
 
 pub(super) enum Origin<'a> {
-    RandomAccess(RandomAccess<'a>, Shard),
+    Medium(Box<dyn Medium + 'a>, Shard),
     Stream(Stream<'a>),
 }
 
 impl<'a> Input<'a> {
     /// Text in memory.
     pub fn bytes(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self::new(Origin::RandomAccess(RandomAccess::slice(text.as_ref()), Shard::WHOLE))
+        Self::medium(text.as_ref())
     }
 
     /// The file at `path`, which may be of any kind.
@@ -60,14 +62,16 @@ impl<'a> Input<'a> {
     ///
     /// # Errors
     ///
-    /// If the position of a regular file cannot be had.
+    /// None at present: a file that cannot seek is read as a stream.
     pub fn file(file: impl Borrow<File> + Sync + 'a) -> io::Result<Self> {
         let len = platform::regular_len(file.borrow());
-        let origin = match len {
-            Some(len @ 1..) => Origin::RandomAccess(RandomAccess::file(file, len)?, Shard::WHOLE),
-            _ => Origin::Stream(Stream::pipe(file)),
-        };
-        Ok(Self { origin, is_made_up: len == Some(0) })
+        let position = len.map(|_| file.borrow().stream_position());
+        Ok(match (len, position) {
+            (Some(end @ 1..), Some(Ok(start))) => Self::medium(RegularFile { file, start, end }),
+            _ => {
+                Self { origin: Origin::Stream(Stream::pipe(file)), is_streamed_file: len.is_some() }
+            }
+        })
     }
 
     /// Standard input, as a [`file`](Self::file). It passes over what [`io::stdin`] has buffered.
@@ -94,20 +98,24 @@ impl<'a> Input<'a> {
     ///
     /// # Errors
     ///
-    /// Of the kind `NotSeekable`, unless the input is a slice or a regular file, with no decoder.
+    /// Of the kind `NotSeekable`, unless the input is a slice or a regular file, and is not decoded
+    /// in order.
     pub fn shard(self, shard: Shard) -> io::Result<Self> {
         match self.origin {
-            Origin::RandomAccess(text, _) => Ok(Self::new(Origin::RandomAccess(text, shard))),
+            Origin::Medium(medium, _) => Ok(Self::new(Origin::Medium(medium, shard))),
             // With no length to divide, it all falls to the first shard.
-            _ if self.is_made_up => Ok(if shard.is_first() { self } else { Self::bytes("") }),
-            _ => Err(io::Error::new(io::ErrorKind::NotSeekable, "a shard needs a regular file")),
+            _ if self.is_streamed_file => Ok(if shard.is_first() { self } else { Self::bytes("") }),
+            Origin::Stream(_) => {
+                let needs = "a shard needs a regular file that is plain, BGZF or seekable zstd";
+                Err(io::Error::new(io::ErrorKind::NotSeekable, needs))
+            }
         }
     }
 
     /// About how many bytes a run will count as read, if that is known.
     pub fn size(&self) -> Option<u64> {
-        let Origin::RandomAccess(text, shard) = &self.origin else { return None };
-        let share = shard.share_of(text.expected_len());
+        let Origin::Medium(medium, shard) = &self.origin else { return None };
+        let share = shard.share_of(RandomAccess::open(&**medium).ok()?.len());
         Some(share.end - share.start)
     }
 
@@ -116,12 +124,9 @@ impl<'a> Input<'a> {
     ///
     /// # Errors
     ///
-    /// If reading fails.
+    /// If reading fails, or the input is one [shard](Self::shard) among several.
     pub fn starts_with(&mut self, prefix: &[u8]) -> io::Result<bool> {
-        match &mut self.origin {
-            Origin::RandomAccess(text, _) => text.starts_with(prefix),
-            Origin::Stream(stream) => stream.starts_with(prefix),
-        }
+        Ok(self.peek(prefix.len(), |at, byte| byte == prefix[at])? == prefix)
     }
 
     /// The whole input through a decoder, such as a decompressor, which runs while other threads
@@ -133,12 +138,12 @@ impl<'a> Input<'a> {
     ///
     /// # Errors
     ///
-    /// Those of `decoder`.
+    /// Those of `decoder`, or if the input is one [shard](Self::shard) among several.
     pub fn decode_with<R: Read + 'a>(
         self,
         decoder: impl FnOnce(Box<dyn Read + 'a>) -> io::Result<R>,
     ) -> io::Result<Self> {
-        let mut stream = self.into_stream();
+        let mut stream = self.into_stream()?;
         let decoder = decoder(stream.take_reader())?;
         stream.set_decoder(decoder);
         Ok(Self::new(Origin::Stream(stream)))
@@ -148,28 +153,49 @@ impl<'a> Input<'a> {
     ///
     /// # Errors
     ///
-    /// If reading its first bytes fails.
+    /// If reading its first bytes fails, or the input is one [shard](Self::shard) among several.
     pub fn into_text(self) -> io::Result<impl Read + 'a> {
-        let mut stream = self.into_stream();
+        let mut stream = self.into_stream()?;
         stream.follow_byte_order_mark().map(|()| stream)
     }
 
-    pub(super) fn start(&mut self) -> io::Result<&mut Origin<'a>> {
+    /// Up to `len` of the first bytes, which stay to be read. A stream waits for another only while
+    /// `goes_on` accepts the last, which it gets with its offset.
+    pub(super) fn peek(
+        &mut self,
+        len: usize,
+        goes_on: impl Fn(usize, u8) -> bool,
+    ) -> io::Result<Vec<u8>> {
+        self.refuse_shard()?;
         match &mut self.origin {
-            Origin::RandomAccess(text, _) => text.follow_byte_order_mark(),
-            Origin::Stream(stream) => stream.follow_byte_order_mark(),
-        }?;
-        Ok(&mut self.origin)
+            Origin::Medium(medium, _) => medium.fill(0, &mut vec![0; len]).map(Vec::from),
+            Origin::Stream(stream) => stream.peek(len, goes_on),
+        }
     }
 
-    fn new(origin: Origin<'a>) -> Self {
-        Self { origin, is_made_up: false }
+    pub(super) fn new(origin: Origin<'a>) -> Self {
+        Self { origin, is_streamed_file: false }
     }
 
-    fn into_stream(self) -> Stream<'a> {
-        match self.origin {
-            Origin::RandomAccess(text, _) => Stream::new(text.into_reader(), |_| true),
+    pub(super) fn medium(medium: impl Medium + 'a) -> Self {
+        Self::new(Origin::Medium(Box::new(medium), Shard::WHOLE))
+    }
+
+    fn into_stream(self) -> io::Result<Stream<'a>> {
+        self.refuse_shard()?;
+        Ok(match self.origin {
+            Origin::Medium(medium, _) => Stream::new(InOrder { medium, offset: 0 }, |_| true),
             Origin::Stream(stream) => stream,
+        })
+    }
+
+    /// Where a shard starts and ends depends on the job's cases, so it has no bytes of its own.
+    fn refuse_shard(&self) -> io::Result<()> {
+        match self.origin {
+            Origin::Medium(_, shard) if shard != Shard::WHOLE => {
+                Err(io::Error::new(io::ErrorKind::Unsupported, "only a run can read a shard"))
+            }
+            _ => Ok(()),
         }
     }
 }

@@ -1,19 +1,19 @@
-//! Living within a limit on address space, such as `ulimit -v` sets.
+//! The one place that knows of a limit on address space, such as `ulimit -v` sets.
 //!
-//! An allocation that fails aborts the process. So whatever is about to make a large one first
-//! asks for that much and more, in a way that can fail.
+//! An allocation that fails aborts the process. So under a limit, a large one is first tried in a
+//! way that can fail, with some more for the small ones that will follow.
 
 use std::io;
 
 use super::platform;
 
-/// Enough for the buffers of a chunk, and for all the small allocations until the next question.
+/// Enough for the buffers of a chunk, and for all the small allocations until the next check.
 const HEADROOM: usize = 4 << 20;
 
 /// What glibc's allocator reserves for each thread that uses it, with a stack and buffers.
-const PER_HELPER: u64 = 80 << 20;
+const PER_WORKER: u64 = 80 << 20;
 
-/// What a run can need besides its helpers: most of all, the answers to every button set.
+/// What a run can need besides its workers, which is mostly the answers to every button set.
 const KEPT_FREE: u64 = 400 << 20;
 
 pub(crate) fn has_headroom() -> io::Result<()> {
@@ -27,10 +27,24 @@ pub(crate) fn has_room_for(bytes: usize) -> io::Result<()> {
     let mut probe = Vec::<u8>::new();
     let result = probe.try_reserve_exact(bytes + HEADROOM);
     std::hint::black_box(&probe);
-    result.or(Err(io::ErrorKind::OutOfMemory.into()))
+    Ok(result?)
 }
 
-pub(super) fn most_helpers() -> usize {
-    let helpers = |limit: u64| (limit.saturating_sub(KEPT_FREE) / PER_HELPER).try_into().ok();
-    platform::address_space().and_then(helpers).unwrap_or(usize::MAX)
+/// As [`Vec::reserve`], but an error in place of an abort.
+pub(super) fn try_reserve(buffer: &mut Vec<u8>, more: usize) -> io::Result<()> {
+    let capacity = buffer.capacity();
+    buffer.try_reserve(more)?;
+    if buffer.capacity() > capacity { has_headroom() } else { Ok(()) }
+}
+
+/// As [`Vec::resize`] with zeros, but an error in place of an abort.
+#[cfg(feature = "archive")]
+pub(super) fn try_resize(buffer: &mut Vec<u8>, len: usize) -> io::Result<()> {
+    try_reserve(buffer, len.saturating_sub(buffer.len())).map(|()| buffer.resize(len, 0))
+}
+
+/// How many threads fit beside the calling one.
+pub(super) fn most_workers() -> usize {
+    let workers = |limit: u64| (limit.saturating_sub(KEPT_FREE) / PER_WORKER).try_into().ok();
+    platform::address_space().and_then(workers).unwrap_or(usize::MAX)
 }

@@ -1,6 +1,7 @@
 //! The engine that all bulk work runs on: text in, chunks converted in parallel, results in order.
 //!
-//! It knows no job. A job, or either side of a check, plugs in as a [`Converter`].
+//! It knows no job. A job, or either side of a check, plugs in as a [`Converter`]. A kernel is the
+//! vector code of a job, which answers many cases at once.
 //!
 //! ```text
 //! input    ...─────┬─────────┬─────────┬─────────┬─────────┬─────...
@@ -17,12 +18,15 @@
 //! block    64 bytes: one vector, and one bit each of a `u64`
 //! ```
 //!
-//! `window.rs` has the protocol, `pipeline.rs` takes chunks through it, and `schedule.rs` has rayon
-//! help with that.
+//! `window.rs` has the protocol, `pipeline.rs` takes chunks through it, and `schedule.rs` shares
+//! that work out among rayon's threads.
 
+#[cfg(feature = "archive")]
+mod archive;
 mod chunk;
 mod error;
 mod input;
+mod medium;
 mod memory;
 mod ordered;
 mod output;
@@ -32,6 +36,7 @@ mod platform;
 mod random_access;
 mod reader;
 mod schedule;
+mod settings;
 mod shard;
 mod sink;
 mod summary;
@@ -41,6 +46,8 @@ mod window;
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
+#[cfg(feature = "archive")]
+pub use archive::{ArchiveWriter, Compression, LevelError};
 pub(crate) use chunk::{Chunk, PAD, PADDED, PADDING, Position, REGION, Region, Text};
 pub use error::{Error, Fault};
 pub use input::Input;
@@ -49,7 +56,8 @@ pub(crate) use ordered::{Turn, map_in_order};
 pub(crate) use output::Output;
 pub use pipe::Pipe;
 pub(crate) use pipeline::{Pipeline, Slot};
-pub(crate) use schedule::{Helpers, Settings, schedule};
+pub(crate) use schedule::{Helpers, schedule};
+pub(crate) use settings::Settings;
 pub use shard::{ParseShardError, Shard};
 pub(crate) use sink::run;
 pub(crate) use summary::{Report, RunStats};

@@ -28,14 +28,14 @@ pub(crate) struct Output {
     pub(super) faults: Vec<Fault>,
     described: usize,
     pub(super) fault_count: u64,
-    /// What is left if the first fault stops the run.
-    before_fault: Option<Extent>,
+    /// How much had been written before the first fault, in case that stops the run.
+    before_fault: Option<Checkpoint>,
     /// The length of the leading bytes that belong to a rejected case. Its answer may have begun
     /// in an earlier chunk, so only the sink can tell whether it can still be taken back.
     pub(super) rejected_head: Option<usize>,
 }
 
-struct Extent {
+struct Checkpoint {
     len: usize,
     cases: u64,
     unproved: u64,
@@ -44,8 +44,10 @@ struct Extent {
 impl Output {
     /// Drops all from the first fault on, and returns that fault.
     pub fn stop_at_fault(&mut self) -> Option<Fault> {
-        Extent { len: self.len, cases: self.cases, unproved: self.unproved } =
-            self.before_fault.take()?;
+        let before = self.before_fault.take()?;
+        self.len = before.len;
+        self.cases = before.cases;
+        self.unproved = before.unproved;
         self.fault_count = 0;
         self.faults.drain(..).next()
     }
@@ -101,7 +103,7 @@ impl Output {
 
     /// Records a fault that lies between two cases.
     pub fn report(&mut self, line: u64, cause: impl Display) {
-        self.before_fault.get_or_insert(Extent {
+        self.before_fault.get_or_insert(Checkpoint {
             len: self.len,
             cases: self.cases,
             unproved: self.unproved,
@@ -113,7 +115,7 @@ impl Output {
     }
 
     /// Records a malformed case, and puts `invalid` in place of what was written of its answer.
-    /// Beside the cases, it has an empty first column.
+    /// `with_input`, the column of the case stays empty.
     pub fn reject(&mut self, line: u64, cause: impl Display, with_input: bool) {
         match memchr::memrchr(b'\n', self.bytes()) {
             Some(line_feed) => self.len = line_feed + 1,

@@ -2,7 +2,7 @@
 //!
 //! One thread reads a chunk of a file, surveys it and converts it, so that its bytes stay in one
 //! core's cache. Only the calling thread reads a stream, so a reader need not be `Send`, and no
-//! helper is stuck in a read when the run ends.
+//! worker is stuck in a read when the run ends.
 
 use std::io;
 use std::sync::{Mutex, PoisonError};
@@ -15,16 +15,19 @@ use super::shard::Part;
 use super::window::Window;
 use super::{Chunk, Converter, Error, Fault, Helpers, Input, Settings, has_headroom};
 
-/// One to work on while another thread is held up for a moment. More measure no faster.
+/// A thread has a second chunk to work on while another thread is held up for a moment. More measure no faster.
 const CHUNKS_PER_THREAD: usize = 2;
 
-/// For a small input, which is over before large buffers have repaid their page faults, and for
-/// describing every fault, which can take fifty times the bytes of the chunk.
+/// Chunks start short, since a small input is over before large buffers have repaid their page
+/// faults. They stay short if every fault is described, which can take fifty times their bytes.
 const SHORT_CHUNK: usize = 32 << 10;
 const LONG_CHUNK: usize = 256 << 10;
 const SMALL_INPUT: u64 = 2 << 20;
 
-/// A chunk, with all that comes of it.
+/// The most that a medium may ask to have in one chunk.
+pub(super) const LONGEST_CHUNK: usize = 2 << 20;
+
+/// A chunk and its product. The buffers of both are reused.
 pub(crate) struct Slot<C: Converter> {
     pub chunk: Chunk,
     pub product: C::Product,
@@ -34,17 +37,15 @@ pub(crate) struct Slot<C: Converter> {
     owner: ThreadId,
 }
 
+/// A chunk as it goes into the window.
 enum Todo<'a, C: Converter> {
-    /// Any thread can read it. It is only surveyed unless `is_answered`.
-    RandomAccess {
-        text: &'a RandomAccess<'a>,
-        offset: u64,
-        len: usize,
-        is_answered: bool,
-    },
+    /// Any thread can read it. If it lies before the shard, it is not answered but only advanced past.
+    RandomAccess { text: RandomAccess<'a>, offset: u64, len: usize, is_answered: bool },
+    /// The calling thread has read it from a stream.
     Read(Done<C>),
 }
 
+/// A chunk as it comes out of the window.
 type Done<C> = io::Result<Box<Slot<C>>>;
 
 /// The half of a run that all its threads share.
@@ -53,7 +54,7 @@ pub(crate) struct Pipeline<'a, C: Converter> {
     settings: &'a Settings,
     /// How many faults of each chunk to describe.
     described: usize,
-    /// The baton is the state, and the number of the next line.
+    /// Each chunk hands the next the converter's state, and the number of the next line.
     window: Window<Todo<'a, C>, Done<C>, (C::State, u64)>,
     spares: Mutex<Vec<Box<Slot<C>>>>,
 }
@@ -77,12 +78,17 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         settings: &'a Settings,
         described: usize,
     ) -> io::Result<(Self, Feed<'a, 'i>)> {
+        has_headroom()?;
         let mut baton = (converter.start(), 1);
-        let source = match input.start()? {
-            Origin::RandomAccess(text, shard) => {
+        let source = match &mut input.origin {
+            Origin::Medium(medium, shard) => {
+                let text = RandomAccess::open(&**medium)?;
                 Source::RandomAccess(shard.locate(text, converter, &mut baton)?)
             }
-            Origin::Stream(stream) => Source::Stream(stream),
+            Origin::Stream(stream) => {
+                stream.follow_byte_order_mark()?;
+                Source::Stream(stream)
+            }
         };
         let (window, spares) = (Window::new(baton), Mutex::default());
         Ok((Self { converter, settings, described, window, spares }, Feed { source, offset: 0 }))
@@ -118,9 +124,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
     fn push(&self, feed: &mut Feed<'a, '_>, helpers: &Helpers) -> bool {
         let (in_flight, unclaimed) = self.window.load();
         for _ in in_flight..helpers.threads * CHUNKS_PER_THREAD {
-            let is_short = feed.offset < SMALL_INPUT || self.described > Fault::DESCRIBED;
-            let len = if is_short { SHORT_CHUNK } else { LONG_CHUNK };
-            let len = self.settings.chunk_len.unwrap_or(len.min(self.converter.longest_chunk()));
+            let len = self.settings.chunk_len.unwrap_or_else(|| self.chunk_len(feed));
             let (todo, len) = match &mut feed.source {
                 Source::RandomAccess(part) => {
                     let Some((offset, len, is_answered)) = part.take(len) else { break };
@@ -143,6 +147,16 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             }
         }
         false
+    }
+
+    fn chunk_len(&self, feed: &Feed) -> usize {
+        let len = match &feed.source {
+            _ if self.described > Fault::DESCRIBED => SHORT_CHUNK,
+            Source::RandomAccess(part) if let Some(len) = part.chunk_len() => len,
+            _ if feed.offset < SMALL_INPUT => SHORT_CHUNK,
+            _ => LONG_CHUNK,
+        };
+        len.min(self.converter.longest_chunk())
     }
 
     /// `None` if the stream has nothing yet.
@@ -231,7 +245,7 @@ impl Feed<'_, '_> {
         if output.lacks_memory { Err(io::ErrorKind::OutOfMemory.into()) } else { Ok(slot) }
     }
 
-    /// Ends a run. `failed` makes the error for this input.
+    /// Ends a run with `result`, unless closing the input fails. `failed` makes the error for that.
     pub fn close<T>(
         self,
         result: Result<T, Error>,

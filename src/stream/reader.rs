@@ -11,22 +11,25 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::chunk::CTRL_Z;
-use super::{Chunk, Pipe, has_headroom, platform};
+use super::{Chunk, Pipe, platform};
 
 /// The most that one read takes from a reader that cannot be polled. All threads share it out.
 const UNPOLLED_READ: usize = 1 << 20;
+
+/// What one read takes of UTF-16, which gives at least half as much text.
+const UTF16_BUFFER: usize = 256 << 10;
 
 /// A reader, behind any number of decoders.
 pub(super) struct Stream<'a> {
     reader: Box<dyn Read + 'a>,
     /// What was read but not taken.
     ahead: VecDeque<u8>,
-    /// Shared with the [`Gate`] behind the decoders.
+    /// Shared with the [`NonBlocking`] behind the decoders.
     may_wait: Rc<Cell<bool>>,
-    /// Whether a decoder has a checksum to come.
+    /// Whether there is a decoder, whose checksum may yet show that the text so far is damaged.
     is_unverified: bool,
     is_over: bool,
-    /// What a read that failed said. A run can stop before it has got that far.
+    /// The message of a read that failed. A run can stop at a fault before it gets to that chunk.
     failure: Option<String>,
 }
 
@@ -34,13 +37,13 @@ pub(super) struct Stream<'a> {
 ///
 /// A decoder may need more bytes than are ready, so readiness can only be judged behind it. It
 /// passes the error on, and takes up again at the next read.
-struct Gate<R> {
+struct NonBlocking<R> {
     reader: R,
     is_ready: fn(&R) -> bool,
     may_wait: Rc<Cell<bool>>,
 }
 
-impl<R: Read> Read for Gate<R> {
+impl<R: Read> Read for NonBlocking<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.may_wait.get() || (self.is_ready)(&self.reader) {
             self.reader.read(buffer)
@@ -51,11 +54,12 @@ impl<R: Read> Read for Gate<R> {
 }
 
 impl<'a> Stream<'a> {
+    /// `is_ready` tells whether a read would return at once.
     pub fn new<R: Read + 'a>(reader: R, is_ready: fn(&R) -> bool) -> Self {
         let may_wait = Rc::new(Cell::new(true));
-        let gate = Gate { reader, is_ready, may_wait: may_wait.clone() };
+        let guarded = NonBlocking { reader, is_ready, may_wait: may_wait.clone() };
         // A terminal can be read past its end of input, and would wait for another. A chain cannot.
-        let reader = Box::new(gate.chain(io::empty()));
+        let reader = Box::new(guarded.chain(io::empty()));
         Self {
             reader,
             ahead: VecDeque::new(),
@@ -84,33 +88,33 @@ impl<'a> Stream<'a> {
 
     /// Puts a decoder for [`take_reader`](Self::take_reader) in its place.
     pub fn set_decoder(&mut self, decoder: impl Read + 'a) {
-        (self.reader, self.is_unverified) = (Box::new(decoder), true);
+        self.reader = Box::new(decoder);
+        self.is_unverified = true;
     }
 
-    /// It waits for no more bytes than it takes to tell.
-    pub fn starts_with(&mut self, prefix: &[u8]) -> io::Result<bool> {
-        for (at, byte) in prefix.iter().enumerate() {
+    /// As [`Input::peek`](super::Input::peek).
+    pub fn peek(&mut self, len: usize, goes_on: impl Fn(usize, u8) -> bool) -> io::Result<Vec<u8>> {
+        for at in 0..len {
             if at == self.ahead.len() {
                 self.ahead.extend(next_byte(&mut self.reader)?);
             }
-            if self.ahead.get(at) != Some(byte) {
-                return Ok(false);
+            if !self.ahead.get(at).is_some_and(|&byte| goes_on(at, byte)) {
+                break;
             }
         }
-        Ok(true)
+        Ok(self.ahead.iter().copied().take(len).collect())
     }
 
     /// Goes on in UTF-8, past any byte order mark.
     pub fn follow_byte_order_mark(&mut self) -> io::Result<()> {
         for mark in [&b"\xEF\xBB\xBF"[..], b"\xFF\xFE", b"\xFE\xFF"] {
-            self.starts_with(mark)?;
+            self.peek(mark.len(), |at, byte| byte == mark[at])?;
         }
         match Encoding::for_bom(self.ahead.make_contiguous()) {
             Some((encoding, len)) if encoding == UTF_8 => drop(self.ahead.drain(..len)),
             Some((encoding, _)) => {
-                has_headroom()?;
                 let mut builder = DecodeReaderBytesBuilder::new();
-                let (reader, buffer) = (self.take_reader(), vec![0; 256 << 10]);
+                let (reader, buffer) = (self.take_reader(), vec![0; UTF16_BUFFER]);
                 self.reader =
                     Box::new(builder.encoding(Some(encoding)).build_with_buffer(reader, buffer)?);
             }

@@ -23,6 +23,7 @@ const LOOK_BACK: [usize; 2] = [16 << 10, 512 << 10];
 /// use tristream::Shard;
 ///
 /// assert_eq!("2/8".parse().ok(), Shard::new(2, 8));
+/// assert_eq!(Shard::new(2, 8).map(|shard| (shard.number(), shard.count())), Some((2, 8)));
 /// assert_eq!(Shard::new(0, 8), None);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +46,16 @@ impl Shard {
         (1..=count).contains(&number).then_some(Self { number, count })
     }
 
+    /// Which part it is, counted from 1.
+    pub const fn number(self) -> u64 {
+        self.number
+    }
+
+    /// How many parts there are.
+    pub const fn count(self) -> u64 {
+        self.count
+    }
+
     pub(super) fn is_first(self) -> bool {
         self.number == 1
     }
@@ -55,20 +66,19 @@ impl Shard {
         edge(self.number - 1)..edge(self.number)
     }
 
-    /// Finds the part in `text`. If there is no need to read all before it, that also gives the
-    /// state and the line to `start` from.
+    /// Finds the part in `text`. If the text just before it is enough to go on from, this also sets
+    /// `start` to the state and the line number there.
     pub(super) fn locate<'a, C: Converter>(
         self,
-        text: &'a RandomAccess<'a>,
+        text: RandomAccess<'a>,
         converter: &C,
         start: &mut (C::State, u64),
     ) -> io::Result<Part<'a>> {
         let answered = self.lines_in(text)?;
-        let offset = if answered.is_empty() { answered.end } else { 0 };
         let is_whole = self == Self::WHOLE;
-        let mut part = Part { text, offset, answered, is_whole, unread: None, skipped_lines: 0 };
+        let mut part = Part { text, offset: 0, answered, is_whole, unread: None, skipped_lines: 0 };
         let edge = part.answered.start;
-        for len in LOOK_BACK.into_iter().filter(|&len| offset == 0 && edge > len as u64) {
+        for len in LOOK_BACK.into_iter().filter(|&len| edge > len as u64) {
             let read = |offset| {
                 let mut chunk = Chunk::new(Vectors::best());
                 text.fill(&mut chunk, offset, len)?;
@@ -78,14 +88,16 @@ impl Shard {
             let (first, before) = (read(0)?, read(edge - len as u64)?);
             if let Some(state) = converter.resume(&first, &before) {
                 *start = (state, before.tail().0);
-                (part.offset, part.unread) = (edge, Some(0..edge - len as u64));
+                part.offset = edge;
+                part.unread = Some(0..edge - len as u64);
                 break;
             }
         }
         Ok(part)
     }
 
-    fn lines_in(self, text: &RandomAccess) -> io::Result<Range<u64>> {
+    /// Its whole lines.
+    fn lines_in(self, text: RandomAccess) -> io::Result<Range<u64>> {
         let next_line = |range| -> io::Result<_> {
             Ok(text.find_line_feed(range)?.map(|at| at + 1).filter(|&start| start < text.len()))
         };
@@ -113,9 +125,9 @@ impl fmt::Display for Shard {
     }
 }
 
-/// What a run reads of a stored text.
+/// What a run reads of a text with random access.
 pub(super) struct Part<'a> {
-    pub text: &'a RandomAccess<'a>,
+    pub text: RandomAccess<'a>,
     /// Where the next chunk starts. Up to `answered`, text is read only for the state that it leaves.
     offset: u64,
     answered: Range<u64>,
@@ -126,6 +138,11 @@ pub(super) struct Part<'a> {
 }
 
 impl Part<'_> {
+    /// The best length for the next chunk, if the medium has one.
+    pub fn chunk_len(&self) -> Option<usize> {
+        self.text.chunk_len(self.offset)
+    }
+
     /// The offset and length of the next chunk, which has at most `len` units and crosses neither
     /// edge of the shard, and whether it lies inside.
     pub fn take(&mut self, len: usize) -> Option<(u64, usize, bool)> {
@@ -145,6 +162,6 @@ impl Part<'_> {
 
     /// Other shards may share the file's position, so only a whole run moves it.
     pub fn leave(self) -> io::Result<()> {
-        self.text.leave(self.is_whole)
+        self.text.medium.leave(self.is_whole)
     }
 }

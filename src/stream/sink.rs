@@ -5,11 +5,17 @@
 use std::io::Write;
 use std::ops::ControlFlow;
 
-use super::{Converter, Error, Input, Output, Pipeline, Report, Settings, has_room_for, schedule};
+use super::memory::try_reserve;
+use super::pipeline::LONGEST_CHUNK;
+use super::{Converter, Error, Input, Output, Pipeline, Report, Settings, schedule};
 
 /// An unfinished answer is held back up to this length, so that a fault later in its case leaves
-/// no trace of it. It exceeds what one chunk can produce, so the chunk size never shows.
+/// no trace of it.
 const HOLD_LIMIT: usize = 4 << 20;
+
+// An answer that lies in one chunk can always be taken back. It is within the limit, at two bytes
+// for a digit, so the length of the chunks never shows.
+const _: () = assert!(2 * LONGEST_CHUNK <= HOLD_LIMIT);
 
 /// Answers `input` into `writer`.
 pub(crate) fn run<C: Converter<Product = Output>>(
@@ -44,6 +50,7 @@ struct Sink<'a, 'r> {
 }
 
 impl Sink<'_, '_> {
+    /// Takes the answers to the next chunk.
     fn accept(&mut self, output: &mut Output) -> Result<(), Error> {
         let stop = self.report.stopping_fault(output);
         let mut bytes = output.bytes();
@@ -55,7 +62,7 @@ impl Sink<'_, '_> {
         let line_feed = if output.cases == 0 { None } else { memchr::memrchr(b'\n', bytes) };
         let (finished, open) = bytes.split_at(line_feed.map_or(0, |at| at + 1));
         if !finished.is_empty() {
-            self.release(finished)?;
+            self.write_finished(finished)?;
             self.open_len = 0;
         }
         self.extend_open_answer(open)?;
@@ -70,9 +77,20 @@ impl Sink<'_, '_> {
         if self.open_len > HOLD_LIMIT as u64 {
             return self.release(bytes);
         }
-        if bytes.len() > self.held.capacity() - self.held.len() {
-            has_room_for(2 * self.held.len()).map_err(Error::reading)?;
-        }
+        self.hold(bytes)
+    }
+
+    /// Writes lines, of which the first completes the held answer. That answer goes out in one write,
+    /// so that it is not torn where several programs write to one file.
+    fn write_finished(&mut self, lines: &[u8]) -> Result<(), Error> {
+        let first_end = if self.held.is_empty() { None } else { memchr::memchr(b'\n', lines) };
+        let (first, rest) = lines.split_at(first_end.map_or(0, |at| at + 1));
+        self.hold(first)?;
+        self.release(rest)
+    }
+
+    fn hold(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        try_reserve(&mut self.held, bytes.len()).map_err(Error::reading)?;
         self.held.extend_from_slice(bytes);
         Ok(())
     }

@@ -72,17 +72,18 @@ impl Watcher for () {
     }
 }
 
-/// The totals of a run.
+/// A summary, and what only this crate wants to know of a run.
 #[derive(Default)]
 pub(crate) struct RunStats {
     pub summary: Summary,
-    /// The helpers that it had.
+    /// The threads that it had besides the calling one.
     pub helpers: usize,
+    /// As in [`Output`].
     pub plain_cases: u64,
     pub plain_digits: u64,
 }
 
-/// Keeps the totals, and tells the watcher.
+/// Adds up a run's chunks, and tells the watcher.
 pub(crate) struct Report<'a> {
     pub stats: &'a mut RunStats,
     watcher: &'a mut dyn Watcher,
@@ -101,7 +102,7 @@ impl<'a> Report<'a> {
         self.keep_going
     }
 
-    /// How many faults of a chunk can be asked for.
+    /// How many faults of each chunk have to be worded, because they could be asked for.
     pub fn described(&self) -> usize {
         usize::try_from(self.faults_wanted).unwrap_or(usize::MAX).max(Fault::DESCRIBED)
     }

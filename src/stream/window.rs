@@ -10,15 +10,19 @@
 //! 5. A claim that is dropped unfinished, as by a panic, closes the window and wakes everyone.
 //!
 //! It cannot deadlock, because every wait is for a claimed chunk. By rule 2 each of those has a
-//! running thread, and by rule 3 the oldest that is unfinished waits for nothing. Nobody waits for
-//! a task that is only queued, so it does not matter how busy or how small the pool is.
+//! running thread, and by rule 3 the oldest that is unfinished waits for nothing. No chunk waits
+//! for a task that is only queued, so it does not matter how busy or how small the pool is.
+//!
+//! Only at its very end does a run wait for queued tasks, because they borrow from it. In the run's
+//! own pool nothing holds those up, and `schedule.rs` keeps other work off the waiting thread. For
+//! a pool that the caller gives, `Runner::pool` states the condition.
 
 use std::collections::VecDeque;
 use std::sync::PoisonError;
 
 use super::sync::{AtomicU64, Condvar, Mutex, MutexGuard, Ordering, spin_briefly_until};
 
-/// Chunks go in as `Todo` and come out as `Done`. Each hands the `Baton` to the next.
+/// Chunks go in as `Todo` and come out as `Done`. The `Baton` is what each hands to the next.
 pub(super) struct Window<Todo, Done, Baton> {
     state: Mutex<State<Todo, Done>>,
     changed: Condvar,
@@ -30,7 +34,7 @@ pub(super) struct Window<Todo, Done, Baton> {
 struct State<Todo, Done> {
     /// How many chunks have been popped, which is the index of the first that is `claimed`.
     popped: u64,
-    /// `None` until it is finished.
+    /// Each is `None` until it is finished.
     claimed: VecDeque<Option<Done>>,
     unclaimed: VecDeque<Todo>,
     sleepers: usize,
@@ -39,12 +43,11 @@ struct State<Todo, Done> {
 
 impl<Todo, Done, Baton> Window<Todo, Done, Baton> {
     pub fn new(baton: Baton) -> Self {
-        let (claimed, unclaimed) = Default::default();
         Self {
             state: Mutex::new(State {
                 popped: 0,
-                claimed,
-                unclaimed,
+                claimed: VecDeque::new(),
+                unclaimed: VecDeque::new(),
                 sleepers: 0,
                 is_closed: false,
             }),
@@ -95,6 +98,7 @@ impl<Todo, Done, Baton> Window<Todo, Done, Baton> {
         (!state.is_closed).then_some(())
     }
 
+    /// Makes a change that a sleeping thread may be waiting for.
     fn announce(&self, change: impl FnOnce(&mut State<Todo, Done>)) {
         let mut state = self.lock();
         change(&mut state);

@@ -43,18 +43,25 @@ impl Variant {
     }
 
     pub fn runner(self, knobs: Knobs) -> Runner {
-        let levels: Vec<_> = Vectors::available().collect();
-        let mut runner = self
+        let runner = self
             .shortest
             .into_iter()
             .fold(Runner::new(self.job), Runner::shortest)
             .keep_going(self.keep_going)
             .lines(self.lines)
             .with_input(self.with_input)
-            .compact(self.compact)
-            .vectors(levels[knobs.level % levels.len()]);
-        runner.settings.threads = NonZeroUsize::new(knobs.threads);
-        (runner.settings.solo, runner.settings.chunk_len) = (Duration::ZERO, Some(knobs.chunk_len));
+            .compact(self.compact);
+        knobs.apply(runner)
+    }
+}
+
+impl Knobs {
+    pub fn apply(self, runner: Runner) -> Runner {
+        let levels: Vec<_> = Vectors::available().collect();
+        let mut runner = runner.vectors(levels[self.level % levels.len()]);
+        runner.settings.set_threads(NonZeroUsize::new(self.threads).unwrap());
+        runner.settings.solo = Duration::ZERO;
+        runner.settings.chunk_len = Some(self.chunk_len);
         runner
     }
 }

@@ -98,6 +98,78 @@ fn runs_from_inside_their_own_pool_finish() {
     }
 }
 
+/// If a waiting run took up another task of the caller's, that would lock the mutex a second time.
+#[test]
+fn a_locked_runner_can_be_used_from_inside_rayon() {
+    let cases = "b 101\n".repeat(300);
+    let runner = Mutex::new(runner(5));
+    let run = |_| runner.lock().unwrap().run_input(Input::bytes(&cases), io::sink()).unwrap().cases;
+    for threads in [1, 3] {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let all = pool.install(|| (0..100).into_par_iter().with_max_len(1).map(run).sum::<u64>());
+        assert_eq!(all, 30_000);
+    }
+}
+
+#[test]
+fn a_panic_reaches_a_caller_inside_rayon() {
+    let text = ".".repeat(9000) + "x" + &".".repeat(9000);
+    let probe = Probe { fatal_step: "convert", ..Probe::default() };
+    let pool = ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    for _ in 0..10 {
+        let run = || catch_unwind(AssertUnwindSafe(|| probe.run(&runner(3), &text)));
+        assert_eq!(pool.install(run).unwrap_err().downcast_ref::<&str>(), Some(&"as planned"));
+    }
+}
+
+#[test]
+fn a_runner_keeps_its_threads() {
+    let (runner, probe) = (runner(3), Probe::default());
+    (0..20).for_each(|_| probe.run(&runner, &".".repeat(50_000)));
+    assert!(probe.threads.into_inner().unwrap().len() <= 3);
+}
+
+#[test]
+fn a_pipe_is_answered_while_it_stays_open() {
+    let ((cases, mut feeder), (mut answers, output)) = (io::pipe().unwrap(), io::pipe().unwrap());
+    let run = thread::spawn(move || runner(16).run_input(Input::pipe(cases), output));
+    for cases in [1, 2000, 3] {
+        feeder.write_all("b 11\n".repeat(cases).as_bytes()).unwrap();
+        let mut found = vec![0; "a 1 0\n".len() * cases];
+        answers.read_exact(&mut found).unwrap();
+        assert!(found == "a 1 0\n".repeat(cases).as_bytes());
+    }
+    drop(feeder);
+    assert_eq!(run.join().unwrap().unwrap().cases, 2004);
+}
+
+#[test]
+fn a_shard_is_never_taken_for_the_whole_input() {
+    let shard = |text: &str| Input::bytes("b 1\nb 10\n").shard(text.parse().unwrap()).unwrap();
+    assert!(shard("2/2").starts_with(b"b").is_err());
+    assert!(shard("2/2").decode_with(Ok).is_err());
+    assert!(shard("2/2").into_text().is_err());
+    assert_eq!(io::read_to_string(shard("1/1").into_text().unwrap()).unwrap(), "b 1\nb 10\n");
+}
+
+#[test]
+fn no_answer_is_split_across_writes() {
+    struct WholeLines;
+
+    impl Write for WholeLines {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            assert!(bytes.ends_with(b"\n"), "{bytes:?}");
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let cases = format!("b 10\na {}\n", "1".repeat(250)).repeat(20);
+    assert_eq!(runner(3).run(cases.as_bytes(), WholeLines).unwrap().cases, 40);
+}
+
 #[test]
 fn a_small_input_has_one_thread() {
     let mut runner = Runner::new(Job::Jg).threads(8.try_into().unwrap());

@@ -62,6 +62,7 @@ fn clean_case(Variant { job, lines, .. }: Variant) -> BoxedStrategy<String> {
             1 => "[ab] [01]{100}".prop_map(|case| format!("{case}{}\n", case[2..].repeat(40))),
         ]
         .boxed(),
+        Job::Gray => unreachable!("gray.rs makes its own inputs"),
         Job::Calc => {
             let buttons = subsequence(b"0123456789+-*ns".to_vec(), 1..=15).prop_shuffle();
             let gap = if lines { ' ' } else { '\n' };

@@ -5,6 +5,8 @@ mod plain;
 
 #[cfg(test)]
 mod ancient;
+#[cfg(all(test, feature = "archive"))]
+mod archives;
 #[cfg(test)]
 mod batches;
 #[cfg(test)]
@@ -13,6 +15,8 @@ mod calc;
 mod engine;
 #[cfg(test)]
 mod fast_paths;
+#[cfg(test)]
+mod gray;
 #[cfg(test)]
 mod inputs;
 #[cfg(test)]

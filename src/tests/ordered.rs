@@ -9,11 +9,9 @@ use crate::stream::{Settings, map_in_order};
 
 /// Adds up 0, 1, 2 and so on, each in its turn, until `last` is consumed. Task `broken` panics.
 fn sum_in_turns(threads: usize, last: u64, broken: Option<u64>) -> ControlFlow<u64> {
-    let settings = Settings {
-        threads: NonZeroUsize::new(threads),
-        solo: Duration::ZERO,
-        ..Settings::default()
-    };
+    let mut settings = Settings::default();
+    settings.set_threads(NonZeroUsize::new(threads).unwrap());
+    settings.solo = Duration::ZERO;
     let consumed = Cell::new(0);
     let tasks = (0..).inspect(|task| assert!(task - consumed.get() < 2 * threads as u64));
     map_in_order(

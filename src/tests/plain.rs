@@ -60,6 +60,7 @@ pub(super) fn events(variant: Variant, input: &[u8]) -> Vec<Event> {
                 calc::Calc { knowledge: &calc::Knowledge::new(None), vectors: Vectors::best() };
             by_line(&job, layout, lines, Case::Calc)
         }
+        Job::Gray => unreachable!("gray.rs has its own model"),
         Job::Ancient => by_byte(ancient::Parser::new(variant.lines), lines),
     }
 }

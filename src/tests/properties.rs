@@ -52,7 +52,7 @@ fn shards_join_across_long_blank_runs_and_faults() {
     let lines_of = |job| match job {
         Job::Jg => vec!["0", "1", "0", "1", "01", "SET R1", "0000010000100010", "x", "\r1"],
         Job::Calc => vec!["12", "2s", "21", "4", "1001", "x", "\r1"],
-        Job::Ancient => vec!["a 1", "b 10", "a 1", "1", "2", "a", "x"],
+        _ => vec!["a 1", "b 10", "a 1", "1", "2", "a", "x"],
     };
     for &job in Job::ALL {
         let blank_lines = select(vec![0, 0, 1, 3000, 17_000, 25_000]);

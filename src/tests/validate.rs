@@ -24,6 +24,7 @@ fn validate_plainly(job: Job, input: &[u8]) -> Result<u64, u64> {
     let count = lines.first().and_then(|line| line.trim_end().parse::<usize>().ok());
     for (index, line) in lines.iter().enumerate() {
         let is_valid = line.strip_suffix('\n').is_some_and(|line| match (job, index % 2) {
+            (Job::Gray, _) => unreachable!("it is no contest job"),
             (Job::Ancient, _) if index == 0 => count.is_some_and(|count| count.to_string() == line),
             (Job::Ancient, _) => {
                 let digits = line.strip_prefix("a ").or(line.strip_prefix("b ")).unwrap_or("");

@@ -209,8 +209,10 @@ prop_compose! {
 }
 
 fn settings(threads: usize, piece_len: Option<usize>, vectors: Vectors) -> Settings {
-    let threads = NonZeroUsize::new(threads);
-    Settings { threads, vectors, solo: Duration::ZERO, chunk_len: piece_len, ..Settings::default() }
+    let mut settings = Settings::default();
+    settings.set_threads(NonZeroUsize::new(threads).unwrap());
+    (settings.vectors, settings.solo, settings.chunk_len) = (vectors, Duration::ZERO, piece_len);
+    settings
 }
 
 fn generate(generator: &Generator, settings: &Settings) -> String {

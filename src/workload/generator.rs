@@ -10,6 +10,8 @@ use super::{Workload, ancient, calc, jg};
 use crate::Job;
 use crate::calc::Buttons;
 use crate::stream::Settings;
+#[cfg(feature = "archive")]
+use crate::{ArchiveWriter, Compression};
 
 /// Where a workload stops, if it has not run out by then.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,7 +48,7 @@ pub struct Generator {
     lines: bool,
     digits: Option<RangeInclusive<u64>>,
     calc: calc::Limits,
-    threads: Option<NonZeroUsize>,
+    settings: Settings,
 }
 
 impl Generator {
@@ -61,7 +63,7 @@ impl Generator {
             lines: false,
             digits: None,
             calc: calc::Limits::default(),
-            threads: None,
+            settings: Settings::default(),
         }
     }
 
@@ -126,8 +128,19 @@ impl Generator {
     /// Uses up to this many threads, the calling one included, instead of one for each core. The
     /// output is the same for any number.
     #[must_use]
-    pub fn threads(self, threads: NonZeroUsize) -> Self {
-        Self { threads: Some(threads), ..self }
+    pub fn threads(mut self, threads: NonZeroUsize) -> Self {
+        self.settings.set_threads(threads);
+        self
+    }
+
+    /// A writer that compresses into `output`, on the threads that this generator is set to use now.
+    #[cfg(feature = "archive")]
+    pub fn archive_writer<W: Write>(
+        &self,
+        output: W,
+        compression: Compression,
+    ) -> ArchiveWriter<W> {
+        ArchiveWriter::sharing(self.settings.clone(), output, compression)
     }
 
     /// Writes the cases, in large pieces and only from the calling thread.
@@ -136,8 +149,7 @@ impl Generator {
     ///
     /// If writing fails.
     pub fn write_to(&self, mut writer: impl Write) -> io::Result<()> {
-        let settings = Settings { threads: self.threads, ..Settings::default() };
-        self.write_with(&settings, &mut writer)
+        self.write_with(&self.settings, &mut writer)
     }
 
     pub(crate) fn write_with(&self, settings: &Settings, writer: &mut dyn Write) -> io::Result<()> {

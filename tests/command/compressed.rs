@@ -65,8 +65,60 @@ fn what_cannot_be_done_is_named() {
             &format!("in: {name} is not supported; pipe it through '{name} -dc'"),
         );
     }
-    let message = "in.gz: --shard needs a plain file, and this is compressed with gzip";
-    shell.fails("tristream gen jg -o in.gz; tristream jg in.gz --shard 1/2", 2, message);
+    shell.ok(r"tar cf in.tar data/jg.in; gzip -k in.tar; printf 'PK\3\4' >in.zip");
+    for input in ["in.tar", "in.tar.gz"] {
+        let message = format!("{input}: tar is not supported; pipe it through 'tar -xOf -'");
+        shell.fails(&format!("tristream jg {input}"), 2, &message);
+    }
+    shell.fails("tristream jg in.zip", 2, "in.zip: zip is not supported; pipe it through 'funzip'");
+
+    let message = "<stdin>: the zstd data needs a window of 2048 MiB, and the limit is 128 MiB; \
+                   pipe it through 'zstd -dc --long=31'";
+    shell.fails(r"printf '\x28\xB5\x2F\xFD\x04\xA8\1\0\0' | tristream jg", 2, message);
+
+    let message =
+        "x.xz: cannot write .xz; use .gz or .zst, or pipe standard output to a compressor";
+    shell.fails("tristream gen jg -o x.xz", 2, message);
+    shell.fails(
+        "tristream gen jg -o x --level 3",
+        2,
+        "--level needs an -o that ends in .gz or .zst",
+    );
+    shell.fails("tristream jg -o x.gz --level 13", 2, "x.gz: the levels of gzip are 1 to 12");
+    shell.ok("[ ! -e x.xz -a ! -e x -a ! -e x.gz ]");
+
+    let outcome = shell.run("gzip <data/jg.in >in.gz; tristream jg in.gz --shard 1/2");
+    assert!(outcome.status == 2 && outcome.stderr.contains("recompress it with bgzip"));
+}
+
+#[test]
+fn any_spelling_of_the_two_endings_compresses_at_the_level_given() {
+    Shell::new().ok("tristream gen jg --bytes 100K >plain
+        for name in x.gz x.GZ x.zst x.zstd; do
+            tristream gen jg --bytes 100K -o $name; tristream gen jg --bytes 100K -o 9$name --level 9
+            [ $(wc -c <9$name) -lt $(wc -c <$name) -a $(wc -c <$name) -lt 50000 ]
+            tristream jg 9$name | cmp - <(tristream jg plain)
+        done");
+}
+
+#[test]
+fn zeros_after_the_last_gzip_member_are_passed_over() {
+    let shell = Shell::new();
+    shell.ok("{ gzip <data/jg.in; head -c 300000 /dev/zero; } >in.gz; tristream jg in.gz | cmp - data/jg.out");
+    assert_eq!(shell.run("cat in.gz in.gz | tristream jg").status, 2);
+}
+
+#[test]
+fn input_of_every_kind_may_pause_on_many_threads() {
+    let shell = Shell::new();
+    shell.ok("tristream gen jg --bytes 6M >in; tristream jg in >out; gzip -1 <in >in.whole.gz
+        for name in in.gz in.zst; do tristream gen jg --bytes 6M -o $name; done
+        iconv -t UTF-16 in >in.utf16
+        for name in in in.*; do
+            third=$(($(wc -c <$name) / 3))
+            for part in 0 1 2 3; do dd if=$name bs=$third skip=$part count=1 status=none; sleep 0.1; done |
+                tristream jg -j 32 | cmp - out
+        done");
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod edges;
 mod files;
 mod forms;
 mod generate;
+mod gray;
 mod lines;
 mod malformed;
 mod output;

@@ -41,6 +41,7 @@ pub(crate) fn validate(
         Job::Ancient => {
             return stream::run(&NumberValidator, input, &mut io::sink(), settings, report);
         }
+        Job::Gray => return Err(Error::NoJudge),
         Job::Jg => &check_jg,
         Job::Calc => {
             reachable = Reachable::default();

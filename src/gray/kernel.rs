@@ -1,0 +1,189 @@
+//! The two kernels: one from binary to binary, and one for any value of up to 64 bits.
+
+use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64};
+
+use super::{Codec, Radix, decode, encode};
+use crate::lines::{Layout, MAX_LINE, Options, for_each_batch};
+use crate::simd::{BLOCK, Digits, RunFinder, Spelled, binary_digits, low_bits, scalar_prefix_xor};
+use crate::stream::{Output, Position, Text};
+
+/// Tidying can drop two blocks of blanks from either end of a line. So a longer word may come from a
+/// line that is too long, and is left to the plain parser.
+const LONGEST_WORD: usize = MAX_LINE - 4 * BLOCK;
+
+/// Converts binary words to binary words.
+///
+/// The plain algorithm XORs each digit with the plain digit before it in its word. An answer is as
+/// long as its word, so here the lines are never taken apart. Each block is copied, with those digits
+/// flipped that follow a plain 1.
+///
+/// ```text
+/// Gray code          0 1 1 ␊ 1 0 ␊ 1 1
+/// prefix XOR         0 1 0 0 1 1 1 0 1
+/// at the last ␊      0 0 0 0 0 0 1 1 1    what earlier words have left in it
+/// their XOR, plain   0 1 0   1 1   1 0
+/// ```
+#[inline(always)]
+pub(super) fn flip_digits<S: Simd>(
+    simd: S,
+    text: Text,
+    decodes: bool,
+    output: &mut Output,
+) -> Position {
+    let room = output.room(text.bytes().len() + BLOCK).as_chunks_mut::<BLOCK>().0;
+    let mut done = Position::default();
+    let mut odd_words = RunFinder::default();
+    // Each is the last bit of such a mask in the block before.
+    let (mut last_parity, mut last_plain, mut last_line_feed) = (0_u64, 0, 1);
+    for (index, (block, room)) in text.padded.as_chunks().0.iter().zip(room).enumerate() {
+        let block = u8x64::load_array_ref(simd, block);
+        let digits = binary_digits(block).to_bitmask();
+        let line_feeds = block.simd_eq(b'\n').to_bitmask();
+        let mut plain = block.simd_eq(b'1').to_bitmask();
+        if decodes {
+            let parities = scalar_prefix_xor(simd, plain) ^ last_parity.wrapping_neg();
+            plain = (parities ^ odd_words.after(line_feeds & parities, digits)) & digits;
+            last_parity = parities >> (BLOCK - 1);
+        }
+        let flips = mask8x64::from_bitmask(simd, (plain << 1 | last_plain) & digits);
+        flips.select(block ^ 1, block).store_slice(room);
+        last_plain = plain >> (BLOCK - 1);
+
+        let empty_lines = line_feeds & (line_feeds << 1 | last_line_feed);
+        let refused = !(digits | line_feeds) | empty_lines;
+        let line_ends = line_feeds & low_bits(refused.trailing_zeros() as usize);
+        last_line_feed = line_feeds >> (BLOCK - 1);
+        let block_end = (index + 1) * BLOCK;
+        if block_end - done.bytes > LONGEST_WORD {
+            break;
+        }
+        let last_end = block_end - line_ends.leading_zeros() as usize;
+        done.bytes = std::hint::select_unpredictable(line_ends == 0, done.bytes, last_end);
+        done.lines += line_ends.count_ones() as usize;
+        if refused != 0 {
+            break;
+        }
+    }
+    output.commit(done.bytes);
+    done
+}
+
+/// Reads each word into a `u64`, converts that, and spells it. All the digits of a word are read
+/// and written at once, so nothing branches on its length.
+#[inline(always)]
+pub(super) fn answer_words<S: Simd>(
+    simd: S,
+    text: Text,
+    codec: Codec,
+    options: Options,
+    output: &mut Output,
+) -> Position {
+    // The first line decides whether they all have a prefix.
+    let prefix = codec.from.prefix().first_chunk::<2>().filter(|it| text.bytes().starts_with(*it));
+    let skip = if prefix.is_some() { 2 } else { 0 };
+    let largest = low_bits(codec.most_bits());
+    for_each_batch(
+        simd,
+        text,
+        Layout::OneLine,
+        text.line_end_len(),
+        #[inline(always)]
+        |batch| {
+            batch.answer_each(
+                0..batch.count,
+                skip,
+                options.with_input,
+                output,
+                #[inline(always)]
+                |at, room| {
+                    if prefix.is_some_and(|prefix| prefix != batch.bytes(batch.starts[at], 0)) {
+                        return None;
+                    }
+                    let digits = batch.line_len(at, skip);
+                    let value = read(simd, batch.bytes(batch.starts[at], skip), digits, codec.from);
+                    let value = value.filter(|&value| value <= largest)?;
+                    let answer = if codec.decodes { decode(value) } else { encode(value) };
+                    let len = write(
+                        simd,
+                        answer,
+                        codec.answer_width(digits),
+                        codec.answer_radix(),
+                        room,
+                    )?;
+                    room[len] = b'\n';
+                    Some(len + 1)
+                },
+            )
+        },
+    )
+}
+
+/// The value of the first `len` bytes, if they are digits and not too many.
+#[inline(always)]
+fn read<S: Simd>(simd: S, text: &[u8; BLOCK], len: usize, radix: Radix) -> Option<u64> {
+    /// The digits that one vector takes. Any 16 fit in a `u64`.
+    const LANES: usize = 16;
+
+    if radix == Radix::Binary {
+        let digits = binary_digits(u8x64::load_array_ref(simd, text)).to_bitmask();
+        let is_word = (1..=digits.trailing_ones() as usize).contains(&len);
+        return is_word.then(|| Digits::read(simd, text).bits.reverse_bits() >> (BLOCK - len));
+    }
+    let base = u64::from(radix.base());
+    let bytes = u8x16::from_slice(simd, &text[..LANES]);
+    let is_letter = (bytes - b'a').simd_lt(radix.base() as u8 - 10);
+    let digits = ((bytes - b'0').simd_lt(10) | is_letter).to_bitmask();
+    let head_len = len.min(LANES);
+    if !(1..=digits.trailing_ones() as usize).contains(&head_len) || len > BLOCK {
+        return None;
+    }
+    // With the digits moved to the end, zeros come before them. Neighbours are then joined into
+    // pairs, fours and eights, one multiplication for each.
+    let values = is_letter.select(bytes - (b'a' - 10), bytes - b'0').to_array();
+    let values = u128::from_le_bytes(values) << (8 * (LANES - head_len));
+    let [high, low] = [values as u64, (values >> 64) as u64].map(|eight| {
+        let pairs = eight.wrapping_mul(base << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
+        let fours = pairs.wrapping_mul(base.pow(2) << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
+        fours.wrapping_mul(base.pow(4) << 32 | 1) >> 32
+    });
+    // Only the largest decimals, and words with leading zeros, have more digits.
+    text[head_len..len].iter().try_fold(high * base.pow(8) + low, |value, &byte| {
+        let digit = Some(u64::from(byte.wrapping_sub(b'0'))).filter(|&digit| digit < 10)?;
+        value.checked_mul(base)?.checked_add(digit)
+    })
+}
+
+/// Spells `value`, padded to `width` bits unless it is decimal, and returns its length. `None` if
+/// that is over 64 bits.
+#[inline(always)]
+fn write<S: Simd>(
+    simd: S,
+    value: u64,
+    width: usize,
+    radix: Radix,
+    room: &mut Spelled,
+) -> Option<usize> {
+    let width = width.max(BLOCK - value.leading_zeros() as usize);
+    match radix {
+        Radix::Decimal => {
+            let mut buffer = itoa::Buffer::new();
+            let digits = buffer.format(value).as_bytes();
+            room[..digits.len()].copy_from_slice(digits);
+            Some(digits.len())
+        }
+        _ if width > BLOCK => None,
+        Radix::Binary => {
+            let digits = Digits { bits: value.reverse_bits() >> (BLOCK - width), len: width };
+            Some(digits.spell::<S, true>(simd, room))
+        }
+        Radix::Hexadecimal => {
+            let len = width.div_ceil(4);
+            let bytes = u128::from((value << (BLOCK - 4 * len)).swap_bytes()).to_le_bytes();
+            let bytes = u8x16::load_array(simd, bytes);
+            let nibbles = (bytes >> 4).interleave(bytes & 15).0;
+            let digits = nibbles.simd_lt(10).select(nibbles + b'0', nibbles + (b'a' - 10));
+            digits.store_slice(&mut room[..16]);
+            Some(len)
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The code on integers, and the options of the job.
+
+use std::num::NonZeroU16;
+use std::ops::{BitXor, Shr};
+
+/// An unsigned integer type, from `u8` to `u128`. No other type can implement it.
+pub trait Unsigned:
+    Copy + BitXor<Output = Self> + Shr<usize, Output = Self> + sealed::Sealed
+{
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! unsigned {
+    ($($integer:ty),*) => {$(
+        impl sealed::Sealed for $integer {}
+        impl Unsigned for $integer {}
+    )*};
+}
+
+unsigned!(u8, u16, u32, u64, u128, usize);
+
+/// The Gray code of `value`. Those of two neighbouring values differ in one bit.
+#[inline]
+pub fn encode<T: Unsigned>(value: T) -> T {
+    value ^ value >> 1
+}
+
+/// The value whose Gray code is `code`.
+#[inline]
+pub fn decode<T: Unsigned>(code: T) -> T {
+    // Each bit becomes the XOR of itself and all higher bits, in steps that double.
+    let steps = (8 * size_of::<T>()).ilog2();
+    (0..steps).fold(code, |bits, step| bits ^ bits >> (1 << step))
+}
+
+/// How a word is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Radix {
+    /// Base 2, where a word may start with `0b`.
+    Binary,
+    /// Base 16, where a word may start with `0x`.
+    Hexadecimal,
+    /// Base 10, where a value has at most 128 bits.
+    Decimal,
+}
+
+impl Radix {
+    /// Every radix.
+    pub const ALL: &[Self] = &[Self::Binary, Self::Hexadecimal, Self::Decimal];
+
+    /// One of `bin`, `hex` and `dec`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Binary => "bin",
+            Self::Hexadecimal => "hex",
+            Self::Decimal => "dec",
+        }
+    }
+
+    pub(super) fn base(self) -> u32 {
+        self.digit_bits().map_or(10, |bits| 1 << bits)
+    }
+
+    /// The bits in one digit. A decimal digit has no whole number of them.
+    pub(super) fn digit_bits(self) -> Option<usize> {
+        match self {
+            Self::Binary => Some(1),
+            Self::Hexadecimal => Some(4),
+            Self::Decimal => None,
+        }
+    }
+
+    pub(super) fn prefix(self) -> &'static [u8] {
+        match self {
+            Self::Binary => b"0b",
+            Self::Hexadecimal => b"0x",
+            Self::Decimal => b"",
+        }
+    }
+}
+
+/// What [`Runner::gray`](crate::Runner::gray) does to each word.
+///
+/// A binary or hexadecimal answer keeps the width of a binary or hexadecimal word, rounded up to
+/// whole digits. Any other answer has no leading zeros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Codec {
+    pub(super) decodes: bool,
+    pub(super) from: Radix,
+    to: Option<Radix>,
+    pub(super) width: Option<NonZeroU16>,
+}
+
+impl Codec {
+    /// Turns plain binary words into Gray code.
+    pub const ENCODE: Self = Self { decodes: false, from: Radix::Binary, to: None, width: None };
+
+    /// Turns binary words of Gray code into plain ones.
+    pub const DECODE: Self = Self { decodes: true, ..Self::ENCODE };
+
+    /// Reads words in this radix. It also writes them so, unless [`to`](Self::to) says otherwise.
+    #[must_use]
+    pub const fn from(self, radix: Radix) -> Self {
+        Self { from: radix, ..self }
+    }
+
+    /// Writes answers in this radix.
+    #[must_use]
+    pub const fn to(self, radix: Radix) -> Self {
+        Self { to: Some(radix), ..self }
+    }
+
+    /// Pads binary and hexadecimal answers to so many bits. A value that needs more is malformed.
+    #[must_use]
+    pub const fn width(self, bits: NonZeroU16) -> Self {
+        Self { width: Some(bits), ..self }
+    }
+
+    pub(super) fn answer_radix(self) -> Radix {
+        self.to.unwrap_or(self.from)
+    }
+
+    /// The most bits that a value may have. Converting it never changes how many it has.
+    pub(super) fn most_bits(self) -> usize {
+        let has_decimal = [self.from, self.answer_radix()].contains(&Radix::Decimal);
+        let limit = if has_decimal { u128::BITS as usize } else { usize::MAX };
+        self.width.map_or(limit, |width| limit.min(width.get().into()))
+    }
+
+    /// The bits that the answer to a word of so many digits is padded to.
+    #[inline(always)]
+    pub(super) fn answer_width(self, digits: usize) -> usize {
+        let of_word = self.from.digit_bits().map_or(1, |bits| bits * digits);
+        self.width.map_or(of_word, |width| width.get().into())
+    }
+}

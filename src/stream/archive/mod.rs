@@ -1,0 +1,95 @@
+//! gzip and zstd, as a kind of input and output.
+//!
+//! Both formats allow a file to be many frames, each compressed on its own. BGZF and seekable zstd
+//! also say where the frames are. So any thread can compress or decode any frame of those, and a
+//! shard can start in the middle.
+//!
+//! | file | job |
+//! |---|---|
+//! | `writer.rs` | cuts output into frames, which the threads compress |
+//! | `frames.rs` | reads the text of such a file at any offset |
+//! | `sniff.rs` | tells what an input is, and chooses how to read it |
+//! | `gzip.rs`, `zstd.rs` | all that differs between the formats, and decoding in order |
+
+mod frames;
+mod gzip;
+mod index;
+mod sniff;
+mod writer;
+mod zstd;
+
+use std::fmt::Display;
+use std::io;
+use std::ops::RangeInclusive;
+
+pub use writer::ArchiveWriter;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Format {
+    Gzip,
+    Zstd,
+}
+
+impl Format {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+        }
+    }
+
+    fn levels(self) -> RangeInclusive<u8> {
+        match self {
+            Self::Gzip => 1..=12,
+            Self::Zstd => 1..=22,
+        }
+    }
+
+    /// The error for data that a decoder refuses.
+    fn damaged(self, cause: impl Display) -> io::Error {
+        let name = self.name();
+        io::Error::other(format!(
+            "cannot decode the {name} data, which may be cut off or damaged: {cause}"
+        ))
+    }
+}
+
+/// The format of an archive to be written, and how hard to compress it.
+///
+/// ```
+/// use tristream::Compression;
+///
+/// assert!(Compression::ZSTD.with_level(19).is_ok());
+/// assert!(Compression::GZIP.with_level(19).is_err());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Compression {
+    format: Format,
+    level: u8,
+}
+
+/// A format has no such level of compression.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the levels of {} are {} to {}", .0.name(), .0.levels().start(), .0.levels().end())]
+pub struct LevelError(Format);
+
+impl Compression {
+    /// BGZF, which any gzip decoder reads, at level 2 of 12.
+    pub const GZIP: Self = Self { format: Format::Gzip, level: 2 };
+
+    /// The Zstandard seekable format, which any zstd decoder reads, at level 3 of 22.
+    pub const ZSTD: Self = Self { format: Format::Zstd, level: 3 };
+
+    /// The same format at another level. A higher level is slower, and makes a smaller archive.
+    ///
+    /// # Errors
+    ///
+    /// Unless it is from 1 to 12 for gzip, or from 1 to 22 for zstd.
+    pub fn with_level(self, level: u8) -> Result<Self, LevelError> {
+        if self.format.levels().contains(&level) {
+            Ok(Self { level, ..self })
+        } else {
+            Err(LevelError(self.format))
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Tells an archive by its first bytes, and chooses how to read it.
+
+use std::io::{self, BufReader, Read};
+
+use super::frames::Frames;
+use super::{Format, gzip, zstd};
+use crate::stream::input::{Input, Origin};
+
+/// What one read takes of an archive that is decoded in order.
+const BUFFER: usize = 128 << 10;
+
+/// Other formats: the signature, the name, and a command that unpacks it.
+const UNSUPPORTED: [(&[u8], &str, &str); 4] = [
+    (b"\xFD7zXZ", "xz", "xz -dc"),
+    (b"BZh", "bzip2", "bzip2 -dc"),
+    (b"\x04\x22\x4D\x18", "lz4", "lz4 -dc"),
+    (b"PK\x03\x04", "zip", "funzip"),
+];
+
+/// A tar file starts with a file name, and has this signature further on.
+const TAR_SIGNATURE: (usize, &[u8]) = (257, b"ustar");
+
+impl<'a> Input<'a> {
+    /// The text in this input if it is gzip or zstd, and else the input as it is.
+    ///
+    /// A slice or a regular file in BGZF or the Zstandard seekable format is decoded by all threads,
+    /// and can then be [sharded](Self::shard). Any other is decoded by the calling thread.
+    ///
+    /// # Errors
+    ///
+    /// If reading fails, the input is already a shard, or it is an archive of another kind.
+    pub fn decompress(mut self) -> io::Result<Self> {
+        let mut input = match self.format()? {
+            Some(format) => self.decode(format)?,
+            None => self,
+        };
+        let unsupported = |name, command| {
+            Err(io::Error::other(format!("{name} is not supported; pipe it through '{command}'")))
+        };
+        for (signature, name, command) in UNSUPPORTED {
+            if input.starts_with(signature)? {
+                return unsupported(name, command);
+            }
+        }
+        // No answer comes before a line feed, so waiting for one does not hold up live input.
+        let (offset, signature) = TAR_SIGNATURE;
+        let head = input.peek(offset + signature.len(), |_, byte| byte != b'\n')?;
+        if head.get(offset..) == Some(signature) && head.contains(&0) {
+            return unsupported("tar", "tar -xOf -");
+        }
+        Ok(input)
+    }
+
+    fn format(&mut self) -> io::Result<Option<Format>> {
+        if self.starts_with(gzip::SIGNATURE)? {
+            return Ok(Some(Format::Gzip));
+        }
+        // zstd may start with a frame that is to be skipped, as `pzstd` writes it.
+        let mut is_zstd = self.starts_with(zstd::SIGNATURE)?;
+        for first in 0x50..=0x5F {
+            is_zstd = is_zstd || self.starts_with(&[first, 0x2A, 0x4D, 0x18])?;
+        }
+        Ok(is_zstd.then_some(Format::Zstd))
+    }
+
+    fn decode(self, format: Format) -> io::Result<Self> {
+        let index = match (&self.origin, format) {
+            (Origin::Medium(file, _), Format::Gzip) => gzip::index(&**file)?,
+            (Origin::Medium(file, _), Format::Zstd) => zstd::index(&**file)?,
+            (Origin::Stream(_), _) => None,
+        };
+        match (self.origin, index) {
+            (Origin::Medium(file, _), Some(index)) => {
+                Ok(Self::medium(Frames::new(file, format, index)?))
+            }
+            (origin, _) => Self::new(origin).decode_with(|packed| {
+                let packed = BufReader::with_capacity(BUFFER, packed);
+                Ok::<Box<dyn Read>, _>(match format {
+                    Format::Gzip => Box::new(gzip::StreamDecoder::new(packed)),
+                    Format::Zstd => Box::new(zstd::StreamDecoder::new(packed)?),
+                })
+            }),
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Cuts output into frames of a fixed length, which the threads of a run compress.
+//!
+//! The frames go through a [`Window`] of their own, under the same rules as chunks. Where they are
+//! cut depends only on the text, so any number of threads makes the same archive.
+
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fmt, mem};
+
+use zeekstd::SeekTable;
+
+use super::{Compression, Format, gzip, zstd};
+use crate::stream::Settings;
+use crate::stream::memory::try_reserve;
+use crate::stream::window::Window;
+
+/// One to work on while another thread is held up for a moment.
+const FRAMES_PER_THREAD: usize = 2;
+
+/// A writer that compresses on several threads, into BGZF or the Zstandard seekable format.
+///
+/// [`Runner::archive_writer`](crate::Runner::archive_writer) makes one that shares a runner's
+/// threads. Only the calling thread writes. Flushing passes on the frames that are ready, and never
+/// ends a frame early.
+///
+/// Call [`finish`](Self::finish). If it is dropped instead, all the text is written, but the archive
+/// is left cut off, so that no reader takes it for complete.
+///
+/// ```
+/// use tristream::{Compression, Input, Job, Runner};
+///
+/// let mut runner = Runner::new(Job::Ancient);
+/// let mut writer = runner.archive_writer(Vec::new(), Compression::ZSTD);
+/// runner.run_input(Input::bytes("b 101\n"), &mut writer)?;
+/// let archive = writer.finish()?;
+///
+/// let mut round_trip = Vec::new();
+/// runner.run_input(Input::bytes(&archive).decompress()?, &mut round_trip)?;
+/// assert_eq!(round_trip, b"b 1 0 1\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct ArchiveWriter<W: Write> {
+    /// `None` once the archive is finished, or has failed.
+    output: Option<W>,
+    settings: Settings,
+    shared: Arc<Shared>,
+    /// The frame that is being filled.
+    open: Frame,
+    spares: Vec<Frame>,
+    /// The lengths of the zstd frames that have been written.
+    seek_table: SeekTable,
+}
+
+/// The part of a writer that all threads use.
+struct Shared {
+    compression: Compression,
+    window: Window<Frame, io::Result<Frame>, ()>,
+    idle_encoders: Mutex<Vec<Encoder>>,
+}
+
+#[derive(Default)]
+struct Frame {
+    text: Vec<u8>,
+    packed: Vec<u8>,
+}
+
+enum Encoder {
+    Gzip(gzip::BlockEncoder),
+    Zstd(zstd::FrameEncoder),
+}
+
+impl<W: Write> ArchiveWriter<W> {
+    /// A writer with threads of its own, one for each core.
+    pub fn new(output: W, compression: Compression) -> Self {
+        Self::sharing(Settings::default(), output, compression)
+    }
+
+    pub(crate) fn sharing(settings: Settings, output: W, compression: Compression) -> Self {
+        let shared =
+            Shared { compression, window: Window::new(()), idle_encoders: Mutex::default() };
+        Self {
+            output: Some(output),
+            settings,
+            shared: Arc::new(shared),
+            open: Frame::default(),
+            spares: Vec::new(),
+            seek_table: SeekTable::new(),
+        }
+    }
+
+    /// Writes the rest of the archive, flushes it, and returns the writer that it went to.
+    ///
+    /// # Errors
+    ///
+    /// If writing fails, or has failed before.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.write_all_frames()?;
+        let mut output = self.output.take().ok_or_else(has_failed)?;
+        match self.shared.compression.format {
+            Format::Gzip => output.write_all(&gzip::end_marker())?,
+            Format::Zstd => {
+                io::copy(&mut mem::take(&mut self.seek_table).into_serializer(), &mut output)?;
+            }
+        }
+        output.flush().map(|()| output)
+    }
+
+    fn frame_len(&self) -> usize {
+        match self.shared.compression.format {
+            Format::Gzip => gzip::TASK_LEN,
+            Format::Zstd => zstd::FRAME_LEN,
+        }
+    }
+
+    fn push_open_frame(&mut self) {
+        let next = self.spares.pop().unwrap_or_default();
+        self.shared.window.push(mem::replace(&mut self.open, next));
+    }
+
+    fn write_all_frames(&mut self) -> io::Result<()> {
+        self.push_open_frame();
+        self.write_frames(0)
+    }
+
+    /// Writes the frames that are ready, and helps to compress until at most `most` are in flight.
+    fn write_frames(&mut self, most: usize) -> io::Result<()> {
+        // After a failure the archive has a hole, so the output is not put back.
+        let mut output = self.output.take().ok_or_else(has_failed)?;
+        let Shared { window, compression, .. } = &*self.shared;
+        loop {
+            if let Some(frame) = window.pop() {
+                let mut frame = frame?;
+                output.write_all(&frame.packed)?;
+                if compression.format == Format::Zstd {
+                    let (packed_len, text_len) = (frame.packed.len(), frame.text.len());
+                    self.seek_table
+                        .log_frame(packed_len as u32, text_len as u32)
+                        .map_err(io::Error::other)?;
+                }
+                frame.text.clear();
+                self.spares.push(frame);
+            } else if window.load().0 <= most {
+                self.output = Some(output);
+                return Ok(());
+            } else if !self.shared.compress_one() {
+                window.wait_for_oldest().ok_or_else(has_failed)?;
+            }
+        }
+    }
+}
+
+impl<W: Write> Write for ArchiveWriter<W> {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        // A full frame is sent off only now, so that the last frame is empty only if it is the first.
+        if self.open.text.len() == self.frame_len() && !text.is_empty() {
+            self.push_open_frame();
+            let mut threads = 1;
+            if let Some((pool, workers @ 1..)) = self.settings.choose_pool() {
+                // One task for each frame lets the tasks that convert have their turn in the pool.
+                let shared = self.shared.clone();
+                pool.spawn(move || _ = shared.compress_one());
+                threads += workers;
+            }
+            self.write_frames(threads * FRAMES_PER_THREAD - 1)?;
+        }
+        let room = self.frame_len() - self.open.text.len();
+        try_reserve(&mut self.open.text, room)?;
+        self.open.text.write(&text[..text.len().min(room)])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.write_frames(usize::MAX)?;
+        self.output.as_mut().map_or(Ok(()), W::flush)
+    }
+}
+
+impl<W: Write> Drop for ArchiveWriter<W> {
+    fn drop(&mut self) {
+        let signature = match self.shared.compression.format {
+            Format::Gzip => gzip::SIGNATURE,
+            Format::Zstd => zstd::SIGNATURE,
+        };
+        // The start of one more frame shows any decoder that something is missing.
+        if let (Ok(()), Some(output)) = (self.write_all_frames(), &mut self.output) {
+            let _ = output.write_all(signature);
+        }
+    }
+}
+
+impl<W: Write> fmt::Debug for ArchiveWriter<W> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let compression = &self.shared.compression;
+        f.debug_struct("ArchiveWriter").field("compression", compression).finish_non_exhaustive()
+    }
+}
+
+impl Shared {
+    /// Compresses the oldest unclaimed frame, and returns whether there was one.
+    fn compress_one(&self) -> bool {
+        let Some((claim, mut frame)) = self.window.claim() else { return false };
+        claim.finish(self.compress(&mut frame).map(|()| frame));
+        true
+    }
+
+    fn compress(&self, Frame { text, packed }: &mut Frame) -> io::Result<()> {
+        let idle = || self.idle_encoders.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = idle().pop();
+        let Compression { format, level } = self.compression;
+        let mut encoder = match (spare, format) {
+            (Some(encoder), _) => encoder,
+            (None, Format::Gzip) => Encoder::Gzip(gzip::BlockEncoder::new(level)?),
+            (None, Format::Zstd) => Encoder::Zstd(zstd::FrameEncoder::new(level)?),
+        };
+        packed.clear();
+        match &mut encoder {
+            Encoder::Gzip(encoder) => encoder.encode(text, packed)?,
+            Encoder::Zstd(encoder) => encoder.encode(text, packed)?,
+        }
+        idle().push(encoder);
+        Ok(())
+    }
+}
+
+fn has_failed() -> io::Error {
+    io::Error::other("the archive is incomplete, because of an earlier failure")
+}

@@ -1,0 +1,196 @@
+//! Archives in and out: any thread count, shards, joins, cuts, damage and pauses.
+
+use std::io::{self, Read, Write};
+use std::num::NonZeroUsize;
+use std::sync::LazyLock;
+
+use zeekstd::SeekTable;
+
+use super::comparison::{Knobs, Trickle};
+use super::inputs::utf16;
+use crate::{Amount, Compression, Error, Generator, Input, Job, Runner, Shard, Workload};
+
+const FORMATS: [Compression; 2] = [Compression::GZIP, Compression::ZSTD];
+
+/// Cases that fill a few frames, and their answers.
+static SAMPLE: LazyLock<(Vec<u8>, Vec<u8>)> = LazyLock::new(|| {
+    let mut cases = Vec::new();
+    Generator::new(Workload::Jg)
+        .amount(Amount::Bytes(1_200_000))
+        .unwrap()
+        .write_to(&mut cases)
+        .unwrap();
+    let answers = answer(Input::bytes(&cases), None).unwrap();
+    (cases, answers)
+});
+
+fn compress(text: &[u8], compression: Compression, threads: usize, piece: usize) -> Vec<u8> {
+    let runner = Runner::new(Job::Jg).threads(NonZeroUsize::new(threads).unwrap());
+    let mut writer = runner.archive_writer(Vec::new(), compression);
+    text.chunks(piece)
+        .try_for_each(|piece| writer.write_all(piece).and_then(|()| writer.flush()))
+        .unwrap();
+    writer.finish().unwrap()
+}
+
+fn answer(input: Input, shard: Option<Shard>) -> io::Result<Vec<u8>> {
+    let mut input = input.decompress()?;
+    if let Some(shard) = shard {
+        input = input.shard(shard)?;
+    }
+    let mut runner = Runner::new(Job::Jg).threads(NonZeroUsize::new(5).unwrap());
+    let mut output = Vec::new();
+    runner.run_input(input, &mut output)?;
+    Ok(output)
+}
+
+fn answer_in_shards(archive: &[u8], count: u64) -> io::Result<Vec<u8>> {
+    let parts = (1..=count).map(|number| answer(Input::bytes(archive), Shard::new(number, count)));
+    parts.collect::<io::Result<Vec<_>>>().map(|parts| parts.concat())
+}
+
+/// A seekable archive of these texts, whose table gets each frame's lengths through `claim`.
+fn seekable(texts: &[&[u8]], claim: impl Fn(u32) -> u32) -> Vec<u8> {
+    let (mut archive, mut table) = (Vec::new(), SeekTable::new());
+    for text in texts {
+        let frame = zstd::bulk::compress(text, 1).unwrap();
+        table.log_frame(frame.len() as u32, claim(text.len() as u32)).unwrap();
+        archive.extend(frame);
+    }
+    table.into_serializer().read_to_end(&mut archive).unwrap();
+    archive
+}
+
+#[test]
+fn the_same_text_gives_the_same_archive() {
+    for compression in FORMATS {
+        let archive = compress(&SAMPLE.0, compression, 1, usize::MAX);
+        assert!(compress(&SAMPLE.0, compression, 64, 7001) == archive);
+        assert!(answer(Input::bytes(&archive), None).unwrap() == SAMPLE.1);
+        assert!(answer(Input::reader(Trickle(&archive, 999)), None).unwrap() == SAMPLE.1);
+    }
+}
+
+#[test]
+fn joined_archives_are_read_whole_and_in_shards() {
+    let (cases, answers) = &*SAMPLE;
+    for compression in FORMATS {
+        let parts = [&[], &cases[..600_001], &[], &cases[600_001..]];
+        let archive = parts.map(|part| compress(part, compression, 2, usize::MAX)).concat();
+        for count in [1, 2, 7] {
+            assert!(answer_in_shards(&archive, count).unwrap() == *answers);
+        }
+        assert_eq!(answer_in_shards(&compress(b"", compression, 1, 1), 2).unwrap(), b"");
+    }
+}
+
+#[test]
+fn utf16_in_an_archive_is_read_in_shards() {
+    let text = utf16(str::from_utf8(&SAMPLE.0).unwrap(), u16::to_le_bytes);
+    let archive = compress(&text, Compression::ZSTD, 2, usize::MAX);
+    assert!(answer_in_shards(&archive, 3).unwrap() == SAMPLE.1);
+}
+
+#[test]
+fn frames_and_chunks_of_any_length_give_the_same_answers() {
+    let (cases, answers) = (SAMPLE.0.repeat(3), SAMPLE.1.repeat(3));
+    for frame_len in [5000, 2 << 20, 3 << 20] {
+        let archive = seekable(&Vec::from_iter(cases.chunks(frame_len)), |len| len);
+        assert!(answer_in_shards(&archive, 2).unwrap() == answers);
+        let mut runner =
+            Knobs { chunk_len: 77_777, threads: 3, level: 0 }.apply(Runner::new(Job::Jg));
+        let mut output = Vec::new();
+        runner.run_input(Input::bytes(&archive).decompress().unwrap(), &mut output).unwrap();
+        assert!(output == answers);
+    }
+}
+
+#[test]
+fn a_shard_does_not_decode_the_frames_of_others() {
+    for compression in FORMATS {
+        let mut archive = compress(&SAMPLE.0.repeat(4), compression, 2, usize::MAX);
+        let last = answer(Input::bytes(&archive), Shard::new(4, 4)).unwrap();
+        let in_second = archive.len() * 3 / 8;
+        archive[in_second] ^= 1;
+        assert!(answer(Input::bytes(&archive), Shard::new(4, 4)).unwrap() == last);
+        assert!(answer(Input::bytes(&archive), Shard::new(2, 4)).is_err());
+    }
+}
+
+#[test]
+fn a_false_seek_table_loses_nothing_silently() {
+    let case = &b"1\nSET R1\n"[..];
+    let both = "0001100000100000\n".repeat(2);
+    for claim in [0, 8, 10] {
+        assert!(answer(Input::bytes(&seekable(&[case, case], |_| claim)), None).is_err());
+    }
+    // A huge claim, and a table that covers only a part, leave the frames to be read in order.
+    let plain = zstd::bulk::compress(case, 1).unwrap();
+    let one = seekable(&[case], |len| len);
+    for archive in
+        [seekable(&[case, case], |_| u32::MAX), [&*plain, &one].concat(), [one, plain].concat()]
+    {
+        assert_eq!(answer(Input::bytes(&archive), None).unwrap(), both.as_bytes());
+        assert_eq!(answer_in_shards(&archive, 2).unwrap_err().kind(), io::ErrorKind::NotSeekable);
+    }
+}
+
+#[test]
+fn an_archive_that_is_cut_between_two_frames_is_a_read_error() {
+    let gzip = compress(&SAMPLE.0, Compression::GZIP, 2, usize::MAX);
+    let zstd = compress(&SAMPLE.0, Compression::ZSTD, 2, usize::MAX);
+    let first_block = 1 + usize::from(u16::from_le_bytes([gzip[16], gzip[17]]));
+    let first_frame = zstd::zstd_safe::find_frame_compressed_size(&zstd).unwrap();
+    for cut in [&gzip[..first_block], &zstd[..first_frame]] {
+        let error = answer(Input::bytes(cut), None).unwrap_err();
+        assert!(error.to_string().contains("cut off or damaged"), "{error}");
+    }
+}
+
+#[test]
+fn a_writer_that_is_dropped_leaves_its_text_in_a_cut_archive() {
+    for compression in FORMATS {
+        let (mut runner, mut archive, mut output) =
+            (Runner::new(Job::Ancient), Vec::new(), Vec::new());
+        runner.archive_writer(&mut archive, compression).write_all(b"b 11\n").unwrap();
+        let result = runner.run_input(Input::bytes(&archive).decompress().unwrap(), &mut output);
+        assert!(matches!(result, Err(Error::Read(_))) && output == b"a 1 0\n");
+    }
+}
+
+#[test]
+fn a_failed_write_is_never_followed_by_a_finished_archive() {
+    for compression in FORMATS {
+        let mut room = [0; 1000];
+        let mut writer = Runner::new(Job::Jg).archive_writer(&mut room[..], compression);
+        let _ = writer.write_all(&SAMPLE.0);
+        assert!(writer.finish().is_err());
+    }
+}
+
+/// The engine asks again and again while a pipe is empty, the more so the more threads it has.
+#[test]
+fn a_decoder_outlasts_any_number_of_pauses() {
+    struct Pauses<'a>(Trickle<'a>, usize);
+
+    impl Read for Pauses<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.1 += 1;
+            let is_pausing = self.1 > 50 && !self.1.is_multiple_of(50);
+            if is_pausing { Err(io::ErrorKind::WouldBlock.into()) } else { self.0.read(buffer) }
+        }
+    }
+    let cases = &SAMPLE.0[..200_000];
+    for compression in FORMATS {
+        // The first archive is over before the pauses start, so that its start can be sniffed.
+        let archive = [&cases[..100], &cases[100..]]
+            .map(|it| compress(it, compression, 1, usize::MAX))
+            .concat();
+        let input = Input::reader(Pauses(Trickle(&archive, 17), 0));
+        let (mut text, mut found) = (input.decompress().unwrap().into_text().unwrap(), Vec::new());
+        while let Err(error) = text.read_to_end(&mut found) {
+            assert_eq!(error.kind(), io::ErrorKind::WouldBlock, "{error}");
+        }
+        assert!(found == cases);
+    }
+}
