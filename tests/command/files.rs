@@ -73,6 +73,7 @@ fn appending_messages_to_the_input_is_refused_if_they_could_be_read() {
         (format!("ancient {faults} in"), "in"),
         (format!("ancient {faults} <in"), "<stdin>"),
         (format!("ancient {faults} in --output-dir out"), "in"),
+        (format!("check ancient {faults} in /dev/null"), "in"),
         ("ancient --progress always in".into(), "in"),
     ] {
         shell.write("in", "x\n");

@@ -172,6 +172,9 @@ fn judge<'a>(
     if options.input == dash() && answers_path == dash() {
         return Err(Failure::Usage("INPUT and OUTPUT cannot both be standard input".into()));
     }
+    if options.keep_going || options.progress == When::Always {
+        [&options.input, answers_path].into_iter().try_for_each(input::refuse_if_stderr)?;
+    }
     let mut runner = options.runner()?;
     // Both are opened before either is read, as one program may be waiting to write to both.
     let (cases, mut answers) = (input::open_raw(&options.input)?, input::open_raw(answers_path)?);
