@@ -4,7 +4,7 @@ use super::answer_lines::{AnswerLines, read_piece};
 use super::cache::{Record, RecordCache};
 use super::line_judge::{Answer, INVALID, LineJudge};
 use super::sides::{Check, Side};
-use super::verdict::{CaseLabel, Score, Verdict, WrongAnswer};
+use super::verdict::{Verdict, WrongAnswer};
 use crate::lines::{ByLine, Layout, LineJob, LineReader, Options, Spelling};
 use crate::stream::{Converter, Error, Output, Position, Text};
 
@@ -18,43 +18,34 @@ pub(super) fn check<J: LineJudge>(
 ) -> Result<Verdict, Error> {
     let case_lines = CaseLines { judge, cache: RecordCache::new()? };
     let answer_lines = AnswerLines { judge, cache: RecordCache::new()? };
-    check.run(
-        &ByLine::new(&case_lines, options),
-        &answer_lines,
-        |cases, answers, score, helpers| {
-            let has_moved_on = records(cases).is_empty() && cases.next_chunk(helpers)?
-                || records(answers).is_empty() && answers.next_chunk(helpers)?;
-            if !has_moved_on {
-                compare(judge, cases, answers, score);
+    let count_records = |output: &Output| output.bytes().len() / size_of::<Record>();
+    let case_reader = ByLine::new(&case_lines, options);
+    check.run(&case_reader, &answer_lines, count_records, |mut cases, mut answers, score| {
+        while cases.has_more()? {
+            let right = match answers.has_more()? {
+                true => count_right::<J>(records(&cases), records(&answers)),
+                false => 0,
+            };
+            // Each round takes a run of right answers, or one wrong one.
+            let judged = right.max(1);
+            score.verdict.cases += judged as u64;
+            if right == 0 {
+                let number = score.verdict.cases;
+                score.add_wrong(|| describe(judge, number, &mut cases, &mut answers));
             }
-            Ok(())
-        },
-    )
-}
-
-/// Judges a run of right answers, or one wrong one. A side with no records left has ended.
-fn compare<J: LineJudge>(
-    judge: &J,
-    cases: &mut CaseSide<J>,
-    answers: &mut AnswerSide<J>,
-    score: &mut Score,
-) {
-    if records(cases).is_empty() {
-        if let Some((line, answer)) = reread_answer(answers) {
+            if score.is_final() {
+                return Ok(());
+            }
+            cases.index += judged;
+            answers.index += judged;
+        }
+        if answers.has_more()?
+            && let Some((line, answer)) = reread_answer(&mut answers)
+        {
             score.add_extra(line, answer.excerpt.quote());
         }
-        score.is_final = true;
-        return;
-    }
-    let right = count_right::<J>(records(cases), records(answers));
-    let judged = right.max(1);
-    score.verdict.cases += judged as u64;
-    if right == 0 {
-        let number = score.verdict.cases;
-        score.add_wrong(|| describe(judge, number, cases, answers));
-    }
-    cases.judged += judged;
-    answers.judged += judged;
+        Ok(())
+    })
 }
 
 /// Describes the next answer, which is wrong, from the text of both sides.
@@ -65,7 +56,7 @@ fn describe<J: LineJudge>(
     answers: &mut AnswerSide<J>,
 ) -> WrongAnswer {
     let mut cut_off = None;
-    let found = cases.reread(cases.judged, |reader, line, piece| {
+    let found = cases.reread(cases.index, |reader, line, piece| {
         let parsed = match piece.strip_suffix(b"\n") {
             Some(piece) => reader.read_line(line, piece),
             None => reader.read_piece(line, piece),
@@ -80,12 +71,12 @@ fn describe<J: LineJudge>(
         (None, Some((line, _))) => WrongAnswer::not_invalid(line),
         (Some(case), Some((line, answer))) => judge.explain(case, line, &answer),
     };
-    wrong.with_case(CaseLabel { number, line, text: case.map(|case| case.to_string()) })
+    wrong.with_case(number, line, case.map(|case| case.to_string()))
 }
 
 /// The next answer, with its line.
 fn reread_answer<J: LineJudge>(answers: &mut AnswerSide<J>) -> Option<(u64, Answer<J::Replay>)> {
-    answers.reread(answers.judged, |answer, line, piece| {
+    answers.reread(answers.index, |answer, line, piece| {
         read_piece::<J, _>(answer, piece, |answer| (line, answer.clone()))
     })
 }
@@ -94,7 +85,7 @@ type Records = [[u8; size_of::<Record>()]];
 
 /// Those of the current chunk that are still to be judged.
 fn records<'a>(side: &'a Side<impl Converter<Product = Output>>) -> &'a Records {
-    side.slot.as_ref().map_or(&[], |slot| &slot.product.bytes().as_chunks().0[side.judged..])
+    &side.current().product.bytes().as_chunks().0[side.index..]
 }
 
 /// How many answers are right before the first that is not.

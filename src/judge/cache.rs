@@ -84,20 +84,22 @@ impl Table<'_> {
         let count = batch.count.min(BATCH);
 
         // Hashing the whole batch first lets its misses of the CPU's cache overlap.
-        let mut hashes = [0; BATCH];
-        for (index, hash) in hashes[..count].iter_mut().enumerate() {
-            *hash = hash_of(key_of(batch, index));
-            prefetch(simd, &buckets[bucket_of(*hash)]);
+        let mut keys = [(Key::default(), 0); BATCH];
+        for (index, (key, hash)) in keys[..count].iter_mut().enumerate() {
+            *key = key_of(batch, index);
+            *hash = hash_of(*key);
+            prefetch(simd, &buckets[*hash as usize % BUCKETS]);
         }
         let room = output.room_array::<{ BATCH * size_of::<Record>() }>().as_chunks_mut().0;
         let (mut index, mut written) = (0, 0);
         while index < count {
-            let (key, hash) = (key_of(batch, index), hashes[index]);
-            let [first, second] = &buckets[bucket_of(hash)];
+            let (ref key, hash) = keys[index];
+            let bucket @ [first, second] = &buckets[hash as usize % BUCKETS];
             let is_first = first[0].load(Relaxed) as u32 == hash;
-            let known = look_up(select_unpredictable(is_first, first, second), key, hash);
-            let Some(record) = known.or_else(|| self.search(batch.case(index), key, hash)) else {
-                break;
+            let record = match look_up(select_unpredictable(is_first, first, second), key, hash) {
+                Some(record) => record,
+                None if let Some(record) = self.add(bucket, batch.case(index), key, hash) => record,
+                None => break,
             };
             debug_assert!(written <= index);
             room[written % BATCH] = record.to_ne_bytes();
@@ -108,33 +110,25 @@ impl Table<'_> {
         index
     }
 
-    /// Looks through the text's bucket and its neighbour, and adds the text if it is in neither.
+    /// Works out the record of a text that is not in its bucket, and keeps it if there is room.
     #[inline(never)]
-    fn search(&self, text: &[u8], key: Key, hash: u32) -> Option<Record> {
-        if text.len() > LONGEST {
-            return (self.work_out)(text);
+    fn add(&self, bucket: &Bucket, text: &[u8], key: &Key, hash: u32) -> Option<Record> {
+        let record = (self.work_out)(text)?;
+        // Even a claim that fails would take the cache line from the other cores.
+        let empty = bucket.iter().find(|[tag, ..]| tag.load(Relaxed) == EMPTY);
+        if let Some([tag, words @ ..]) = empty.filter(|_| text.len() <= LONGEST)
+            && tag.compare_exchange(EMPTY, CLAIMED, Relaxed, Relaxed).is_ok()
+        {
+            words.iter().zip(key).for_each(|(word, &value)| word.store(value, Relaxed));
+            tag.store(u64::from(record) << u32::BITS | u64::from(hash), Release);
         }
-        let entries = [0, 1].into_iter().flat_map(|flip| &self.buckets[bucket_of(hash) ^ flip]);
-        for entry @ [tag, words @ ..] in entries {
-            if let Some(record) = look_up(entry, key, hash) {
-                return Some(record);
-            }
-            if tag.load(Relaxed) == EMPTY {
-                let record = (self.work_out)(text)?;
-                if tag.compare_exchange(EMPTY, CLAIMED, Relaxed, Relaxed).is_ok() {
-                    words.iter().zip(key).for_each(|(word, value)| word.store(value, Relaxed));
-                    tag.store(u64::from(record) << u32::BITS | u64::from(hash), Release);
-                }
-                return Some(record);
-            }
-        }
-        (self.work_out)(text)
+        Some(record)
     }
 }
 
 /// The record in `entry`, if that is for `key`.
 #[inline(always)]
-fn look_up([tag, words @ ..]: &Entry, key: Key, hash: u32) -> Option<Record> {
+fn look_up([tag, words @ ..]: &Entry, key: &Key, hash: u32) -> Option<Record> {
     let tag = tag.load(Acquire);
     let mut difference = u64::from(tag as u32 ^ hash);
     for (word, value) in words.iter().zip(key) {
@@ -173,9 +167,4 @@ fn hash_of(key: Key) -> u32 {
         (product >> u64::BITS) as u64 ^ product as u64
     };
     (mix(mix(key[0], key[1]), key[2]) >> u32::BITS) as u32 | 1 << (u32::BITS - 1)
-}
-
-#[inline(always)]
-fn bucket_of(hash: u32) -> usize {
-    hash as usize % BUCKETS
 }

@@ -53,6 +53,7 @@ impl LineJudge for JgJudge {
         }
     }
 
+    #[inline]
     fn is_right(case: Record, answer: Record) -> bool {
         case == answer
     }

@@ -4,8 +4,12 @@ use std::ops::ControlFlow;
 
 use super::verdict::{Score, Verdict};
 use crate::stream::{
-    Converter, Error, Helpers, Input, Pipeline, Position, Report, Settings, Slot, schedule,
+    Converter, Error, Helpers, Input, Pipeline, Position, Report, Settings, Slot, Summary,
+    schedule, schedule_with_workers,
 };
+
+/// Fewer bytes of cases than this are judged sooner than threads can be started.
+const SMALL_INPUT: u64 = 64 << 10;
 
 /// The inputs of one check, and how to run it.
 pub(crate) struct Check<'a, 'c, 'o> {
@@ -18,94 +22,104 @@ pub(crate) struct Check<'a, 'c, 'o> {
 }
 
 impl Check<'_, '_, '_> {
-    /// Converts each side on all threads, and repeats `compare` on this one until the score is
-    /// final. That must return after every chunk or so, as threads are only started between calls.
-    pub(super) fn run<C: Converter, A: Converter>(
+    /// Converts each side on all threads, while `judge` compares the products on this one.
+    /// `count_items` tells how many records or symbols a product has.
+    pub(super) fn run<C: Converter, A: Converter<Product = C::Product>>(
         mut self,
         case_reader: &C,
         answer_reader: &A,
-        mut compare: impl FnMut(&mut Side<C>, &mut Side<A>, &mut Score, &Helpers) -> Result<(), Error>,
+        count_items: fn(&C::Product) -> usize,
+        judge: impl Fn(Side<C>, Side<A>, &mut Score) -> Result<(), Error>,
     ) -> Result<Verdict, Error> {
-        let Self { settings, ref mut report, .. } = self;
+        let is_small = self.cases.size().is_some_and(|size| size < SMALL_INPUT);
+        let Self { settings, most_described, ref mut report, .. } = self;
         let (case_pipeline, mut case_feed) =
             Pipeline::open(case_reader, &mut self.cases, settings, report.described())
                 .map_err(Error::reading)?;
         let (answer_pipeline, mut answer_feed) =
             Pipeline::open(answer_reader, &mut self.answers, settings, 0)
                 .map_err(Error::reading_answers)?;
-        let mut score = Score::new(report.keeps_going(), self.most_described);
+        let mut score =
+            Score { verdict: Verdict::default(), keep_going: report.keeps_going(), most_described };
 
-        // A fault ends the check only once the cases before it have been judged.
-        let mut fault = None;
-        let mut next_cases = |used, helpers: &Helpers| {
-            if let Some(fault) = fault.take() {
-                return Err(Error::Malformed(fault));
-            }
+        let mut judge_all = |helpers: &Helpers| {
             report.stats.helpers = helpers.threads - 1;
-            let mut slot =
-                case_pipeline.next(&mut case_feed, used, helpers).map_err(Error::reading)?;
-            if let Some(slot) = &mut slot {
-                fault = report.stopping_fault(slot.product.as_mut());
-                report.add(slot.product.as_mut())?;
-            }
-            Ok(slot)
+            // A fault ends the check only once the cases before it have been judged.
+            let mut fault = None;
+            let mut next_cases = |used| {
+                fault.take().map_or(Ok(()), Err)?;
+                let mut slot =
+                    case_pipeline.next(&mut case_feed, used, helpers).map_err(Error::reading)?;
+                if let Some(slot) = &mut slot {
+                    fault = report.stopping_fault(slot.product.as_mut());
+                    report.add(slot.product.as_mut())?;
+                }
+                Ok(slot)
+            };
+            let mut next_answers = |used| {
+                answer_pipeline
+                    .next(&mut answer_feed, used, helpers)
+                    .map_err(Error::reading_answers)
+            };
+            let cases = Side::new(&mut next_cases, count_items);
+            judge(cases, Side::new(&mut next_answers, count_items), &mut score)
+                .map(ControlFlow::Break)
         };
-        let mut next_answers = |used, helpers: &Helpers| {
-            answer_pipeline.next(&mut answer_feed, used, helpers).map_err(Error::reading_answers)
-        };
-        let (mut cases, mut answers) = (Side::new(&mut next_cases), Side::new(&mut next_answers));
+        // All is judged in one step, so it is now that the size must say whether workers will pay.
+        let schedule = if is_small { schedule } else { schedule_with_workers };
         let convert_one = || answer_pipeline.convert_one() || case_pipeline.convert_one();
-        let result = schedule(settings, &convert_one, &mut |helpers| {
-            compare(&mut cases, &mut answers, &mut score, helpers)?;
-            Ok(if score.is_final { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        });
+        let result = schedule(settings, &convert_one, &mut judge_all);
         answer_feed.close(case_feed.close(result, Error::reading), Error::reading_answers)?;
 
-        let summary = &report.stats.summary;
-        Ok(Verdict {
-            fault_count: summary.fault_count,
-            faults: summary.faults.clone(),
-            ..score.verdict
-        })
+        let Summary { fault_count, faults, .. } = report.stats.summary.clone();
+        Ok(Verdict { fault_count, faults, ..score.verdict })
     }
 }
 
 /// Takes a used chunk back, and gives the next.
-type NextChunk<'a, C> =
-    dyn FnMut(Option<Box<Slot<C>>>, &Helpers) -> Result<Option<Box<Slot<C>>>, Error> + 'a;
+type NextChunk<'a, C> = dyn FnMut(Option<Box<Slot<C>>>) -> Result<Option<Box<Slot<C>>>, Error> + 'a;
 
-/// The cases or the answers, a chunk at a time.
+/// A position among the items, which are records or symbols, of the cases or of the answers.
 pub(super) struct Side<'a, C: Converter> {
     next: &'a mut NextChunk<'a, C>,
+    count_items: fn(&C::Product) -> usize,
     /// The current chunk. There is none before the first and after the last.
     pub slot: Option<Box<Slot<C>>>,
-    /// How many of its records or symbols have been judged.
-    pub judged: usize,
-    /// Where [`reread`](Self::reread) stopped in it.
-    bookmark: Option<Bookmark<C::State>>,
+    /// The index in that of the next item.
+    pub index: usize,
+    /// Where [`reread`](Self::reread) stopped in it: the state, the position and the next index.
+    bookmark: Option<(C::State, Position, usize)>,
     is_over: bool,
 }
 
-struct Bookmark<S> {
-    state: S,
-    position: Position,
-    items_before: usize,
-}
-
 impl<'a, C: Converter> Side<'a, C> {
-    fn new(next: &'a mut NextChunk<'a, C>) -> Self {
-        Self { next, slot: None, judged: 0, bookmark: None, is_over: false }
+    fn new(next: &'a mut NextChunk<'a, C>, count_items: fn(&C::Product) -> usize) -> Self {
+        Self { next, count_items, slot: None, index: 0, bookmark: None, is_over: false }
+    }
+
+    /// Reads on until there is a next item, and returns whether there is.
+    pub fn has_more(&mut self) -> Result<bool, Error> {
+        while self.is_at_chunk_end() && self.next_chunk()? {}
+        Ok(!self.is_over)
+    }
+
+    pub fn is_at_chunk_end(&self) -> bool {
+        self.slot.as_ref().is_none_or(|slot| self.index == (self.count_items)(&slot.product))
     }
 
     /// Moves on to the next chunk, and returns whether there is one.
-    pub fn next_chunk(&mut self, helpers: &Helpers) -> Result<bool, Error> {
+    pub fn next_chunk(&mut self) -> Result<bool, Error> {
         if !self.is_over {
-            self.slot = (self.next)(self.slot.take(), helpers)?;
-            self.judged = 0;
+            self.slot = (self.next)(self.slot.take())?;
+            self.index = 0;
             self.bookmark = None;
             self.is_over = self.slot.is_none();
         }
         Ok(!self.is_over)
+    }
+
+    pub fn current(&self) -> &Slot<C> {
+        self.slot.as_ref().expect("`has_more` has found an item")
     }
 
     /// Reads the current chunk again, to describe its case or answer with this index.
@@ -118,18 +132,14 @@ impl<'a, C: Converter> Side<'a, C> {
         mut read: impl FnMut(&mut C::State, u64, &[u8]) -> Option<T>,
     ) -> Option<T> {
         let Slot { chunk, before, .. } = &**self.slot.as_ref()?;
-        let Bookmark { state, position, items_before } = self.bookmark.get_or_insert_with(|| {
-            Bookmark { state: before.clone(), position: Position::default(), items_before: 0 }
-        });
-        debug_assert!(index >= *items_before);
+        let (state, position, next_index) =
+            self.bookmark.get_or_insert_with(|| (before.clone(), Position::default(), 0));
         let lines = chunk.text()[position.bytes..].split_inclusive(|&byte| byte == b'\n');
         let mut items = lines.filter_map(|line| {
             let number = chunk.line_number(*position);
             *position += Position { bytes: line.len(), lines: 1 };
             read(state, number, line)
         });
-        let item = items.nth(index - *items_before);
-        *items_before = index + 1;
-        item
+        items.nth(index - std::mem::replace(next_index, index + 1))
     }
 }

@@ -76,31 +76,22 @@ impl WrongAnswer {
         Self::incorrect(line, "expected 'invalid', as the case is malformed")
     }
 
-    pub(super) fn with_case(self, CaseLabel { number, line, text }: CaseLabel) -> Self {
-        Self { case: number, case_line: line, case_text: text, ..self }
+    pub(super) fn with_case(self, case: u64, line: Option<u64>, text: Option<String>) -> Self {
+        Self { case, case_line: line, case_text: text, ..self }
     }
-}
-
-/// How a [`WrongAnswer`] names its case.
-pub(super) struct CaseLabel {
-    pub number: u64,
-    pub line: Option<u64>,
-    /// `None` if the case is malformed.
-    pub text: Option<String>,
 }
 
 /// The verdict so far.
 pub(super) struct Score {
     pub verdict: Verdict,
-    /// Whether the check is over.
-    pub is_final: bool,
     pub keep_going: bool,
-    most_described: usize,
+    pub most_described: usize,
 }
 
 impl Score {
-    pub fn new(keep_going: bool, most_described: usize) -> Self {
-        Self { verdict: Verdict::default(), is_final: false, keep_going, most_described }
+    /// Whether a wrong answer has stopped the check.
+    pub fn is_final(&self) -> bool {
+        self.verdict.wrong > 0 && !self.keep_going
     }
 
     /// Counts a wrong answer. Describing one is slow, so `describe` is only called for the first few.
@@ -109,16 +100,14 @@ impl Score {
             self.verdict.wrong_answers.push(describe());
         }
         self.verdict.wrong += 1;
-        self.is_final |= !self.keep_going;
     }
 
     /// Counts text that follows the last answer.
     pub fn add_extra(&mut self, line: u64, text: Quote) {
-        let (case, reason) =
-            (self.verdict.cases + 1, format!("text after the last answer: '{text}'"));
-        self.add_wrong(|| WrongAnswer {
-            case,
-            ..WrongAnswer::new(Flaw::Extra, Some(line), reason)
+        let reason = format!("text after the last answer: '{text}'");
+        let case = self.verdict.cases + 1;
+        self.add_wrong(|| {
+            WrongAnswer::new(Flaw::Extra, Some(line), reason).with_case(case, None, None)
         });
     }
 }

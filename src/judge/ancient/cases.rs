@@ -4,25 +4,40 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
-use super::symbols::{Masks, Rest, Symbols, digits, letters, lowest_bits};
+use super::symbols::{Masks, Symbols, digits, letters, lowest_bits};
 use crate::ancient::{Cause, Event, LETTERS, NumberSink, Parser, Survey, System, Tally};
 use crate::judge::sides::Side;
-use crate::judge::verdict::CaseLabel;
 use crate::lines::{Layout, Options, Quote, Spacing};
 use crate::simd::{BLOCK, RunFinder, low_bits};
-use crate::stream::{Chunk, Converter, Error, Helpers, Position, Slot, Text};
+use crate::stream::{Chunk, Converter, Error, Position, Slot, Text};
 
 pub(super) struct CaseReader {
     pub options: Options,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Progress {
+    parser: Parser,
+    /// The start of the case on a line that has not ended, for a message.
+    line_so_far: Quote,
+}
+
+impl Progress {
+    fn note_tail(&mut self, chunk: &Chunk) {
+        let before =
+            if chunk.line_count() == 0 { self.line_so_far.clone() } else { Quote::default() };
+        self.line_so_far = spell(before, chunk.tail().1);
+    }
+}
+
 impl Converter for CaseReader {
-    type State = Parser;
+    type State = Progress;
     type Survey = Survey;
     type Product = Symbols;
 
-    fn start(&self) -> Parser {
-        Parser::new(self.options.layout == Layout::OneLine)
+    fn start(&self) -> Progress {
+        let parser = Parser::new(self.options.layout == Layout::OneLine);
+        Progress { parser, line_so_far: Quote::default() }
     }
 
     fn usual_initials(&self) -> Option<RangeInclusive<u8>> {
@@ -33,11 +48,14 @@ impl Converter for CaseReader {
         Survey::of(chunk)
     }
 
-    fn advance(&self, parser: &mut Parser, chunk: &Chunk, survey: Survey) {
-        parser.skip_chunk(chunk, survey, &mut drop);
+    fn advance(&self, progress: &mut Progress, chunk: &Chunk, survey: Survey) {
+        progress.note_tail(chunk);
+        progress.parser.skip_chunk(chunk, survey, &mut drop);
     }
 
-    fn convert(&self, parser: &mut Parser, chunk: &Chunk, symbols: &mut Symbols) {
+    fn convert(&self, progress: &mut Progress, chunk: &Chunk, symbols: &mut Symbols) {
+        progress.note_tail(chunk);
+        let parser = &mut progress.parser;
         symbols.clear(chunk);
         let mut sink =
             SymbolSink { symbols, has_letter: parser.has_open_case(), first_fault: None };
@@ -47,8 +65,8 @@ impl Converter for CaseReader {
         symbols.len = stop.unwrap_or(symbols.len);
     }
 
-    fn finish(&self, parser: &Parser, symbols: &mut Symbols) {
-        if let Some((line, cause)) = parser.cut_off() {
+    fn finish(&self, progress: &Progress, symbols: &mut Symbols) {
+        if let Some((line, cause)) = progress.parser.cut_off() {
             symbols.output.report(line, cause);
         }
     }
@@ -159,102 +177,48 @@ impl NumberSink for SymbolSink<'_> {
     }
 }
 
-/// What it takes to find the current case in the text.
-#[derive(Default)]
-pub(super) struct CaseTrail {
-    /// How many cases have started in the current chunk.
-    started: usize,
-    /// What earlier chunks had of its first line.
-    cut_line: Quote,
-}
-
-/// A position between two symbols of the cases.
-pub(super) struct CaseCursor<'a, 's> {
-    pub side: &'a mut Side<'s, CaseReader>,
-    pub trail: &'a mut CaseTrail,
-    pub helpers: &'a Helpers<'a>,
-}
-
-impl CaseCursor<'_, '_> {
-    /// The next symbol, unless the chunk has no more.
-    pub fn peek(&self) -> Option<Masks> {
-        (self.side.slot.is_some() && self.rest().len() > 0).then(|| self.rest().first())
-    }
-
-    /// Reads on until there is a next symbol, and returns whether there is.
-    pub fn has_more(&mut self) -> Result<bool, Error> {
-        while self.peek().is_none() && self.next_chunk()? {}
-        Ok(self.peek().is_some())
-    }
-
-    pub fn rest(&self) -> Rest<'_> {
-        Rest { symbols: &self.slot().product, start: self.side.judged }
-    }
-
-    pub fn advance(&mut self, symbols: usize) {
-        self.side.judged += symbols;
-    }
-
-    pub fn skip_cases(&mut self, cases: usize, symbols: usize) {
-        self.trail.started += cases;
-        self.advance(symbols);
-    }
-
+impl Side<'_, CaseReader> {
     /// Passes the letter of the next case, and returns its system. A case with no letter has none.
-    pub fn start_case(&mut self) -> Option<System> {
+    pub(super) fn take_letter(&mut self) -> Option<System> {
         let letter = self.rest().first();
-        self.skip_cases(1, 1);
+        self.index += 1;
         let system = if letter.low_bit() { System::Ancient } else { System::Binary };
         (!letter.is_fault()).then_some(system)
     }
 
-    /// Whether the current case has no more digits in the next chunk.
-    pub fn ends_with_chunk(&self) -> bool {
-        self.slot().product.is_last_case_whole
+    /// Whether the current case has another digit. It never reads past the chunk where that ends.
+    pub(super) fn has_digit(&mut self) -> Result<bool, Error> {
+        while self.is_at_chunk_end() && !self.current().product.is_last_case_whole {
+            self.next_chunk()?;
+        }
+        Ok(!self.is_at_chunk_end() && self.rest().first().is_digit())
     }
 
-    /// Names the case that has just ended. Its symbols have no lines and no leading zeros, so this
-    /// goes back to the text.
-    pub fn label(&mut self, number: u64, is_valid: bool) -> CaseLabel {
-        let chunk = &self.side.slot.as_ref().expect("the case ends in a chunk").chunk;
-        let first_line = chunk.line_number(Position::default());
-        let cut_line = &self.trail.cut_line;
-        let label = |line, piece: &[u8]| {
-            let before = if line == first_line { cut_line.clone() } else { Quote::default() };
-            CaseLabel {
-                number,
-                line: Some(line),
-                text: is_valid.then(|| spell(before, piece).to_string()),
-            }
+    /// Passes the fault that ends the digits of the current case, if there is one.
+    pub(super) fn take_fault(&mut self) -> bool {
+        let is_fault = !self.is_at_chunk_end() && !self.rest().first().is_letter();
+        self.index += usize::from(is_fault);
+        is_fault
+    }
+
+    /// The line and the text of the case that has just ended. Its symbols have no lines and no
+    /// leading zeros, so this goes back to the chunk.
+    pub(super) fn describe(&mut self) -> (u64, String) {
+        let Slot { chunk, product, before, .. } = self.current();
+        let Some(index) = product.from(0).count_letters(self.index).checked_sub(1) else {
+            let text = spell(before.line_so_far.clone(), chunk.text());
+            return (chunk.line_number(Position::default()), text.to_string());
         };
-        let Some(index) = self.trail.started.checked_sub(1) else {
-            return label(first_line, chunk.text());
-        };
-        let found = self.side.reread(index, |parser, line, piece| {
-            let was_in_case = parser.is_in_case();
-            let mut starts_case = false;
+        let found = self.reread(index, |Progress { parser, .. }, line, piece| {
+            let (was_in_case, mut has_case) = (parser.is_in_case(), false);
             for &byte in piece {
                 parser.push(byte, line, &mut |event| {
-                    starts_case |= matches!(event, Event::Start(_) | Event::Malformed(_));
+                    has_case |= matches!(event, Event::Start(_) | Event::Malformed(_));
                 });
             }
-            (starts_case && !was_in_case).then(|| label(line, piece))
+            (has_case && !was_in_case).then(|| (line, spell(Quote::default(), piece).to_string()))
         });
         found.expect("the parser finds the cases that it found before")
-    }
-
-    pub fn next_chunk(&mut self) -> Result<bool, Error> {
-        if let Some(slot) = &self.side.slot {
-            let before = std::mem::take(&mut self.trail.cut_line);
-            let before = if slot.chunk.line_count() == 0 { before } else { Quote::default() };
-            self.trail.cut_line = spell(before, slot.chunk.tail().1);
-        }
-        self.trail.started = 0;
-        self.side.next_chunk(self.helpers)
-    }
-
-    fn slot(&self) -> &Slot<CaseReader> {
-        self.side.slot.as_ref().expect("`peek` has found a symbol")
     }
 }
 

@@ -11,25 +11,24 @@
 //! ```
 
 use super::symbols::{GROUP, Masks, Rest};
+use crate::ancient::System;
 use crate::simd::{RunFinder, low_bits};
 
-/// How many whole cases from here on have right answers, and how many symbols those have.
+/// How many symbols from here on belong to whole cases with right answers.
 ///
 /// A case only counts if the next letter and digit agree too, which shows that its answer has ended.
-pub(super) fn right_cases(cases: Rest, answers: Rest) -> (usize, usize) {
+pub(super) fn right_cases(cases: Rest, answers: Rest) -> usize {
     let mut after_b = RunFinder::default();
     let agreeing = count_agreeing(cases, answers, false, |case| {
         (after_b.after(case.letters & !case.bits, !case.letters), 0)
     });
     // The last letter that has an agreeing symbol after it.
     let end = agreeing.saturating_sub(1);
-    let letters_before = |offset, end: usize| cases.masks(offset).letters & low_bits(end - offset);
-    let mut offsets = (0..end).step_by(GROUP).rev();
-    let last_letter = offsets
-        .find_map(|offset| Some(offset + letters_before(offset, end).checked_ilog2()? as usize));
-    let len = last_letter.unwrap_or(0);
-    let counts = (0..len).step_by(GROUP).map(|offset| letters_before(offset, len).count_ones());
-    (counts.sum::<u32>() as usize, len)
+    let last_letter = (0..end).step_by(GROUP).rev().find_map(|offset| {
+        let letters = cases.masks(offset).letters & low_bits(end - offset);
+        Some(offset + letters.checked_ilog2()? as usize)
+    });
+    last_letter.unwrap_or(0)
 }
 
 /// How many digits of one case from here on have the right digits in the answer. `last_binary` is
@@ -37,9 +36,10 @@ pub(super) fn right_cases(cases: Rest, answers: Rest) -> (usize, usize) {
 pub(super) fn right_digits(
     case: Rest,
     answer: Rest,
-    is_binary: bool,
+    system: System,
     last_binary: &mut bool,
 ) -> usize {
+    let is_binary = system == System::Binary;
     let in_binary = if is_binary { u64::MAX } else { 0 };
     let count = count_agreeing(case, answer, *last_binary, |case| (in_binary, case.letters));
     if let Some(last) = count.checked_sub(1) {

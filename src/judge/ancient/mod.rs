@@ -1,10 +1,8 @@
 //! Judges `ancient`, where an answer is a letter and its digits, spaced or wrapped in any way.
 //!
-//! Both sides are reduced to their symbols, the bytes that are not white space, and `compare.rs`
-//! passes over long runs of right answers at once. This file judges the cases that it leaves: those
-//! at a wrong answer, and those at the end of a chunk. Each takes three steps:
-//! [`start_case`](Judge::start_case), [`judge_digits`](Judge::judge_digits) for each chunk that it
-//! spans, and [`finish_case`](Judge::finish_case).
+//! Both sides are reduced to their symbols, the bytes that are not white space. `compare.rs` passes
+//! over long runs of right answers at once. This file judges the cases that it leaves, one by one:
+//! those at a wrong answer, and those at the end of a chunk.
 //!
 //! Lines do not matter to a right answer. They only decide which answer some wrong text is part of,
 //! so that one bad line costs one answer:
@@ -19,259 +17,198 @@ mod cases;
 mod compare;
 mod symbols;
 
-use self::answers::{AnswerCursor, AnswerReader, AnswerTrail};
-use self::cases::{CaseCursor, CaseReader, CaseTrail};
-use super::sides::Check;
+use self::answers::AnswerReader;
+use self::cases::CaseReader;
+use self::symbols::Symbols;
+use super::sides::{Check, Side};
 use super::verdict::{Score, Verdict, WrongAnswer};
 use crate::ancient::System;
-use crate::lines::Options;
+use crate::lines::{Options, Quote};
 use crate::stream::Error;
 
 pub(super) fn check(check: Check, options: Options, is_strict: bool) -> Result<Verdict, Error> {
-    let mut case_trail = CaseTrail::default();
-    let mut answer_trail = AnswerTrail::default();
-    let mut open = None;
-    let mut suspect = None;
-    check.run(
-        &CaseReader { options },
-        &AnswerReader { is_strict },
-        |cases, answers, score, helpers| {
-            let cases = CaseCursor { side: cases, trail: &mut case_trail, helpers };
-            let answers = AnswerCursor { side: answers, trail: &mut answer_trail, helpers };
-            let mut judge = Judge { cases, answers, score, suspect: &mut suspect };
-            open = judge.step(open.take())?;
-            Ok(())
-        },
-    )
+    let (case_reader, answer_reader) = (CaseReader { options }, AnswerReader { is_strict });
+    let count_symbols = |symbols: &Symbols| symbols.len;
+    check.run(&case_reader, &answer_reader, count_symbols, |cases, answers, score| {
+        Judge { cases, answers, score, last_line: 0, suspect: None }.judge_all()
+    })
 }
 
-struct Judge<'a, 'c, 'o> {
-    cases: CaseCursor<'a, 'c>,
-    answers: AnswerCursor<'a, 'o>,
-    score: &'a mut Score,
-    /// What to say of the last answer, if the letter after it on its line starts no right answer.
-    suspect: &'a mut Option<WrongAnswer>,
+struct Judge<'c, 'a, 's> {
+    cases: Side<'c, CaseReader>,
+    answers: Side<'a, AnswerReader>,
+    score: &'s mut Score,
+    /// The line of the last symbol of the answers that has been passed.
+    last_line: u64,
+    /// What to say of the last answer, if the text after it turns out not to be the next answer.
+    suspect: Option<WrongAnswer>,
 }
 
-/// A case that is being judged.
-struct OpenCase {
-    /// `None` once it turns out to be malformed.
-    system: Option<System>,
-    /// How many of its digits have been passed.
-    digits: u64,
-    /// The last of those in binary, which the next digit of the answer depends on.
-    last_binary: bool,
-    /// The first byte of its answer, and whether that starts a line.
-    first_byte: Option<u8>,
+/// An answer, up to its end or to where it first goes wrong.
+struct Attempt {
+    /// Its first symbol, with its line. `None` if the answers have ended.
+    first: Option<(u8, u64)>,
     starts_line: bool,
-    /// Where the answer first goes wrong. The answers wait there until the case has ended, since the
-    /// rest of it may be malformed.
-    mismatch: Option<Mismatch>,
-}
-
-#[derive(Clone, Copy)]
-struct Mismatch {
-    /// Which digit, counted from 1. The letter is 0.
-    place: u64,
-    expected: u8,
+    /// How many symbols are right, the letter included.
+    right: u64,
+    /// What should come next, if something else does.
+    expected: Option<u8>,
 }
 
 impl Judge<'_, '_, '_> {
-    /// Takes one step in the case that is open, and returns the case that is open afterwards.
-    fn step(&mut self, open: Option<OpenCase>) -> Result<Option<OpenCase>, Error> {
-        match (open, self.cases.peek()) {
-            (None, Some(_)) => {
-                self.skip_right_cases()?;
-                let system = self.cases.start_case();
-                self.start_case(system).map(Some)
-            }
-            (Some(case), _) if case.system.is_none() => self.finish_case(&case).map(|()| None),
-            (Some(case), Some(next)) if next.is_digit() => self.judge_digits(case).map(Some),
-            (Some(case), Some(next)) if next.is_letter() => self.finish_case(&case).map(|()| None),
-            (Some(case), Some(_fault)) => {
-                self.cases.advance(1);
-                Ok(Some(OpenCase { system: None, ..case }))
-            }
-            (Some(case), None) if self.cases.ends_with_chunk() => {
-                self.finish_case(&case).map(|()| None)
-            }
-            (open, None) => {
-                if !self.cases.next_chunk()? {
-                    self.expect_end()?;
-                }
-                Ok(open)
-            }
+    fn judge_all(mut self) -> Result<(), Error> {
+        while !self.score.is_final() && self.cases.has_more()? {
+            self.skip_right_cases()?;
+            self.judge_case()?;
         }
-    }
-
-    fn skip_right_cases(&mut self) -> Result<(), Error> {
-        if self.answers.has_more()? {
-            let (count, symbols) = compare::right_cases(self.cases.rest(), self.answers.rest());
-            self.cases.skip_cases(count, symbols);
-            self.answers.advance(symbols);
-            self.score.verdict.cases += count as u64;
-            self.suspect.take_if(|_| count > 0);
+        if !self.score.is_final()
+            && let Some((byte, line)) = self.answers.peek()?
+        {
+            match self.suspect.take().filter(|_| !is_letter(byte)) {
+                Some(suspect) => self.score.add_wrong(|| suspect),
+                None => self.score.add_extra(line, self.answers.take_line(false)?.0),
+            }
         }
         Ok(())
     }
 
-    /// Judges the letter of the answer to a case in `system`.
-    fn start_case(&mut self, system: Option<System>) -> Result<OpenCase, Error> {
-        let first_byte = self.answers.start_answer()?;
-        let starts_line = self.answers.starts_line();
-        let case = OpenCase {
-            system,
-            digits: 0,
-            last_binary: false,
-            first_byte,
-            starts_line,
-            mismatch: None,
-        };
-        let Some(expected) = system.map(|system| system.other().letter()) else { return Ok(case) };
-        if first_byte != Some(expected) || self.answers.rest().first().is_fault() {
-            return self.note_mismatch(case, Mismatch { place: 0, expected });
+    fn skip_right_cases(&mut self) -> Result<(), Error> {
+        if self.answers.has_more()?
+            && let symbols @ 1.. = compare::right_cases(self.cases.rest(), self.answers.rest())
+        {
+            self.score.verdict.cases += self.cases.rest().count_letters(symbols) as u64;
+            self.cases.index += symbols;
+            self.pass_symbols(symbols);
+            self.suspect = None;
         }
-        self.answers.advance(1);
-        Ok(case)
+        Ok(())
     }
 
-    /// Passes the case's digits up to a mismatch, or the end of either side's chunk.
-    fn judge_digits(&mut self, mut case: OpenCase) -> Result<OpenCase, Error> {
-        let mut passed = 0;
-        if case.mismatch.is_some() {
-            passed = self.cases.rest().count_digits();
-        } else if self.answers.has_more()? {
-            let is_binary = case.system == Some(System::Binary);
-            let (digits, answer) = (self.cases.rest(), self.answers.rest());
-            passed = compare::right_digits(digits, answer, is_binary, &mut case.last_binary);
-            self.answers.advance(passed);
+    /// Scores the next case, and leaves the answers at the start of the one after.
+    fn judge_case(&mut self) -> Result<(), Error> {
+        let system = self.cases.take_letter();
+        let mut attempt = self.attempt(system)?;
+        let starts_wrong = attempt.expected.is_some() && attempt.right < 2;
+        if let Some(suspect) = self.suspect.take().filter(|_| starts_wrong && !attempt.starts_line)
+        {
+            // That text only trailed the last answer. This case gets another try on the next line.
+            self.score.add_wrong(|| suspect);
+            if self.score.is_final() {
+                return Ok(());
+            }
+            if self.answers.peek()?.is_some_and(|(_, line)| line == self.last_line) {
+                self.take_line()?;
+            }
+            attempt = self.attempt(system)?;
         }
-        if passed == 0 {
-            let expected = b'0' + u8::from(self.cases.rest().first().low_bit() ^ case.last_binary);
-            let place = case.digits + 1;
-            return self.note_mismatch(case, Mismatch { place, expected });
-        }
-        self.cases.advance(passed);
-        case.digits += passed as u64;
-        Ok(case)
-    }
 
-    fn note_mismatch(&mut self, case: OpenCase, mismatch: Mismatch) -> Result<OpenCase, Error> {
-        let Some(suspect) = self.suspect.take().filter(|_| case.digits == 0) else {
-            return Ok(OpenCase { mismatch: Some(mismatch), ..case });
-        };
-        // This text only trails the last answer. The case gets another try on the next line.
-        self.score.add_wrong(|| suspect);
-        if self.score.is_final {
-            return Ok(case);
+        // The answer only counts as wrong once the rest of the case has turned out to be valid.
+        let mut digits = attempt.right.saturating_sub(1);
+        while system.is_some() && self.cases.has_digit()? {
+            let count = self.cases.rest().count_digits();
+            self.cases.index += count;
+            digits += count as u64;
         }
-        if self.answers.has_more()? && !self.answers.starts_line() {
-            self.answers.skip_line()?;
-        }
-        self.start_case(case.system)
-    }
-
-    /// Scores a case that has ended, and leaves the answers at the start of the next.
-    fn finish_case(&mut self, case: &OpenCase) -> Result<(), Error> {
-        *self.suspect = None;
-        if case.system.is_none() && !self.score.keep_going {
+        let is_valid = system.is_some() && !self.cases.take_fault();
+        if !is_valid && !self.score.keep_going {
             // The engine is about to report the fault.
             return Ok(());
         }
         self.score.verdict.cases += 1;
-        let next = self.answers.peek()?;
+        let Some(wrong) = self.find_flaw(&attempt, is_valid)? else { return Ok(()) };
         let number = self.score.verdict.cases;
-        let (cases, answers) = (&mut self.cases, &mut self.answers);
-        let mut name_case =
-            |wrong: WrongAnswer| wrong.with_case(cases.label(number, case.system.is_some()));
-        match (case.system, case.mismatch) {
-            _ if case.first_byte.is_none() => {
-                self.score.add_wrong(|| name_case(WrongAnswer::missing()))
-            }
-            (None, _) if answers.take_invalid()? => return Ok(()),
-            (None, _) => {
-                self.score.add_wrong(|| name_case(WrongAnswer::not_invalid(answers.first_line())));
-            }
-            (_, Some(mismatch)) => {
-                self.score.add_wrong(|| name_case(mismatch.explain(next, answers)))
-            }
-            (_, None) => {
-                let Some(wrong) = self.judge_what_follows(case, next)? else { return Ok(()) };
-                self.score.add_wrong(|| wrong);
-            }
-        }
-        if self.score.is_final { Ok(()) } else { self.skip_wrong_answer(case) }
+        self.score.add_wrong(|| name_case(wrong, number, is_valid, &mut self.cases));
+        if self.score.is_final() { Ok(()) } else { self.skip_wrong_answer(&attempt, digits) }
     }
 
-    /// Decides whether the text after an answer that is right so far, which starts with `next`,
-    /// spoils it.
-    fn judge_what_follows(
-        &mut self,
-        case: &OpenCase,
-        next: Option<u8>,
-    ) -> Result<Option<WrongAnswer>, Error> {
-        let Some(next) = next else { return Ok(None) };
-        let is_on_new_line = self.answers.starts_line();
-        if is_on_new_line && !next.is_ascii_digit() || is_letter(next) && !case.starts_line {
-            return Ok(None);
-        }
-        let label = self.cases.label(self.score.verdict.cases, true);
-        let line = self.answers.line();
-        let reason = if is_letter(next) {
-            let letter = char::from(next);
-            let reason = format!("the '{letter}' after the answer does not start the next answer");
-            *self.suspect = Some(WrongAnswer::incorrect(line, reason).with_case(label));
-            return Ok(None);
-        } else if !next.is_ascii_digit() {
-            format!("text after the answer: '{}'", self.answers.quote_line(self.score.keep_going)?)
-        } else if is_on_new_line && !self.answers.is_wrapped() && self.cases.has_more()? {
-            return Ok(None);
-        } else {
-            format!("the answer goes on after digit {}, its last", case.digits)
-        };
-        Ok(Some(WrongAnswer::incorrect(line, reason).with_case(label)))
-    }
+    /// Passes the letter and the digits of a case in `system` for as long as its answer is right.
+    fn attempt(&mut self, system: Option<System>) -> Result<Attempt, Error> {
+        let first = self.answers.peek()?;
+        let starts_line = first.is_some_and(|(_, line)| line > self.last_line);
+        let mut attempt = Attempt { first, starts_line, right: 0, expected: None };
+        let Some(system) = system else { return Ok(attempt) };
 
-    fn skip_wrong_answer(&mut self, case: &OpenCase) -> Result<(), Error> {
-        let answers = &mut self.answers;
-        let has_letter = case.first_byte.is_some_and(|byte| !byte.is_ascii_digit());
-        while let Some(next) = answers.peek()? {
-            let is_digit = matches!(next, b'0' | b'1');
-            let is_over = if !case.starts_line {
-                is_letter(next) || !is_digit && answers.starts_line()
-            } else {
-                let is_short = answers.answer_len() < case.digits + u64::from(has_letter);
-                answers.starts_line() && !(is_digit && (is_short || answers.is_wrapped()))
+        let letter = system.other().letter();
+        if first.is_none_or(|(byte, _)| byte != letter || self.answers.rest().first().is_fault()) {
+            return Ok(Attempt { expected: Some(letter), ..attempt });
+        }
+        self.pass_symbols(1);
+        attempt.right = 1;
+
+        let mut last_binary = false;
+        while self.cases.has_digit()? {
+            let digits = self.cases.rest();
+            let right = match self.answers.has_more()? {
+                true => {
+                    compare::right_digits(digits, self.answers.rest(), system, &mut last_binary)
+                }
+                false => 0,
             };
-            if is_over && answers.answer_len() > 0 {
+            if right == 0 {
+                attempt.expected = Some(b'0' + u8::from(digits.first().low_bit() ^ last_binary));
                 break;
-            } else if case.starts_line {
-                answers.skip_line()?;
-            } else {
-                answers.advance(answers.rest().count_digits().max(1));
             }
+            self.cases.index += right;
+            self.pass_symbols(right);
+            attempt.right += right as u64;
         }
-        Ok(())
+        Ok(attempt)
     }
 
-    fn expect_end(&mut self) -> Result<(), Error> {
-        if self.answers.has_more()? {
-            self.score.add_extra(self.answers.line(), self.answers.quote_line(false)?);
+    /// What is wrong with the answer to the case that has just ended, if anything.
+    fn find_flaw(
+        &mut self,
+        attempt: &Attempt,
+        is_valid: bool,
+    ) -> Result<Option<WrongAnswer>, Error> {
+        let Some((_, first_line)) = attempt.first else { return Ok(Some(WrongAnswer::missing())) };
+        let next = self.answers.peek()?;
+        if !is_valid {
+            // A job cannot take back the start of a giant answer, so that may come before the word.
+            let is_right =
+                next == Some((b'i', first_line)) && self.take_line()?.0.bytes() == b"invalid";
+            return Ok((!is_right).then(|| WrongAnswer::not_invalid(first_line)));
         }
-        self.score.is_final = true;
-        Ok(())
-    }
-}
+        if let Some(expected) = attempt.expected {
+            return Ok(Some(self.explain_mismatch(attempt.right, expected, next)));
+        }
 
-impl Mismatch {
-    /// `found` is the next byte of `answers`, which still wait at the mismatch.
-    fn explain(self, found: Option<u8>, answers: &AnswerCursor) -> WrongAnswer {
-        let Self { place, expected } = self;
-        let is_next_answer =
-            |byte| is_letter(byte) || !byte.is_ascii_digit() && answers.starts_line();
-        let Some(found) = found.filter(|&byte| place == 0 || !is_next_answer(byte)) else {
-            let reason = format!("the answer ends before digit {place}");
-            return WrongAnswer::incorrect(answers.last_line(), reason);
+        // All is right so far, but what follows may be part of the answer too.
+        let Some((byte, line)) = next else { return Ok(None) };
+        let (is_same_line, is_wrapped) = (line == self.last_line, self.last_line > first_line);
+        let reason = match byte {
+            b'0'..=b'9' => {
+                format!("the answer goes on after digit {}, its last", attempt.right - 1)
+            }
+            b'a' | b'b' if is_same_line && attempt.starts_line => {
+                format!(
+                    "the '{}' after the answer does not start the next answer",
+                    char::from(byte)
+                )
+            }
+            b'a' | b'b' => return Ok(None),
+            _ if is_same_line => format!("text after the answer: '{}'", self.take_line()?.0),
+            _ => return Ok(None),
+        };
+        let wrong = WrongAnswer::incorrect(line, reason);
+        if is_letter(byte) || !is_same_line && !is_wrapped {
+            // It may be the next answer. That shows once the next case is read, if there is one.
+            self.suspect = Some(name_case(wrong, self.score.verdict.cases, true, &mut self.cases));
+            return Ok(None);
+        }
+        Ok(Some(wrong))
+    }
+
+    /// Why `next` is not the digit in this place, or the letter if that is 0.
+    fn explain_mismatch(&self, place: u64, expected: u8, next: Option<(u8, u64)>) -> WrongAnswer {
+        let is_next_answer = |(byte, line): (u8, u64)| {
+            is_letter(byte) || line > self.last_line && !byte.is_ascii_digit()
+        };
+        let Some((found, line)) = next.filter(|&next| place == 0 || !is_next_answer(next)) else {
+            return WrongAnswer::incorrect(
+                self.last_line,
+                format!("the answer ends before digit {place}"),
+            );
         };
         let (wanted, shown) = (char::from(expected), found.escape_ascii());
         let reason = match (place, found) {
@@ -280,8 +217,54 @@ impl Mismatch {
             (1, b'0') => "the answer has a leading zero".into(),
             _ => format!("expected {wanted} as digit {place}, found '{shown}'"),
         };
-        WrongAnswer::incorrect(answers.line(), reason)
+        WrongAnswer::incorrect(line, reason)
     }
+
+    /// Passes the rest of a wrong answer to a case with this many digits.
+    fn skip_wrong_answer(&mut self, attempt: &Attempt, digits: u64) -> Result<(), Error> {
+        let Some((first_byte, first_line)) = attempt.first else { return Ok(()) };
+        let full_len = digits + u64::from(!first_byte.is_ascii_digit());
+        let mut len = attempt.right;
+        while let Some((byte, line)) = self.answers.peek()? {
+            let is_digit = matches!(byte, b'0' | b'1');
+            let is_part = match (attempt.starts_line, line == self.last_line) {
+                (true, true) => true,
+                (true, false) => is_digit && (len < full_len || self.last_line > first_line),
+                (false, is_same_line) => is_digit || is_same_line && !is_letter(byte),
+            };
+            // Even an answer with no right symbol takes up some text.
+            if !is_part && (len > 0 || line > first_line) {
+                break;
+            } else if attempt.starts_line {
+                len += self.take_line()?.1;
+            } else {
+                self.pass_symbols(self.answers.rest().count_digits().max(1));
+                len += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn pass_symbols(&mut self, count: usize) {
+        self.answers.index += count;
+        self.last_line = self.answers.last_line();
+    }
+
+    fn take_line(&mut self) -> Result<(Quote, u64), Error> {
+        self.last_line = self.answers.peek()?.map_or(self.last_line, |(_, line)| line);
+        self.answers.take_line(self.score.keep_going)
+    }
+}
+
+/// Adds the case that has just ended to `wrong`.
+fn name_case(
+    wrong: WrongAnswer,
+    number: u64,
+    is_valid: bool,
+    cases: &mut Side<CaseReader>,
+) -> WrongAnswer {
+    let (line, text) = cases.describe();
+    wrong.with_case(number, Some(line), is_valid.then_some(text))
 }
 
 fn is_letter(byte: u8) -> bool {

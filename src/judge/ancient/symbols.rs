@@ -2,8 +2,9 @@
 
 use fearless_simd::{prelude::*, u8x64};
 
+use crate::judge::sides::Side;
 use crate::simd::{extract_bits, low_bits};
-use crate::stream::{Chunk, Output};
+use crate::stream::{Chunk, Converter, Output};
 
 /// How many symbols [`Masks`] has bits for.
 pub(super) const GROUP: usize = u64::BITS as usize;
@@ -54,8 +55,8 @@ pub(super) struct Symbols {
     pub len: usize,
     /// In the cases, whether the last one cannot go on in the next chunk.
     pub is_last_case_whole: bool,
-    /// In the answers, how many symbols come before each block of the text.
-    pub before_block: Vec<u32>,
+    /// In the answers, how many symbols and line feeds come before each block of the text.
+    pub before_block: Vec<(u32, u32)>,
     pub output: Output,
 }
 
@@ -74,6 +75,10 @@ impl Symbols {
         let groups = self.groups.len().max(chunk.text().len() / GROUP + SPARE);
         self.groups.resize(groups, Masks::default());
         self.truncate(0);
+    }
+
+    pub fn from(&self, start: usize) -> Rest<'_> {
+        Rest { symbols: self, start }
     }
 
     pub fn truncate(&mut self, len: usize) {
@@ -106,8 +111,14 @@ impl Symbols {
 /// The symbols of a chunk from `start` on.
 #[derive(Clone, Copy)]
 pub(super) struct Rest<'a> {
-    pub symbols: &'a Symbols,
-    pub start: usize,
+    symbols: &'a Symbols,
+    start: usize,
+}
+
+impl<C: Converter<Product = Symbols>> Side<'_, C> {
+    pub(super) fn rest(&self) -> Rest<'_> {
+        self.current().product.from(self.index)
+    }
 }
 
 impl Rest<'_> {
@@ -127,6 +138,12 @@ impl Rest<'_> {
 
     pub fn first(self) -> Masks {
         self.masks(0)
+    }
+
+    /// How many letters its first `len` symbols have.
+    pub fn count_letters(self, len: usize) -> usize {
+        let letters = |offset| self.masks(offset).letters & low_bits(len - offset);
+        (0..len).step_by(GROUP).map(|offset| letters(offset).count_ones() as usize).sum()
     }
 
     /// How many binary digits it starts with.
