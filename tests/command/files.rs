@@ -97,3 +97,10 @@ fn an_input_that_shrinks_is_a_read_error() {
     assert_eq!(output.status.code(), Some(2));
     assert_eq!(output.stderr, b"tristream: in: the file shrank while it was being read\n");
 }
+
+#[test]
+fn a_regular_file_that_cannot_seek_is_read_as_a_stream() {
+    let strace = "strace -o trace -P $PWD/in -e inject=lseek,pread64:error=ESPIPE";
+    let Some(shell) = Shell::that_can(&format!("{strace} true")) else { return };
+    shell.ok(&format!("cp data/jg.in in; {strace} tristream jg in | cmp - data/jg.out; grep -q ESPIPE trace"));
+}
