@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rayon::ThreadPool;
 
 use crate::ancient::Ancient;
-use crate::calc::{Budget, Calc, Knowledge};
+use crate::calc::{Budget, Calc, SolverCache};
 use crate::gray::Codec;
 use crate::judge::{self, Check, Demands, Verdict};
 use crate::lines::{ByLine, Layout, Options};
@@ -65,7 +65,7 @@ pub struct Runner {
     codec: Codec,
     shortest: Option<Budget>,
     pub(crate) settings: Settings,
-    knowledge: Option<Knowledge>,
+    solvers: Option<SolverCache>,
     pub(crate) stats: RunStats,
 }
 
@@ -81,7 +81,7 @@ impl Runner {
             codec: Codec::ENCODE,
             shortest: None,
             settings: Settings::default(),
-            knowledge: None,
+            solvers: None,
             stats: RunStats::default(),
         }
     }
@@ -160,7 +160,7 @@ impl Runner {
     #[must_use]
     pub fn shortest(mut self, budget: Budget) -> Self {
         self.shortest = Some(budget);
-        self.knowledge = None;
+        self.solvers = None;
         self
     }
 
@@ -202,7 +202,7 @@ impl Runner {
 
     /// How many threads the last run had, the calling one included. A small input needs only that.
     pub fn threads_used(&self) -> usize {
-        1 + self.stats.helpers
+        1 + self.stats.workers
     }
 
     /// Runs the job, as [`run`] does.
@@ -320,8 +320,8 @@ impl Runner {
         match self.job {
             Job::Jg => stream::run(&ByLine::new(&jg::Jg, options), input, output, settings, report),
             Job::Calc => {
-                let knowledge = self.knowledge.get_or_insert_with(|| Knowledge::new(self.shortest));
-                let calc = Calc { knowledge, vectors: settings.vectors };
+                let solvers = self.solvers.get_or_insert_with(|| SolverCache::new(self.shortest));
+                let calc = Calc { solvers, vectors: settings.vectors };
                 stream::run(&ByLine::new(&calc, options), input, output, settings, report)
             }
             Job::Gray => {

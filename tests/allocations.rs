@@ -58,7 +58,7 @@ fn millions_of_cases_take_a_few_allocations() {
         let (once, thrice) = (allocations(job, 1, &text), allocations(job, 1, &text.repeat(3)));
         assert!(thrice.iter().zip(once).all(|(&more, few)| more <= few), "{job:?}: {thrice:?}");
 
-        // With helpers the count varies, as it depends on which buffers come to be used.
+        // With workers the count varies, as it depends on which buffers come to be used.
         let shared = allocations(job, 2, &text.repeat(3));
         assert!(shared.iter().all(|&count| count < 500), "{job:?}: {shared:?}");
     }

@@ -42,14 +42,14 @@ fn convert_one(window: &Window, failure: Failure) -> bool {
 }
 
 /// The calling thread. Returns how many chunks came out.
-fn run(helpers: usize, failure: Failure) -> u64 {
+fn run(workers: usize, failure: Failure) -> u64 {
     let (window, mut tasks) = (Arc::new(Window::new(0)), Vec::new());
     let (mut pushed, mut popped) = (0, 0);
     while popped < CHUNKS {
         while pushed < CHUNKS && window.load().0 < BOUND {
             window.push(pushed);
             pushed += 1;
-            if tasks.len() < helpers {
+            if tasks.len() < workers {
                 let window = window.clone();
                 tasks.push(thread::spawn(move || while convert_one(&window, failure) {}));
             }
@@ -73,8 +73,8 @@ fn explore(test: impl Fn() + Send + Sync + Clone + 'static) {
 
 #[test]
 fn chunks_take_their_turns_and_come_out_in_order() {
-    for helpers in [1, 2, 4] {
-        explore(move || assert_eq!(run(helpers, Failure::Never), CHUNKS));
+    for workers in [1, 2, 4] {
+        explore(move || assert_eq!(run(workers, Failure::Never), CHUNKS));
     }
 }
 

@@ -1,27 +1,60 @@
-//! The answers for one button set, in eight bytes each, so that all sets fit in memory together.
-//!
-//! ```text
-//! keys       Packed                 Entry
-//! 5 3        0x0000_0000_0000_5302  0x5300_0000_0000_0004   a line of 4 bytes
-//! 2 s ms     0x0000_0000_002E_F004  0x2EF0_0000_0000_0044   4 nibbles, with a memory key
-//! ```
+//! How answers are held: nearly all of them in one 64-bit word each.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use arrayvec::ArrayVec;
+use rustc_hash::FxHashMap;
 
 use super::{Key, Target};
-use crate::stream::Output;
 
-/// A button is one nibble: its place in [`Key`]. A memory key is this nibble and then another.
-const ESCAPE: u64 = 15;
+/// The length of an array that is indexed by target. Its first item is not used.
+pub(super) const TARGETS: usize = Target::MAX + 1;
 
-/// The nibbles that fit above a byte of length.
-const CAPACITY: usize = 14;
+/// The keys of one answer. It has room for more than any answer has.
+pub(super) type KeyList = ArrayVec<Key, 64>;
 
-/// Keys as nibbles, the last key lowest, above a byte that counts the nibbles. If there are more
-/// than [`CAPACITY`], the count is still right but only the last ones are kept.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Packed(u64);
+/// A sequence of keys in one word, so that joining two takes a shift and an addition.
+///
+/// Each of the 15 buttons is one nibble (four bits), its index in [`Key::ALL`]. `ms`, `mr` and `ac`,
+/// the memory keys, are two nibbles: [`ESCAPE`], and then 0, 1 or 2. The last key is lowest, and
+/// below it is a header byte with the number of nibbles and the flag [`HAS_MEMORY_KEY`].
+///
+/// ```text
+/// keys      nibbles   header
+/// 5 3           5 3   0x02
+/// 2 s ms    2 E F 0   0x84
+/// ```
+///
+/// A sequence of more than [`CAPACITY`] nibbles loses its first ones, but still counts them.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct PackedKeys(pub u64);
 
-impl Packed {
+/// The nibble that starts a memory key.
+pub(super) const ESCAPE: u8 = 0xF;
+
+/// The nibbles that fit above the header.
+pub(super) const CAPACITY: usize = 14;
+
+const HEADER: u64 = 0xFF;
+const HAS_MEMORY_KEY: u64 = 0x80;
+
+impl PackedKeys {
+    /// No keys. As an answer, it means `impossible`.
     pub const EMPTY: Self = Self(0);
+
+    /// Stands in for any answer that is kept in [`LongAnswers`].
+    const TOO_LONG: Self = Self(CAPACITY as u64 + 1);
+
+    /// The one or two nibbles of a key.
+    pub const fn code(key: Key) -> u8 {
+        if key.can_break() { key as u8 } else { ESCAPE << 4 | (key as u8 - ESCAPE) }
+    }
+
+    /// Reads an answer that has been stored where all threads can reach it.
+    #[inline(always)]
+    pub fn load(cell: &AtomicU64) -> Self {
+        Self(cell.load(Ordering::Relaxed))
+    }
 
     #[inline(always)]
     pub fn of(keys: &[Key]) -> Self {
@@ -30,190 +63,107 @@ impl Packed {
 
     #[inline(always)]
     pub fn push(self, key: Key) -> Self {
-        match (key as u64).checked_sub(ESCAPE) {
-            None => self.then(Self((key as u64) << 8 | 1)),
-            Some(second) => self.then(Self((ESCAPE << 4 | second) << 8 | 2)),
-        }
+        let header = if key.can_break() { 1 } else { HAS_MEMORY_KEY | 2 };
+        self.then(Self(u64::from(Self::code(key)) << 8 | header))
     }
 
-    /// These keys followed by `next`, which is whole.
+    /// These keys followed by `next`, which must be complete.
     #[inline(always)]
     pub fn then(self, next: Self) -> Self {
-        Self(((self.0 & !0xFF) << (4 * next.len())) + next.0 + self.len() as u64)
-    }
-
-    /// The keys that follow `prefix`.
-    pub fn after(self, prefix: Self) -> Self {
-        let len = self.len() - prefix.len();
-        Self((self.0 & !0xFF & !u64::MAX.unbounded_shl(8 + 4 * len as u32)) + len as u64)
+        let shifted = (self.0 & !HEADER) << (4 * next.nibble_count());
+        Self((shifted + next.0 + self.nibble_count() as u64) | self.0 & HAS_MEMORY_KEY)
     }
 
     #[inline(always)]
-    pub fn is_whole(self) -> bool {
-        self.len() <= CAPACITY
+    pub fn nibble_count(self) -> usize {
+        (self.0 & HEADER & !HAS_MEMORY_KEY) as usize
     }
 
+    /// Whether no key has been lost.
+    #[inline(always)]
+    pub fn is_complete(self) -> bool {
+        self.nibble_count() <= CAPACITY
+    }
+
+    /// Whether it is complete and has no memory key, so that each nibble is one letter.
+    #[inline(always)]
+    pub fn is_buttons_only(self) -> bool {
+        self.0 & HEADER <= CAPACITY as u64
+    }
+
+    /// The number of keys, if it is complete.
+    #[inline(always)]
+    pub fn key_count(self) -> usize {
+        // An escape is a nibble with all four bits set. This leaves the lowest bit of each.
+        let pairs = self.0 & self.0 >> 1;
+        let escapes = pairs & pairs >> 2 & 0x1111_1111_1111_1111 & !HEADER;
+        self.nibble_count() - escapes.count_ones() as usize
+    }
+
+    /// The keys, if it is complete.
     pub fn keys(self) -> impl Iterator<Item = Key> {
-        let mut nibbles = (0..self.len()).rev().map(move |at| self.0 >> (8 + 4 * at) & 15);
+        self.keys_after(Self::EMPTY)
+    }
+
+    /// The keys that follow `prefix`. Only these need to fit in a word.
+    pub fn keys_after(self, prefix: Self) -> impl Iterator<Item = Key> {
+        let count = self.nibble_count() - prefix.nibble_count();
+        let mut nibbles = (0..count).rev().map(move |at| (self.0 >> (8 + 4 * at)) as u8 & 0xF);
         std::iter::from_fn(move || {
             let first = nibbles.next()?;
             let second = if first == ESCAPE { nibbles.next()? } else { 0 };
-            Some(Key::ALL[(first + second) as usize])
+            Some(Key::ALL[usize::from(first + second)])
         })
     }
-
-    #[inline(always)]
-    fn len(self) -> usize {
-        usize::from(self.0 as u8)
-    }
-
-    /// A bit for each nibble that is [`ESCAPE`].
-    #[inline(always)]
-    fn escapes(self) -> u64 {
-        let pairs = self.0 & self.0 >> 1;
-        pairs & pairs >> 2 & 0x1111_1111_1111_1100
-    }
 }
 
-/// The answer for one target. The low byte says what the rest is:
-///
-/// - zero in [`Entry::UNKNOWN`];
-/// - below 32, the length of the answer's line; the rest is buttons, as nibbles from the top down,
-///   and all zero for `impossible`;
-/// - [`Entry::ESCAPED`] plus a number of nibbles, which are from the top down and have memory keys;
-/// - [`Entry::LONG`]; the rest is a range of keys in a list beside the entries.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Entry(pub u64);
+/// The answers of one button set that do not fit in a word: about one in 200, over all sets.
+#[derive(Clone, Default)]
+pub(super) struct LongAnswers(FxHashMap<Target, Box<[Key]>>);
 
-pub(super) const IMPOSSIBLE: &[u8] = b"impossible\n";
-
-impl Entry {
-    /// What a memo holds before the search.
-    pub const UNKNOWN: Self = Self(0);
-    pub const IMPOSSIBLE: Self = Self(IMPOSSIBLE.len() as u64);
-    const ESCAPED: u8 = 0x40;
-    const LONG: u8 = 0x80;
-
-    /// For one or more keys that are whole.
-    #[inline(always)]
-    pub fn of(keys: Packed) -> Self {
-        let len = keys.len() as u64;
-        let tag = if keys.escapes() == 0 { 2 * len } else { u64::from(Self::ESCAPED) + len };
-        Self((keys.0 & !0xFF).wrapping_shl(56_u32.wrapping_sub(4 * len as u32)) | tag)
-    }
-
-    /// The length of its line, unless it has memory keys or is long.
-    #[inline(always)]
-    pub fn simple_len(self) -> Option<usize> {
-        Some(usize::from(self.0 as u8)).filter(|len| (1..32).contains(len))
-    }
-
-    /// No keys if the target is impossible.
-    fn keys(self, long: &[Key]) -> impl Iterator<Item = Key> {
-        let (len, long) = match self.0 as u8 {
-            Self::LONG => {
-                (0, &long[(self.0 >> 32) as usize..][..usize::from((self.0 >> 8) as u16)])
-            }
-            tag @ Self::ESCAPED.. => (tag - Self::ESCAPED, &[][..]),
-            tag => (if self == Self::IMPOSSIBLE { 0 } else { tag / 2 }, &[][..]),
-        };
-        let packed = Packed(self.0 >> (56 - 4 * len) & !0xFF | u64::from(len));
-        packed.keys().chain(long.iter().copied())
-    }
-
-    /// Writes the line of an entry that has memory keys, a byte at a time, and returns its length.
-    #[inline(always)]
-    pub fn spell_escaped(self, room: &mut [u8; LONGEST_LINE]) -> Option<usize> {
-        let nibbles = (self.0 as u8)
-            .checked_sub(Self::ESCAPED)
-            .filter(|&len| usize::from(len) <= CAPACITY)?;
-        let escapes = Packed(self.0).escapes();
-        let mut len = 0;
-        // Always every byte, since a loop of varying length would be mispredicted.
-        for shift in (8..64).step_by(8).rev() {
-            let follows_escape = (escapes >> shift >> 8 & 1) as usize;
-            let spelling = &PAIRS[follows_escape][usize::from((self.0 >> shift) as u8)];
-            room[len..][..8].copy_from_slice(spelling);
-            len += usize::from(spelling[7] % 8);
-        }
-        let len = (2 * usize::from(nibbles) - escapes.count_ones() as usize - 1) % LONGEST_LINE;
-        room[len] = b'\n';
-        Some(len + 1)
-    }
-
-    /// Writes its line, key by key.
-    pub fn write(self, long: &[Key], output: &mut Output) {
-        if self == Self::IMPOSSIBLE {
-            return output.write(IMPOSSIBLE);
-        }
-        let (room, mut len) = (output.room(3 * self.keys(long).count()), 0);
-        for name in self.keys(long).map(|key| key.name().as_bytes()) {
-            // A name has one letter or two, so this copies it without a call.
-            (room[len], room[len + name.len() - 1]) = (name[0], name[name.len() - 1]);
-            room[len + name.len()] = b' ';
-            len += name.len() + 1;
-        }
-        room[len - 1] = b'\n';
-        output.commit(len);
-    }
-}
-
-/// Room to spell any entry that is not long.
-pub(super) const LONGEST_LINE: usize = 64;
-
-/// By whether an escape comes before them, and by two nibbles: the keys that end there, each with a
-/// space, and their length in the last byte.
-static PAIRS: [[[u8; 8]; 256]; 2] = {
-    let (mut pairs, mut index) = ([[[0; 8]; 256]; 2], 0);
-    while index < 2 * 512 {
-        let (is_second, pair) = (index % 2 == 1, index / 2);
-        let (nibble, is_escaped) = if is_second {
-            (pair % 16, pair / 16 % 16 == 15)
+impl LongAnswers {
+    /// The keys of `packed`, which is this set's answer for `target`.
+    pub fn unpack(&self, packed: PackedKeys, target: Target) -> KeyList {
+        if packed.is_complete() {
+            packed.keys().collect()
         } else {
-            (pair / 16 % 16, pair >= 256)
-        };
-        let key = nibble + if is_escaped { ESCAPE as usize } else { 0 };
-        if nibble != ESCAPE as usize && key < Key::ALL.len() {
-            let (spelling, name) =
-                (&mut pairs[pair / 256][pair % 256], Key::ALL[key].name().as_bytes());
-            let at = spelling[7] as usize;
-            (spelling[at], spelling[at + name.len() - 1]) = (name[0], name[name.len() - 1]);
-            spelling[at + name.len()] = b' ';
-            spelling[7] += name.len() as u8 + 1;
+            self.0[&target].iter().copied().collect()
         }
-        index += 1;
     }
-    pairs
-};
-
-pub(super) struct Answers {
-    /// By target.
-    pub entries: [Entry; Target::MAX + 1],
-    /// The answers that do not fit in an entry, end to end.
-    pub long: Vec<Key>,
 }
 
-impl Default for Answers {
-    /// Every target impossible.
+/// The answers of one button set, for all targets.
+#[derive(Clone)]
+pub(super) struct SetAnswers {
+    /// Indexed by target.
+    pub packed: [PackedKeys; TARGETS],
+    pub long: LongAnswers,
+}
+
+impl Default for SetAnswers {
+    /// Every target is impossible.
     fn default() -> Self {
-        Self { entries: [Entry::IMPOSSIBLE; _], long: Vec::new() }
+        Self { packed: [PackedKeys::EMPTY; _], long: LongAnswers::default() }
     }
 }
 
-impl Answers {
+impl SetAnswers {
     pub fn set(&mut self, target: Target, keys: &[Key]) {
-        let packed = Packed::of(keys);
-        self.entries[target.index()] = if packed.is_whole() {
-            Entry::of(packed)
-        } else {
-            let start = self.long.len() as u64;
-            self.long.extend_from_slice(keys);
-            Entry(start << 32 | (keys.len() as u64) << 8 | u64::from(Entry::LONG))
-        };
+        let mut packed = PackedKeys::of(keys);
+        if !packed.is_complete() {
+            self.long.0.insert(target, keys.into());
+            packed = PackedKeys::TOO_LONG;
+        }
+        self.packed[target.index()] = packed;
     }
 
     /// No keys if the target is impossible.
-    pub fn keys(&self, target: Target) -> impl Iterator<Item = Key> {
-        self.entries[target.index()].keys(&self.long)
+    pub fn keys(&self, target: Target) -> KeyList {
+        self.long.unpack(self.packed[target.index()], target)
+    }
+
+    pub fn count_keys(&self, target: Target) -> usize {
+        let packed = self.packed[target.index()];
+        if packed.is_complete() { packed.key_count() } else { self.long.0[&target].len() }
     }
 }

@@ -5,31 +5,31 @@ use fearless_simd::dispatch;
 use super::kernel::CalcKernel;
 use super::memo::Memo;
 use super::parse::Cause;
-use super::shortest::Proofs;
-use super::{Budget, Case, Parser};
+use super::shortest::Provers;
+use super::{Budget, Case, Parser, spell};
 use crate::lines::{Gaps, Layout, LetterCase, LineJob, Options, Spelling, for_each_batch};
 use crate::simd::Vectors;
 use crate::stream::{Output, Position, Text};
 
 /// Where the answers come from. It lasts from one run to the next.
-pub(crate) enum Knowledge {
+pub(crate) enum SolverCache {
     /// The default answers, or the shortest.
-    Memo(Box<Memo>),
-    /// With too small a budget to be sure of the table's answers, they are proved as they come.
-    Proofs(Proofs),
+    Memo(Memo),
+    /// A small budget may not reach the precomputed answers, so each is proved when it is needed.
+    Provers(Provers),
 }
 
-impl Knowledge {
+impl SolverCache {
     pub fn new(shortest: Option<Budget>) -> Self {
         match shortest {
-            Some(budget) if budget < Budget::default() => Self::Proofs(Proofs::new(budget)),
-            _ => Self::Memo(Memo::new(shortest.is_some()).into()),
+            Some(budget) if budget < Budget::default() => Self::Provers(Provers::new(budget)),
+            _ => Self::Memo(Memo::new(shortest.is_some())),
         }
     }
 }
 
 pub(crate) struct Calc<'a> {
-    pub knowledge: &'a Knowledge,
+    pub solvers: &'a SolverCache,
     pub vectors: Vectors,
 }
 
@@ -43,15 +43,21 @@ impl LineJob for Calc<'_> {
     }
 
     fn write_case(&self, case: &Case, output: &mut Output) {
-        output.print(case);
+        spell::write_case(*case, output);
     }
 
     fn write_answer(&self, case: Case, output: &mut Output) {
-        let written = match self.knowledge {
-            Knowledge::Memo(memo) => memo.write(case, self.vectors, output),
-            Knowledge::Proofs(proofs) => proofs.write(case, output),
+        let keys = match self.solvers {
+            SolverCache::Memo(memo) => memo.keys(case, self.vectors),
+            SolverCache::Provers(provers) => provers.prove(case).map(|(keys, is_proved)| {
+                output.unproved += u64::from(!is_proved);
+                keys
+            }),
         };
-        output.lacks_memory |= written.is_none();
+        match keys {
+            Some(keys) => spell::write_line(&keys, output),
+            None => output.lacks_memory = true,
+        }
     }
 
     fn spelling(&self, layout: Layout) -> Spelling {
@@ -59,8 +65,8 @@ impl LineJob for Calc<'_> {
     }
 
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
-        let Knowledge::Memo(memo) = self.knowledge else { return Position::default() };
-        let mut kernel = CalcKernel::new(memo.view(self.vectors), options.with_input);
+        let SolverCache::Memo(memo) = self.solvers else { return Position::default() };
+        let mut kernel = CalcKernel::new(memo, options.with_input);
         dispatch!(text.vectors.0, simd => {
             for_each_batch(simd, text, options.layout, text.line_end_len(), #[inline(always)] |batch| {
                 kernel.answer(simd, batch, output)
@@ -69,8 +75,9 @@ impl LineJob for Calc<'_> {
     }
 
     fn longest_chunk(&self) -> usize {
-        // A few cases can be seconds of proving, which all threads should share.
-        if let Knowledge::Proofs(_) = self.knowledge { 256 } else { usize::MAX }
+        // A few cases can take seconds to prove, so small chunks spread them over the threads.
+        const SMALL_CHUNK: usize = 256;
+        if let SolverCache::Provers(_) = self.solvers { SMALL_CHUNK } else { usize::MAX }
     }
 }
 

@@ -1,48 +1,64 @@
-//! The kernel: read a batch of cases, and then look up and spell their answers.
+//! The fast path: it reads a batch of cases, looks up their answers, and spells them.
 //!
-//! It is the plain algorithm taken one stage at a time, which lets a vector read several cases. An
-//! entry is asked for well before it is spelled, so that the memo's cache misses overlap.
+//! Each stage takes the whole batch before the next one starts. That lets a vector read many cases
+//! at once, and lets the memo's cache misses overlap.
 //!
 //! ```text
 //! lines     s2 and 42
-//! buttons   0x4004       the OR of each letter's bit, for many cases at a time as columns
-//! target    42           two multiplications of the four bytes at its start
-//! entry     2 s ms mr 2  in nibbles, which one shuffle turns into letters
+//! buttons   0x4004       the OR of each letter's bit, with one case in each lane of a vector
+//! target    42           from its first four bytes, by two multiplications
+//! answer    2 s ms mr 2  from the memo, packed in a word
 //! ```
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
 
 use fearless_simd::prelude::*;
 
-use super::answers::{Entry, LONGEST_LINE};
-use super::memo::{Cell, View};
-use super::spell::{SPELLED, Speller};
-use super::{BUTTON_LETTERS, Buttons, Case, Target};
+use super::answers::PackedKeys;
+use super::memo::Memo;
+use super::spell::{self, LONGEST_CASE, LONGEST_LINE, Scratch};
+use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
 use crate::lines::{BATCH, Batch, Layout};
-use crate::simd::{Column, look_up, prefetch};
+use crate::simd::{Column, Vectors, look_up};
 use crate::stream::Output;
 
-/// How many cases ahead of the one being spelled an entry is asked for.
-const AHEAD: usize = 32;
+/// The output of a batch is shorter than this. So `% ROOM` never changes an offset, and only spares
+/// a bounds check.
+const ROOM: usize = (BATCH * (LONGEST_CASE + LONGEST_LINE)).next_power_of_two();
 
-/// For the answers to a batch. It is a power of two, so that a mask takes the place of a bounds check.
-const ROOM: usize = BATCH * 2 * SPELLED;
+/// What the list of answers starts out pointing to.
+static NO_ANSWER: AtomicU64 = AtomicU64::new(PackedKeys::EMPTY.0);
 
+/// What is known so far of each case in a batch.
 #[repr(C, align(64))]
 pub(super) struct CalcKernel<'a> {
-    /// Zero if it is not valid.
-    targets: [u16; BATCH + AHEAD],
-    /// As [`Buttons`], and zero if they are not valid.
-    buttons: [u16; BATCH + AHEAD],
-    /// Where in its case each target starts, and its length.
+    /// Where the memo has each answer.
+    answers: [&'a AtomicU64; BATCH],
+    /// Zero if the target is not a number.
+    targets: [u16; BATCH],
+    /// The bits of a [`Buttons`].
+    buttons: [u16; BATCH],
+    /// Where the target starts within its case, and its length.
     target_starts: [u8; BATCH],
     target_lens: [u8; BATCH],
-    cells: [Cell<'a>; BATCH + AHEAD],
-    view: View<'a>,
+    memo: &'a Memo,
     with_input: bool,
 }
 
-impl CalcKernel<'_> {
+impl<'a> CalcKernel<'a> {
+    pub fn new(memo: &'a Memo, with_input: bool) -> Self {
+        Self {
+            answers: [&NO_ANSWER; _],
+            targets: [0; _],
+            buttons: [0; _],
+            target_starts: [0; _],
+            target_lens: [0; _],
+            memo,
+            with_input,
+        }
+    }
+
     /// Answers cases from the start of `batch` until it refuses one, and returns how many.
     #[inline(always)]
     pub fn answer<S: Simd>(&mut self, simd: S, batch: &Batch, output: &mut Output) -> usize {
@@ -50,147 +66,126 @@ impl CalcKernel<'_> {
             self.read_buttons(simd, batch, first);
         }
         let count = self.read_targets::<S>(batch).min(batch.count);
-        if self.with_input {
-            self.write::<S, true>(simd, count, output)
-        } else {
-            self.write::<S, false>(simd, count, output)
+        let cases = self.buttons[..count].iter().zip(&self.targets);
+        let cases = cases.map(|(&bits, &target)| (Buttons::from_bits(bits), target.into()));
+        let count = self.memo.find_all(simd, cases, &mut self.answers);
+        let mut next = 0;
+        loop {
+            next = if self.with_input {
+                self.spell::<S, true>(simd, next..count, output)
+            } else {
+                self.spell::<S, false>(simd, next..count, output)
+            };
+            if next == count {
+                return count;
+            }
+            // This answer is too long for a word.
+            let case = self.case(next);
+            if self.with_input {
+                spell::write_case(case, output);
+                output.write(b"\t");
+            }
+            let keys = self.memo.keys(case, Vectors(simd.level())).expect("it has been looked up");
+            spell::write_line(&keys, output);
+            next += 1;
         }
     }
-}
 
-impl<'a> CalcKernel<'a> {
-    pub fn new(view: View<'a>, with_input: bool) -> Self {
-        let (target_starts, target_lens, cells) = ([0; _], [0; _], [Cell::UNKNOWN; _]);
-        Self {
-            targets: [0; _],
-            buttons: [0; _],
-            target_starts,
-            target_lens,
-            cells,
-            view,
-            with_input,
-        }
-    }
-
+    /// Reads the buttons of one vector of cases from `first` on, and finds their targets. The
+    /// buttons end at the first byte that is not one.
     #[inline(always)]
     fn read_buttons<S: Simd>(&mut self, simd: S, batch: &Batch, first: usize) {
-        let zero = Column::<S>::splat(simd, 0);
-        let (mut low, mut high, mut len) = (zero, zero, zero);
-        let (line, mut goes_on) = (batch.columns(simd, first, 0), zero.simd_eq(0));
-        for &byte in &line[..BUTTON_LETTERS.len()] {
-            // The buttons end at the first byte that is not one.
-            let slot = byte.min(LAST_SLOT) & 15;
-            goes_on &= look_up::<S>(SLOTS[0], slot).simd_eq(byte);
-            let mask = goes_on.to_vector().cast_unsigned();
-            len -= mask;
-            low |= look_up::<S>(SLOTS[1], slot) & mask;
-            high |= look_up::<S>(SLOTS[2], slot) & mask;
+        let lanes = first..first + Column::<S>::LEN;
+        let mut len = Column::<S>::splat(simd, 0);
+        if has_byte_shuffle(simd) {
+            let (mut low, mut high) = (len, len);
+            let mut is_button = len.simd_eq(0);
+            for &byte in &batch.columns(simd, first, 0)[..BUTTON_LETTERS.len()] {
+                let slot = byte.min(LAST_SLOT) & 15;
+                is_button &= look_up::<S>(SLOTS.letters, slot).simd_eq(byte);
+                // A true lane is all ones, which is -1.
+                let mask = is_button.to_vector().cast_unsigned();
+                len -= mask;
+                low |= look_up::<S>(SLOTS.bits[0], slot) & mask;
+                high |= look_up::<S>(SLOTS.bits[1], slot) & mask;
+            }
+            for (lane, buttons) in self.buttons[lanes.clone()].iter_mut().enumerate() {
+                *buttons = u16::from_le_bytes([low.as_slice()[lane], high.as_slice()[lane]]);
+            }
+        } else {
+            for (at, len) in lanes.clone().zip(len.as_mut_slice()) {
+                let line: &[u8; BUTTON_LETTERS.len()] = batch.bytes(batch.starts[at], 0);
+                let keys = line.iter().map_while(|&letter| Key::named(&[letter]));
+                self.buttons[at] =
+                    keys.inspect(|_| *len += 1).fold(0, |bits, key| bits | 1 << key as u16);
+            }
         }
         let start = len + if batch.layout == Layout::OneLine { 1 } else { batch.line_end };
-        start.store_slice(&mut self.target_starts[first..][..Column::<S>::LEN]);
+        start.store_slice(&mut self.target_starts[lanes.clone()]);
         (batch.lens(simd, first) - start - batch.line_end)
-            .store_slice(&mut self.target_lens[first..][..Column::<S>::LEN]);
-
-        let (low, high) = (low.as_slice(), high.as_slice());
-        for (at, buttons) in self.buttons[first..][..Column::<S>::LEN].iter_mut().enumerate() {
-            *buttons = u16::from_le_bytes([low[at], high[at]]);
-        }
+            .store_slice(&mut self.target_lens[lanes]);
     }
 
-    /// Returns how many cases are valid before one is not.
+    /// Reads the targets, and returns the number of valid cases before the first invalid one.
     #[inline(always)]
     fn read_targets<S: Simd>(&mut self, batch: &Batch) -> usize {
         let mut digits = [[0; 4]; BATCH];
         let offsets: [u16; BATCH] =
             std::array::from_fn(|at| batch.starts[at].wrapping_add(self.target_starts[at].into()));
         batch.gather(&mut digits, |at| offsets[at]);
-        let mut is_right = [0; BATCH];
+        let mut is_valid = [0; BATCH];
         let targets = &mut self.targets[..batch.count.next_multiple_of(Column::<S>::LEN)];
         for ((target, &digits), &len) in targets.iter_mut().zip(&digits).zip(&self.target_lens) {
-            *target = value(u32::from_le_bytes(digits), len);
+            *target = parse_digits(u32::from_le_bytes(digits), len);
         }
-        for (at, is_right) in is_right.iter_mut().enumerate() {
-            *is_right = u8::from(
+        for (at, is_valid) in is_valid.iter_mut().enumerate() {
+            *is_valid = u8::from(
                 (self.buttons[at] != 0) & (self.targets[at].wrapping_sub(1) < Target::MAX as u16),
             );
         }
-        let first_wrong = memchr::memchr(0, &is_right).unwrap_or(BATCH);
-        // Between two lines, what is neither buttons nor target can only be the line end.
+        let first_invalid = memchr::memchr(0, &is_valid).unwrap_or(BATCH);
+        // On one line, the byte before the target has to be a space. On two, it is the line end.
         let has_space =
             |&at: &usize| batch.bytes(batch.starts[at], self.target_starts[at] - 1) == b" ";
         match batch.layout {
-            Layout::TwoLines => first_wrong,
-            Layout::OneLine => (0..first_wrong.min(batch.count)).take_while(has_space).count(),
+            Layout::TwoLines => first_invalid,
+            Layout::OneLine => (0..first_invalid.min(batch.count)).take_while(has_space).count(),
         }
     }
 
-    /// Returns how many of `count` cases there was memory for.
-    #[inline(always)]
-    fn write<S: Simd, const WITH_INPUT: bool>(
-        &mut self,
-        simd: S,
-        count: usize,
-        output: &mut Output,
-    ) -> usize {
-        for at in 0..AHEAD {
-            self.ask_for(simd, at);
-        }
-        let mut at = 0;
-        loop {
-            let (stop, len) = self.spell::<S, WITH_INPUT>(simd, at..count, output.room_array());
-            output.commit(len);
-            at = stop;
-            if at == count {
-                return at;
-            }
-            let (case, entry) = (self.case(at), self.cells[at].get());
-            if entry != Entry::UNKNOWN {
-                if WITH_INPUT {
-                    output.print(format_args!("{case}\t"));
-                }
-                entry.write(self.view.memo.long_keys(case.buttons), output);
-                at += 1;
-            } else if self.view.learn(case.buttons).is_some() {
-                self.ask_for(simd, at);
-            } else {
-                return at;
-            }
-        }
-    }
-
-    /// Stops at an entry that is unknown or long. Returns where it stopped, and the length written.
+    /// Writes the lines of `cases` up to the first whose answer is incomplete, and returns its index.
     #[inline(always)]
     fn spell<S: Simd, const WITH_INPUT: bool>(
-        &mut self,
+        &self,
         simd: S,
         cases: Range<usize>,
-        room: &mut [u8; ROOM + 2 * LONGEST_LINE],
-    ) -> (usize, usize) {
-        let (speller, mut len) = (Speller::new(simd), 0);
+        output: &mut Output,
+    ) -> usize {
+        let room = output.room_array::<{ ROOM + 2 * size_of::<Scratch>() }>();
+        let mut len = 0;
         for at in cases.start..cases.end.min(BATCH) {
-            self.ask_for(simd, at + AHEAD);
-            let (entry, room) = (self.cells[at].get(), &mut room[len % ROOM..]);
-            let case =
-                if WITH_INPUT { self.case(at).spell(room.first_chunk_mut().unwrap()) } else { 0 };
-            if let Some(line_len) = entry.simple_len() {
-                speller.spell(entry, line_len).store_slice(&mut room[case..][..SPELLED]);
-                len += case + line_len;
+            let answer = PackedKeys::load(self.answers[at]);
+            let mut line = &mut room[len % ROOM..];
+            let mut case_len = 0;
+            if WITH_INPUT {
+                case_len = 1 + spell::spell_case(self.case(at), line.first_chunk_mut().unwrap());
+                line[case_len - 1] = b'\t';
+                line = &mut line[case_len..];
+            }
+            let line = line.first_chunk_mut().unwrap();
+            if has_byte_shuffle(simd) && answer.is_buttons_only() {
+                len += case_len + spell::spell_by_shuffle(simd, answer, line);
                 continue;
             }
             std::hint::cold_path();
-            match entry.spell_escaped(room[case..].first_chunk_mut().unwrap()) {
-                Some(line_len) => len += case + line_len,
-                None => return (at, len),
+            if !answer.is_complete() {
+                output.commit(len);
+                return at;
             }
+            len += case_len + spell::spell_by_table(answer, line);
         }
-        (cases.end, len)
-    }
-
-    #[inline(always)]
-    fn ask_for<S: Simd>(&mut self, simd: S, at: usize) {
-        self.cells[at] =
-            self.view.find(Buttons::from_bits(self.buttons[at]), self.targets[at].into());
-        prefetch(simd, self.cells[at].0);
+        output.commit(len);
+        cases.end
     }
 
     #[inline(always)]
@@ -200,18 +195,30 @@ impl<'a> CalcKernel<'a> {
     }
 }
 
-/// The letters differ in their low four bits, once `s` is lowered to this.
+/// Without this instruction, a table lookup in a vector is slower than one in memory.
+#[inline(always)]
+fn has_byte_shuffle<S: Simd>(simd: S) -> bool {
+    !matches!(Vectors(simd.level()).name(), "sse2" | "portable")
+}
+
+/// A letter's slot is its low four bits. `s` would share the slot of `3`, so it counts as this byte.
 const LAST_SLOT: u8 = 0x6F;
 
-/// By those four bits: the letter, and the low and the high byte of its button's bit.
-const SLOTS: [[u8; 16]; 3] = {
-    let (mut slots, mut button) = ([[0; 16]; 3], 0);
+/// For each slot, its letter, and the low and the high byte of that button's bit.
+struct Slots {
+    letters: [u8; 16],
+    bits: [[u8; 16]; 2],
+}
+
+const SLOTS: Slots = {
+    let mut slots = Slots { letters: [0; _], bits: [[0; _]; _] };
+    let mut button = 0;
     while button < BUTTON_LETTERS.len() {
         let letter = BUTTON_LETTERS[button];
         let slot = if letter < LAST_SLOT { letter } else { LAST_SLOT } as usize % 16;
-        assert!(slots[0][slot] == 0, "two letters share a slot");
-        slots[0][slot] = letter;
-        slots[1 + button / 8][slot] = 1 << (button % 8);
+        assert!(slots.letters[slot] == 0, "two letters share a slot");
+        slots.letters[slot] = letter;
+        slots.bits[button / 8][slot] = 1 << (button % 8);
         button += 1;
     }
     slots
@@ -219,10 +226,13 @@ const SLOTS: [[u8; 16]; 3] = {
 
 /// The value of the first `len` of four bytes. It is zero unless they are one to four digits.
 #[inline(always)]
-fn value(bytes: u32, len: u8) -> u16 {
+fn parse_digits(bytes: u32, len: u8) -> u16 {
+    const EACH_BYTE: u32 = 0x0101_0101;
     // With the digits moved to the top, the bytes below them count as leading zeros.
-    let digits = (bytes ^ 0x3030_3030).unbounded_shl(32_u32.wrapping_sub(8 * u32::from(len)));
-    let over_nine = (digits | digits.wrapping_add(0x7676_7676)) & 0x8080_8080;
+    let digits = (bytes ^ (EACH_BYTE * u32::from(b'0')))
+        .unbounded_shl(32_u32.wrapping_sub(8 * u32::from(len)));
+    let over_nine = (digits | digits.wrapping_add(EACH_BYTE * (0x80 - 10))) & (EACH_BYTE * 0x80);
+    // One multiplication joins neighbouring digits into pairs, and another joins the two pairs.
     let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF;
     (if over_nine == 0 { pairs.wrapping_mul(100 << 16 | 1) >> 16 } else { 0 }) as u16
 }

@@ -87,7 +87,8 @@ impl Key {
     #[inline]
     pub(crate) fn named(name: &[u8]) -> Option<Self> {
         const BY_LETTER: [Option<Key>; 256] = {
-            let (mut keys, mut at) = ([None; 256], 0);
+            let mut keys = [None; 256];
+            let mut at = 0;
             while at < BUTTON_LETTERS.len() {
                 keys[BUTTON_LETTERS[at] as usize] = Some(Key::ALL[at]);
                 keys[BUTTON_LETTERS[at].to_ascii_uppercase() as usize] = Some(Key::ALL[at]);
@@ -108,8 +109,9 @@ impl Key {
         matches!(self, Self::Plus | Self::Minus | Self::Times)
     }
 
-    pub(super) fn can_break(self) -> bool {
-        self < Self::Store
+    /// Whether it is one of the 15 buttons, and not `ms`, `mr` or `ac`.
+    pub(super) const fn can_break(self) -> bool {
+        (self as u8) < Self::Store as u8
     }
 }
 
@@ -126,6 +128,7 @@ impl fmt::Display for Key {
 ///
 /// let buttons: Buttons = "s 9 4 -".parse().unwrap();
 /// assert_eq!(buttons.to_string(), "49-s");
+/// assert_eq!((buttons.len(), buttons.is_empty()), (4, false));
 /// assert!(buttons.works(Key::Four) && buttons.works(Key::Store) && !buttons.works(Key::Plus));
 /// assert_eq!(Buttons::from_iter([Key::Four, Key::Nine, Key::Minus, Key::Square]), buttons);
 /// ```
@@ -156,6 +159,16 @@ impl Buttons {
         !key.can_break() || self.0 >> key as u16 & 1 == 1
     }
 
+    /// How many buttons work, not counting `ms`, `mr` and `ac`.
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    /// Whether every button is broken.
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     /// Its buttons, in the order of [`Key`].
     pub fn iter(self) -> ButtonKeys {
         ButtonKeys(self.0)
@@ -178,7 +191,8 @@ impl Buttons {
     /// Whether any target can be reached.
     #[inline]
     pub(crate) fn has_nonzero_digit(self) -> bool {
-        self.0 & 0b11_1111_1110 != 0
+        const ONE_TO_NINE: u16 = 0b11_1111_1110;
+        self.0 & ONE_TO_NINE != 0
     }
 
     /// Whether a value can be brought closer to zero, other than by multiplying it by zero.
@@ -242,7 +256,7 @@ impl fmt::Debug for Buttons {
     }
 }
 
-/// Something for each set of buttons.
+/// A table with an item for each set of buttons.
 pub(crate) struct PerSet<T>(Box<[T; Buttons::SETS]>);
 
 impl<T: Default> Default for PerSet<T> {
@@ -258,6 +272,7 @@ impl<T> std::ops::Index<Buttons> for PerSet<T> {
 
     #[inline(always)]
     fn index(&self, buttons: Buttons) -> &T {
+        // Every index is below `SETS`. The remainder only spares a bounds check.
         &self.0[buttons.index() % Buttons::SETS]
     }
 }

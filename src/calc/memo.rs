@@ -1,156 +1,128 @@
 //! The answers of every button set met so far, shared by all threads.
-//!
-//! With all sets it is 230 MB that is read at random. The rows lie in slabs of one size, so that
-//! finding one takes only four bytes for each set, which stay in the cache. Huge pages under the
-//! slabs measure at most 5% faster, which is not worth `unsafe`.
 
-use std::sync::OnceLock;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use super::answers::Entry;
-use super::{Buttons, Case, Key, PerSet, Target, search, shortest};
-use crate::simd::Vectors;
-use crate::stream::{Output, has_headroom};
+use arrayvec::ArrayVec;
+use fearless_simd::{Simd, dispatch};
 
-/// The entries of one set, by target.
-const ROW: usize = Target::MAX + 1;
+use super::answers::{KeyList, LongAnswers, PackedKeys, TARGETS};
+use super::pool::AnswerPool;
+use super::{Buttons, Case, PerSet, search, shortest};
+use crate::simd::{Vectors, prefetch};
+use crate::stream::has_room_for;
 
-/// The entries of a slab. An address counts entries through all slabs.
-const SLAB: usize = 1 << 17;
-const SLABS: usize = (1 + Buttons::SETS.div_ceil(SLAB / ROW)).next_power_of_two();
-
-type Slab = [AtomicU64; SLAB];
-
-/// Stands in for slab 0, and for any that a [`View`] has not seen. So a lookup needs no check: it
-/// just finds [`Entry::UNKNOWN`].
-static EMPTY: Slab = [const { AtomicU64::new(Entry::UNKNOWN.0) }; _];
+/// The first sets keep their answers at eight bytes each, which is quickest to fill and to read.
+/// Later ones take two bytes, so only an input of many sets pays for the [`AnswerPool`].
+const DIRECT_SETS: usize = 256;
 
 pub(crate) struct Memo {
-    /// Where each set's row is, or 0 while it has none.
-    addresses: Box<[AtomicU32; Buttons::SETS]>,
-    slabs: [OnceLock<Box<Slab>>; SLABS],
-    rows_taken: AtomicUsize,
-    /// The keys that do not fit in a row. Whoever sets them fills the row, while others wait.
-    /// `None` if there was no memory for it.
-    long_keys: PerSet<OnceLock<Option<Box<LongKeys>>>>,
+    sets: PerSet<OnceLock<MemoEntry>>,
+    pool: OnceLock<AnswerPool>,
+    searches: AtomicUsize,
     is_shortest: bool,
 }
 
-/// Boxed, it takes one word of the table that every run has to make.
-struct LongKeys(Vec<Key>);
-
-/// One thread's way into a [`Memo`]. It remembers the slabs that it has seen.
-pub(super) struct View<'a> {
-    pub memo: &'a Memo,
-    addresses: &'a [AtomicU32; Buttons::SETS],
-    slabs: [&'a Slab; SLABS],
-    vectors: Vectors,
+/// The answers of one set. Sets that differ only in a useless button share them.
+#[derive(Clone)]
+enum MemoEntry {
+    Direct(Arc<StoredAnswers<AtomicU64>>),
+    /// It has the number of each answer in the pool.
+    Pooled(Arc<StoredAnswers<u16>>),
 }
 
-/// An [`Entry`] that has not been read yet.
-#[derive(Clone, Copy)]
-pub(super) struct Cell<'a>(pub &'a AtomicU64);
-
-impl Cell<'_> {
-    pub const UNKNOWN: Self = Self(&EMPTY[0]);
-
-    #[inline(always)]
-    pub fn get(self) -> Entry {
-        Entry(self.0.load(Relaxed))
-    }
-}
-
-impl<'a> View<'a> {
-    /// It may be unknown until the view has had to [`learn`](Self::learn) of the set.
-    #[inline(always)]
-    pub fn find(&self, buttons: Buttons, target: u32) -> Cell<'a> {
-        let address =
-            (self.addresses[buttons.index() % Buttons::SETS].load(Acquire) + target) as usize;
-        Cell(&self.slabs[address / SLAB % SLABS][address % SLAB])
-    }
-
-    /// `None` if there is no memory for the set's row.
-    #[cold]
-    pub fn learn(&mut self, buttons: Buttons) -> Option<()> {
-        let slab = self.memo.address(buttons, self.vectors)? / SLAB;
-        self.slabs[slab] = self.memo.slab(slab);
-        Some(())
-    }
+struct StoredAnswers<T> {
+    by_target: [T; TARGETS],
+    long: LongAnswers,
 }
 
 impl Memo {
     pub fn new(is_shortest: bool) -> Self {
-        let (addresses, slabs) = (bytemuck::zeroed_box(), [const { OnceLock::new() }; _]);
-        let (rows_taken, long_keys) = Default::default();
-        Self { addresses, slabs, rows_taken, long_keys, is_shortest }
+        Self { sets: PerSet::default(), pool: OnceLock::new(), searches: 0.into(), is_shortest }
     }
 
-    pub(super) fn view(&self, vectors: Vectors) -> View<'_> {
-        let slabs = std::array::from_fn(|number| self.slab(number));
-        View { memo: self, addresses: &self.addresses, slabs, vectors }
+    /// Finds where the packed answer of each case is, given its buttons and its target. All are
+    /// prefetched, so that their cache misses overlap. Returns how many there was memory for.
+    #[inline(always)]
+    pub(super) fn find_all<'a, S: Simd, const N: usize>(
+        &'a self,
+        simd: S,
+        cases: impl Iterator<Item = (Buttons, usize)>,
+        cells: &mut [&'a AtomicU64; N],
+    ) -> usize {
+        let mut pooled = ArrayVec::<_, N>::new();
+        let mut count = 0;
+        for (cell, (buttons, target)) in cells.iter_mut().zip(cases) {
+            match self.entry(buttons, Vectors(simd.level())) {
+                Some(MemoEntry::Direct(answers)) => {
+                    *cell = &answers.by_target[target];
+                    prefetch(simd, *cell);
+                }
+                Some(MemoEntry::Pooled(answers)) => {
+                    prefetch(simd, &answers.by_target[target]);
+                    pooled.push((cell, target, &answers.by_target[target]));
+                }
+                None => break,
+            }
+            count += 1;
+        }
+        if let Some(pool) = self.pool.get() {
+            for (cell, target, number) in &mut pooled {
+                **cell = pool.get(*target, **number);
+                prefetch(simd, **cell);
+            }
+        }
+        count
     }
 
-    /// Writes the line that answers `case`. `None` if there is no memory for that.
-    pub(super) fn write(
-        &self,
-        Case { buttons, target }: Case,
-        vectors: Vectors,
-        output: &mut Output,
-    ) -> Option<()> {
-        let address = self.address(buttons, vectors)? + target.index();
-        Cell(&self.slab(address / SLAB)[address % SLAB])
-            .get()
-            .write(self.long_keys(buttons), output);
-        Some(())
+    /// The whole answer. `None` if there is no memory for the search.
+    pub(super) fn keys(&self, Case { buttons, target }: Case, vectors: Vectors) -> Option<KeyList> {
+        let at = target.index();
+        let (cell, long) = match self.entry(buttons, vectors)? {
+            MemoEntry::Direct(answers) => (&answers.by_target[at], &answers.long),
+            MemoEntry::Pooled(answers) => {
+                (self.pool.get()?.get(at, answers.by_target[at]), &answers.long)
+            }
+        };
+        Some(long.unpack(PackedKeys::load(cell), target))
     }
 
-    /// What the long entries of a set refer to.
-    pub(super) fn long_keys(&self, buttons: Buttons) -> &[Key] {
-        self.long_keys[self.owner(buttons)].wait().as_ref().map_or(&[], |keys| &keys.0)
+    #[inline(always)]
+    fn entry(&self, buttons: Buttons, vectors: Vectors) -> Option<&MemoEntry> {
+        self.sets[buttons].get().or_else(|| self.fill(buttons, vectors))
     }
 
-    /// The set whose row serves this one. Some shortest answers have a use for any button.
-    fn owner(&self, buttons: Buttons) -> Buttons {
+    /// Runs the search for a set, while other threads that want the same set wait. If memory is
+    /// short it stores nothing, so a later call tries again.
+    #[cold]
+    fn fill(&self, buttons: Buttons, vectors: Vectors) -> Option<&MemoEntry> {
         let useful = buttons.useful();
+        // Unlike the default search, a shortest answer can have a use for any button.
         let may_differ =
             self.is_shortest && [buttons, useful].into_iter().any(shortest::has_improvements);
-        if may_differ { buttons } else { useful }
-    }
-
-    fn slab(&self, number: usize) -> &Slab {
-        self.slabs[number].get().map_or(&EMPTY, |slab| slab)
-    }
-
-    /// Where the row of a set is. The first call for it, or for one that has the same answers, runs
-    /// the search.
-    fn address(&self, buttons: Buttons, vectors: Vectors) -> Option<usize> {
-        let owner = self.owner(buttons);
-        self.long_keys[owner].get_or_init(|| self.fill(owner, vectors)).as_ref()?;
-        let address = self.addresses[owner.index()].load(Acquire);
-        if self.addresses[buttons.index()].load(Relaxed) != address {
-            self.addresses[buttons.index()].store(address, Release);
+        if useful != buttons && !may_differ {
+            let shared = self.entry(useful, vectors)?;
+            return Some(self.sets[buttons].get_or_init(|| shared.clone()));
         }
-        Some(address as usize)
-    }
-
-    /// Gives a set its row, and returns its long keys.
-    fn fill(&self, buttons: Buttons, vectors: Vectors) -> Option<Box<LongKeys>> {
-        let row = self.rows_taken.fetch_add(1, Relaxed);
-        let (slab, place) = (1 + row / (SLAB / ROW), row % (SLAB / ROW) * ROW);
-        has_headroom().ok()?;
-        // Zeroed memory costs nothing until it is touched.
-        let entries = self.slabs[slab].get_or_init(bytemuck::zeroed_box);
-
-        let mut answers = search::search(buttons, vectors);
-        if self.is_shortest {
-            shortest::improve(buttons, &mut answers);
-        }
-        entries[place..]
-            .iter()
-            .zip(&answers.entries)
-            .for_each(|(cell, entry)| cell.store(entry.0, Relaxed));
-        self.addresses[buttons.index()].store((slab * SLAB + place) as u32, Release);
-        Some(LongKeys(answers.long).into())
+        let is_direct = self.searches.load(Ordering::Relaxed) < DIRECT_SETS;
+        let has_pool = is_direct || self.pool.get().is_some();
+        has_room_for(if has_pool { 0 } else { AnswerPool::BYTES }).ok()?;
+        Some(self.sets[buttons].get_or_init(|| {
+            self.searches.fetch_add(1, Ordering::Relaxed);
+            let mut answers = search::search(buttons, vectors);
+            if self.is_shortest {
+                shortest::improve(buttons, &mut answers);
+            }
+            if is_direct {
+                let by_target = answers.packed.map(|answer| answer.0.into());
+                return MemoEntry::Direct(Arc::new(StoredAnswers {
+                    by_target,
+                    long: answers.long,
+                }));
+            }
+            let pool = self.pool.get_or_init(AnswerPool::new);
+            let by_target = dispatch!(vectors.0, simd => pool.intern(simd, &answers.packed));
+            MemoEntry::Pooled(Arc::new(StoredAnswers { by_target, long: answers.long }))
+        }))
     }
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use bstr::ByteSlice;
+
 use super::{Buttons, Key, Target};
 use crate::lines::{
     BadLine, Quote, TRY_LINES, TwoLineParser, decimal, is_blank, with_plain_blanks,
@@ -86,8 +88,7 @@ pub(crate) struct Case {
 impl Case {
     /// Parses a case that is on one line.
     pub fn parse(line: &[u8]) -> Result<Self, Cause> {
-        let blank = line.iter().rposition(|&byte| is_blank(byte));
-        let blank = blank.ok_or_else(|| Cause::OneWord(Quote::new(line)))?;
+        let blank = line.rfind_byteset(b" \t").ok_or_else(|| Cause::OneWord(Quote::new(line)))?;
         Ok(Self { buttons: buttons(&line[..blank])?, target: target(&line[blank + 1..])? })
     }
 }

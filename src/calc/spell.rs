@@ -1,83 +1,163 @@
-//! How the kernel writes a case, and an answer that has no memory keys.
+//! Turns answers and cases into text.
 
 use fearless_simd::{prelude::*, u8x32, u16x16, u64x4};
 
-use super::answers::{Entry, IMPOSSIBLE};
-use super::{BUTTON_LETTERS, Case};
+use super::answers::{CAPACITY, ESCAPE, PackedKeys};
+use super::{BUTTON_LETTERS, Case, Key};
+use crate::stream::Output;
 
-/// The longest answer without memory keys that an entry holds, rounded up to a vector.
-pub(super) const SPELLED: usize = 32;
+const IMPOSSIBLE: &[u8] = b"impossible\n";
 
-/// Spells entries that have no memory keys. It holds the constants, so that they stay in registers.
-pub(super) struct Speller<S: Simd> {
-    spread: u8x32<S>,
-    raise: u16x16<S>,
-    letters: u8x32<S>,
+/// The longest line of a [`PackedKeys`]. A nibble gives at most a letter and a space.
+pub(super) const LONGEST_LINE: usize = 2 * CAPACITY;
+
+/// The longest case, with its tab.
+pub(super) const LONGEST_CASE: usize = BUTTON_LETTERS.len() + " 1000\t".len();
+
+/// What a function here may overwrite. Each stores more than it keeps, to spare itself branches.
+pub(super) type Scratch = [u8; 64];
+
+/// Writes the line of any answer.
+pub(super) fn write_line(keys: &[Key], output: &mut Output) {
+    if keys.is_empty() {
+        return output.write(IMPOSSIBLE);
+    }
+    let room = output.room(size_of::<KeyText>() * keys.len());
+    let len =
+        keys.iter().fold(0, |len, &key| len + put_key(PackedKeys::code(key), &mut room[len..]));
+    room[len - 1] = b'\n';
+    output.commit(len);
 }
 
-impl<S: Simd> Speller<S> {
-    #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        // Left to itself, the compiler turns the multiplication into three instructions.
-        std::hint::black_box(Self {
-            spread: u8x32::from_fn(simd, |at| 7 - at as u8 / 4),
-            raise: u16x16::from_fn(simd, |key| [1, 16][key % 2]),
-            letters: u8x32::from_fn(simd, |at| *BUTTON_LETTERS.get(at % 16).unwrap_or(&b' ')),
-        })
+/// Spells a complete answer a nibble at a time, and returns the length of its line.
+#[inline(always)]
+pub(super) fn spell_by_table(answer: PackedKeys, room: &mut Scratch) -> usize {
+    if answer == PackedKeys::EMPTY {
+        room[..IMPOSSIBLE.len()].copy_from_slice(IMPOSSIBLE);
+        return IMPOSSIBLE.len();
     }
-
-    #[inline(always)]
-    pub fn spell(&self, entry: Entry, line_len: usize) -> u8x32<S> {
-        // Each key gets two bytes: its nibble, and a zero that the ending turns into a space.
-        let simd = self.spread.simd;
-        let bytes = u64x4::splat(simd, entry.0.to_le()).to_bytes();
-        let pairs: u16x16<S> = bytes.swizzle_dyn_within_blocks(self.spread).bitcast();
-        let nibbles = (pairs * self.raise) >> 12;
-        let indexes =
-            if cfg!(target_endian = "little") { nibbles } else { nibbles << 8 }.to_bytes();
-        self.letters.swizzle_dyn_within_blocks(indexes)
-            ^ u8x32::load_array_ref(simd, &ENDINGS[line_len])
-    }
+    // It goes on past the last key, since the end of a loop of varying length is mispredicted.
+    let nibbles = answer.0 << (4 * (CAPACITY - answer.nibble_count()));
+    (1..=CAPACITY)
+        .fold(0, |len, at| len + put_key((nibbles >> (64 - 4 * at)) as u8, &mut room[len..]));
+    // A key has as many letters as nibbles, and one byte after them.
+    let len = answer.nibble_count() + answer.key_count();
+    room[len - 1] = b'\n';
+    len
 }
 
-/// By line length, what to XOR the keys with. It turns every second `0` into a space and the last
-/// into a line feed, or the zeros of an impossible target into the word.
-static ENDINGS: [[u8; SPELLED]; SPELLED] = {
-    let (mut endings, mut index) = ([[0; SPELLED]; SPELLED], 0);
-    while index < SPELLED * SPELLED {
-        let (len, at) = (index / SPELLED, index % SPELLED);
-        endings[len][at] = match at % 2 {
-            _ if len == IMPOSSIBLE.len() && at < len => b'0' ^ IMPOSSIBLE[at],
-            0 => 0,
-            _ => b'0' ^ if at + 1 == len { b'\n' } else { b' ' },
-        };
-        index += 1;
+/// Writes the key that ends in the lower of two nibbles, and a space. Returns their length.
+#[inline(always)]
+fn put_key(nibbles: u8, room: &mut [u8]) -> usize {
+    let text = KEY_TEXTS[usize::from(nibbles)];
+    room[..text.len()].copy_from_slice(&text);
+    usize::from(text[3] & 3)
+}
+
+/// A key's name and a space, with their length in the last byte.
+type KeyText = [u8; 4];
+
+/// Indexed by a nibble and the one before it. An escape has no text of its own.
+static KEY_TEXTS: [KeyText; 256] = {
+    let mut texts = [[0; 4]; 256];
+    let mut nibbles = 0;
+    while nibbles < texts.len() {
+        let (previous, last) = ((nibbles / 16) as u8, (nibbles % 16) as u8);
+        let key = if previous == ESCAPE { ESCAPE + last } else { last } as usize;
+        if last != ESCAPE && key < Key::ALL.len() {
+            texts[nibbles] = match *Key::ALL[key].name().as_bytes() {
+                [first, second] => [first, second, b' ', 3],
+                _ => [BUTTON_LETTERS[key], b' ', 0, 2],
+            };
+        }
+        nibbles += 1;
     }
-    endings
+    texts
 };
 
-impl Case {
-    /// Writes what it prints as, and a tab. Returns their length.
-    #[inline(always)]
-    pub(super) fn spell(self, room: &mut [u8; 32]) -> usize {
-        let mut len = 0;
-        for (half, bits) in (self.buttons.index() as u16).to_le_bytes().into_iter().enumerate() {
-            room[len..][..8].copy_from_slice(&LETTERS[half][usize::from(bits)]);
-            len += bits.count_ones() as usize;
-        }
-        let value = u32::from(self.target.get());
-        let digits = [1000, 100, 10, 1].map(|unit| (value / unit % 10) as u8);
-        let zeros = u32::from_be_bytes(digits).leading_zeros() as usize / 8;
-        let text = u64::from(u32::from_le_bytes(digits) | 0x3030_3030) | u64::from(b'\t') << 32;
-        room[len..][..8]
-            .copy_from_slice(&(text >> (8 * zeros) << 8 | u64::from(b' ')).to_le_bytes());
-        len + " 1000\t".len() - zeros
-    }
+/// Spells an answer that has only buttons, all keys at once, and returns the length of its line.
+#[inline(always)]
+pub(super) fn spell_by_shuffle<S: Simd>(simd: S, answer: PackedKeys, room: &mut Scratch) -> usize {
+    let format = &LINE_FORMATS[answer.0 as u8 as usize];
+    // Each key gets a 16-bit lane with the byte that holds its nibble. The multiplication moves that
+    // nibble to the top of the lane, and the shift leaves it alone at the bottom.
+    let bytes = u64x4::splat(simd, answer.0.to_le()).to_bytes();
+    let lanes: u16x16<S> =
+        bytes.swizzle_dyn_within_blocks(u8x32::load_array_ref(simd, &format.sources)).bitcast();
+    let nibbles = (lanes * u16x16::load_array_ref(simd, &format.multipliers)) >> 12;
+    let indexes = if cfg!(target_endian = "little") { nibbles } else { nibbles << 8 };
+    let letters = u8x32::from_fn(simd, |at| *BUTTON_LETTERS.get(at % 16).unwrap_or(&0));
+    let text = letters.swizzle_dyn_within_blocks(indexes.to_bytes());
+    (text ^ u8x32::load_array_ref(simd, &format.fixes)).store_slice(&mut room[..32]);
+    format.len
 }
 
-/// For each byte of a set of buttons, by its bits, their letters.
+/// The constants with which [`spell_by_shuffle`] spells one number of keys.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct LineFormat {
+    /// For each byte of the line, the byte of the answer that holds its key.
+    sources: [u8; 32],
+    /// For each key, 16 if it is the low nibble of that byte, and else 1.
+    multipliers: [u16; 16],
+    /// The shuffle spells the keys `5 3` as `5030`, and no keys as `000...`. An XOR with these bytes
+    /// turns those zeros into spaces and a line feed, or into `impossible`.
+    fixes: [u8; 32],
+    len: usize,
+}
+
+static LINE_FORMATS: [LineFormat; CAPACITY + 1] = {
+    let mut formats =
+        [LineFormat { sources: [0; _], multipliers: [0; _], fixes: [0; _], len: 0 }; _];
+    let mut index = 0;
+    while index < (CAPACITY + 1) * LONGEST_LINE {
+        let (keys, at) = (index / LONGEST_LINE, index % LONGEST_LINE);
+        let format: &mut LineFormat = &mut formats[keys];
+        if keys == 0 && at < IMPOSSIBLE.len() {
+            format.fixes[at] = b'0' ^ IMPOSSIBLE[at];
+            format.len += 1;
+        } else if at < 2 * keys {
+            // The header takes nibbles 0 and 1, and the last key nibble 2.
+            let nibble = keys + 1 - at / 2;
+            format.sources[at] = nibble as u8 / 2;
+            format.multipliers[at / 2] = if nibble % 2 == 0 { 16 } else { 1 };
+            format.len += 1;
+            if at % 2 == 1 {
+                format.fixes[at] = b'0' ^ if format.len == 2 * keys { b'\n' } else { b' ' };
+            }
+        }
+        index += 1;
+    }
+    formats
+};
+
+/// Writes the standard spelling of a case.
+pub(super) fn write_case(case: Case, output: &mut Output) {
+    let len = spell_case(case, output.room_array());
+    output.commit(len);
+}
+
+/// The same into `room`. Returns the length.
+#[inline(always)]
+pub(super) fn spell_case(Case { buttons, target }: Case, room: &mut Scratch) -> usize {
+    let mut len = 0;
+    for (letters, bits) in LETTERS.iter().zip(buttons.index().to_le_bytes()) {
+        room[len..][..8].copy_from_slice(&letters[usize::from(bits)]);
+        len += bits.count_ones() as usize;
+    }
+    // `itoa` and a copy of varying length would make `--with-input` a fifth slower.
+    let digits = [1000, 100, 10, 1].map(|unit| (u32::from(target.get()) / unit % 10) as u8);
+    let zeros = u32::from_be_bytes(digits).leading_zeros() / 8;
+    let text = (u32::from_le_bytes(digits) | u32::from_le_bytes(*b"0000")) >> (8 * zeros);
+    room[len] = b' ';
+    room[len + 1..][..4].copy_from_slice(&text.to_le_bytes());
+    len + " 1000".len() - zeros as usize
+}
+
+/// For the low and the high byte of a set of buttons, and for each value of it, the letters.
 static LETTERS: [[[u8; 8]; 256]; 2] = {
-    let (mut letters, mut at) = ([[[0; 8]; 256]; 2], 0);
+    let mut letters = [[[0; 8]; 256]; 2];
+    let mut at = 0;
     while at < 256 * BUTTON_LETTERS.len() {
         let (button, bits) = (at / 256, at % 256);
         let before = (bits & ((1 << (button % 8)) - 1)).count_ones() as usize;

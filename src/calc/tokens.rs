@@ -1,4 +1,4 @@
-//! Reads a line of keys, as anybody's solution may write it.
+//! Reads a line of keys, in any spelling that a solution may use.
 
 use super::parse::{self, Cause};
 use super::{Key, ParseError};
@@ -32,15 +32,16 @@ pub fn tokens(
     bytes.filter_map(move |byte| Some(tokenizer.push(byte)?.map_err(ParseError::from)))
 }
 
-/// The state between any two bytes of one line, which nothing limits in length.
+/// Reads a line a byte at a time, so that the line can be of any length.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Tokenizer {
-    /// The start of a word that is no key so far.
+    /// The bytes since the last token, which are not a key yet.
     word: Quote,
     last: Option<Token>,
 }
 
 impl Tokenizer {
+    /// Takes the next byte, and returns the token that it completes, if any.
     #[inline]
     pub fn push(&mut self, byte: u8) -> Option<Result<Token, Cause>> {
         let is_space = byte.is_ascii_whitespace();

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::verdict::{Score, Verdict};
 use crate::stream::{
-    Converter, Error, Helpers, Input, Pipeline, Position, Report, Settings, Slot, Summary,
+    Converter, Error, Input, Pipeline, Position, Report, Settings, Slot, Summary, Workers,
     schedule, schedule_with_workers,
 };
 
@@ -42,14 +42,14 @@ impl Check<'_, '_, '_> {
         let mut score =
             Score { verdict: Verdict::default(), keep_going: report.keeps_going(), most_described };
 
-        let mut judge_all = |helpers: &Helpers| {
-            report.stats.helpers = helpers.threads - 1;
+        let mut judge_all = |workers: &Workers| {
+            report.stats.workers = workers.threads - 1;
             // A fault ends the check only once the cases before it have been judged.
             let mut fault = None;
             let mut next_cases = |used| {
                 fault.take().map_or(Ok(()), Err)?;
                 let mut slot =
-                    case_pipeline.next(&mut case_feed, used, helpers).map_err(Error::reading)?;
+                    case_pipeline.next(&mut case_feed, used, workers).map_err(Error::reading)?;
                 if let Some(slot) = &mut slot {
                     fault = report.stopping_fault(slot.product.as_mut());
                     report.add(slot.product.as_mut())?;
@@ -58,14 +58,14 @@ impl Check<'_, '_, '_> {
             };
             let mut next_answers = |used| {
                 answer_pipeline
-                    .next(&mut answer_feed, used, helpers)
+                    .next(&mut answer_feed, used, workers)
                     .map_err(Error::reading_answers)
             };
             let cases = Side::new(&mut next_cases, count_items);
             judge(cases, Side::new(&mut next_answers, count_items), &mut score)
                 .map(ControlFlow::Break)
         };
-        // All is judged in one step, so it is now that the size must say whether workers will pay.
+        // All is judged in one round, so it is now that the size must say whether workers will pay.
         let schedule = if is_small { schedule } else { schedule_with_workers };
         let convert_one = || answer_pipeline.convert_one() || case_pipeline.convert_one();
         let result = schedule(settings, &convert_one, &mut judge_all);

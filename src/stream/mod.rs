@@ -56,7 +56,7 @@ pub(crate) use ordered::{Turn, map_in_order};
 pub(crate) use output::Output;
 pub use pipe::Pipe;
 pub(crate) use pipeline::{Pipeline, Slot};
-pub(crate) use schedule::{Helpers, schedule};
+pub(crate) use schedule::{Workers, schedule, schedule_with_workers};
 pub(crate) use settings::Settings;
 pub use shard::{ParseShardError, Shard};
 pub(crate) use sink::run;

@@ -49,12 +49,12 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
 
     let mut tasks = tasks.fuse();
     let mut outcome = ControlFlow::Continue(());
-    let result = schedule(settings, &work_on_one, &mut |helpers| {
+    let result = schedule(settings, &work_on_one, &mut |workers| {
         let (in_flight, _) = window.load();
-        let room = (helpers.threads * TASKS_PER_THREAD).saturating_sub(in_flight);
+        let room = (workers.threads * TASKS_PER_THREAD).saturating_sub(in_flight);
         for task in tasks.by_ref().take(room) {
             window.push(task);
-            (helpers.spawn_worker)();
+            (workers.spawn_worker)();
         }
         let goes_on = if let Some(mut product) = window.pop() {
             outcome = consume(&mut product);
@@ -62,7 +62,7 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
             outcome.is_continue()
         } else {
             // The wait fails only after a panic, which the pool raises again on this thread.
-            window.load().0 > 0 && ((helpers.convert_one)() || window.wait_for_oldest().is_some())
+            window.load().0 > 0 && ((workers.convert_one)() || window.wait_for_oldest().is_some())
         };
         Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
     });

@@ -13,7 +13,7 @@ use super::random_access::RandomAccess;
 use super::reader::Stream;
 use super::shard::Part;
 use super::window::Window;
-use super::{Chunk, Converter, Error, Fault, Helpers, Input, Settings, has_headroom};
+use super::{Chunk, Converter, Error, Fault, Input, Settings, Workers, has_headroom};
 
 /// A thread has a second chunk to work on while another thread is held up for a moment. More measure no faster.
 const CHUNKS_PER_THREAD: usize = 2;
@@ -99,21 +99,21 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         &self,
         feed: &mut Feed<'a, '_>,
         used: Option<Box<Slot<C>>>,
-        helpers: &Helpers,
+        workers: &Workers,
     ) -> io::Result<Option<Box<Slot<C>>>> {
         if used.as_ref().is_some_and(|slot| slot.chunk.is_last()) {
             return Ok(None);
         }
         self.recycle(used);
         loop {
-            let has_pushed = self.push(feed, helpers);
+            let has_pushed = self.push(feed, workers);
             if let Some(slot) = self.window.pop() {
                 return feed.complete(slot?).map(Some);
             }
             if self.window.load().0 == 0 {
                 return Ok(None);
             }
-            if !has_pushed && !(helpers.convert_one)() {
+            if !has_pushed && !(workers.convert_one)() {
                 // The pool's scope raises the panic itself, so nobody sees this error.
                 self.window.wait_for_oldest().ok_or_else(|| io::Error::other("a task panicked"))?;
             }
@@ -121,9 +121,9 @@ impl<'a, C: Converter> Pipeline<'a, C> {
     }
 
     /// Fills the window from a file, or reads a stream once. Returns whether to do so again soon.
-    fn push(&self, feed: &mut Feed<'a, '_>, helpers: &Helpers) -> bool {
+    fn push(&self, feed: &mut Feed<'a, '_>, workers: &Workers) -> bool {
         let (in_flight, unclaimed) = self.window.load();
-        for _ in in_flight..helpers.threads * CHUNKS_PER_THREAD {
+        for _ in in_flight..workers.threads * CHUNKS_PER_THREAD {
             let len = self.settings.chunk_len.unwrap_or_else(|| self.chunk_len(feed));
             let (todo, len) = match &mut feed.source {
                 Source::RandomAccess(part) => {
@@ -131,7 +131,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
                     (Todo::RandomAccess { text: part.text, offset, len, is_answered }, len)
                 }
                 // Reading further ahead would only push the text out of the cache.
-                Source::Stream(stream) if stream.is_over() || unclaimed >= helpers.threads => break,
+                Source::Stream(stream) if stream.is_over() || unclaimed >= workers.threads => break,
                 Source::Stream(stream) => {
                     // Whoever feeds the stream may be waiting for the answers so far.
                     let Some(slot) = self.read(stream, len, in_flight == 0) else { break };
@@ -141,7 +141,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             };
             feed.offset += len as u64;
             self.window.push(todo);
-            (helpers.spawn_worker)();
+            (workers.spawn_worker)();
             if let Source::Stream(_) = feed.source {
                 return true;
             }

@@ -12,7 +12,7 @@ use rayon::ThreadPool;
 use super::{Error, Settings};
 
 /// What the calling thread can do about chunks that no thread has claimed.
-pub(crate) struct Helpers<'a> {
+pub(crate) struct Workers<'a> {
     /// How many threads the run has, the calling one included.
     pub threads: usize,
     /// Spawns a task that converts chunks until none is unclaimed, unless each worker has one.
@@ -21,11 +21,23 @@ pub(crate) struct Helpers<'a> {
     pub(super) convert_one: &'a dyn Fn() -> bool,
 }
 
-/// Repeats `step` on the calling thread until it breaks or fails, while workers call `convert_one`.
+impl<'a> Workers<'a> {
+    fn none(convert_one: &'a dyn Fn() -> bool) -> Self {
+        Self { threads: 1, spawn_worker: &|| (), convert_one }
+    }
+}
+
+/// One round of the calling thread's work, which breaks when the run is complete.
+type Round<'a> = dyn FnMut(&Workers) -> Result<ControlFlow<()>, Error> + 'a;
+
+/// Repeats `round` on the calling thread until it breaks or fails.
+///
+/// That thread starts alone, so that a small input costs no threads. Once it has spent
+/// `settings.solo` on converting, workers join in and call `convert_one` too.
 pub(crate) fn schedule(
     settings: &Settings,
     convert_one: &(dyn Fn() -> bool + Sync),
-    step: &mut dyn FnMut(&Helpers) -> Result<ControlFlow<()>, Error>,
+    round: &mut Round,
 ) -> Result<(), Error> {
     let worked = Cell::new(Duration::ZERO);
     let convert_timed = || {
@@ -34,18 +46,27 @@ pub(crate) fn schedule(
         worked.update(|worked| worked + start.elapsed());
         has_converted
     };
-    let alone = Helpers { threads: 1, spawn_worker: &|| (), convert_one: &convert_timed };
     while worked.get() < settings.solo {
-        if step(&alone)?.is_break() {
+        if round(&Workers::none(&convert_timed))?.is_break() {
             return Ok(());
         }
     }
+    schedule_with_workers(settings, convert_one, round)
+}
 
-    let mut finish = |helpers: &Helpers| {
-        while step(helpers)?.is_continue() {}
+/// Like [`schedule`], but the workers are there from the first round.
+pub(crate) fn schedule_with_workers(
+    settings: &Settings,
+    convert_one: &(dyn Fn() -> bool + Sync),
+    round: &mut Round,
+) -> Result<(), Error> {
+    let mut finish = |workers: &Workers| {
+        while round(workers)?.is_continue() {}
         Ok(())
     };
-    let Some((pool, workers)) = settings.choose_pool() else { return finish(&alone) };
+    let Some((pool, workers)) = settings.choose_pool() else {
+        return finish(&Workers::none(convert_one));
+    };
     let idle = AtomicUsize::new(workers);
     let is_over = AtomicBool::new(false);
     let task = || {
@@ -59,7 +80,7 @@ pub(crate) fn schedule(
             }
         };
         let result =
-            finish(&Helpers { threads: 1 + workers, spawn_worker: &spawn_worker, convert_one });
+            finish(&Workers { threads: 1 + workers, spawn_worker: &spawn_worker, convert_one });
         is_over.store(true, Relaxed);
         result
     };

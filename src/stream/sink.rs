@@ -30,9 +30,9 @@ pub(crate) fn run<C: Converter<Product = Output>>(
     let mut sink = Sink { writer, report, open_len: 0, held: Vec::new() };
     let mut slot = None;
     let convert_one = || pipeline.convert_one();
-    let result = schedule(settings, &convert_one, &mut |helpers| {
-        sink.report.stats.helpers = helpers.threads - 1;
-        slot = pipeline.next(&mut feed, slot.take(), helpers).map_err(Error::reading)?;
+    let result = schedule(settings, &convert_one, &mut |workers| {
+        sink.report.stats.workers = workers.threads - 1;
+        slot = pipeline.next(&mut feed, slot.take(), workers).map_err(Error::reading)?;
         let Some(slot) = &mut slot else { return Ok(ControlFlow::Break(())) };
         sink.accept(&mut slot.product)?;
         Ok(if slot.chunk.is_last() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })

@@ -77,7 +77,7 @@ impl Watcher for () {
 pub(crate) struct RunStats {
     pub summary: Summary,
     /// The threads that it had besides the calling one.
-    pub helpers: usize,
+    pub workers: usize,
     /// As in [`Output`].
     pub plain_cases: u64,
     pub plain_digits: u64,

@@ -1,6 +1,12 @@
-//! The machine against the contest's rules, and the default answers against the machine.
+//! The machine against the contest's rules, the search against the machine, and the job's memo
+//! against the search.
 
-use crate::calc::{Buttons, Key, Machine, PressError, Solver, Target};
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+
+use crate::calc::{Budget, Buttons, Key, Machine, PressError, Solver, Target};
+use crate::judge::Reachable;
+use crate::{Job, Runner, Vectors};
 
 fn screens(keys: &str) -> Result<String, PressError> {
     let mut machine = Machine::new(Buttons::ALL);
@@ -54,18 +60,69 @@ fn the_screen_holds_eight_digits_at_every_step() {
 }
 
 #[test]
-fn answers_replay_on_the_machine() {
+fn answers_replay_on_the_machine_and_miss_no_target() {
+    let reachable = Reachable::default();
     let mut solved = 0;
-    for buttons in (0..Buttons::SETS as u16).step_by(37).map(Buttons::from_bits) {
+    for buttons in Buttons::sets().step_by(37) {
         let solver = Solver::new(buttons);
-        for (target, keys) in
-            Target::all().filter_map(|target| Some((target, solver.solve(target)?)))
-        {
-            replay(buttons, target, &keys);
-            solved += 1;
+        for target in Target::all() {
+            let keys = solver.solve(target);
+            assert_eq!(keys.is_some(), reachable.contains(buttons, target), "{buttons} {target}");
+            if let Some(keys) = keys {
+                replay(buttons, target, &keys);
+                assert_eq!(solver.count_keys(target), keys.len());
+                solved += 1;
+            }
         }
     }
     assert!(solved > 700_000, "{solved}");
+}
+
+/// Runs the job on every `set_step`-th set and `target_step`-th target, with threads that race to
+/// fill the memo, and holds each line against a solver's keys.
+fn compare_job_with_solver(set_step: usize, target_step: usize, levels: &[Vectors]) {
+    let sets: Vec<_> = Buttons::sets().skip(1).step_by(set_step).collect();
+    for is_shortest in [false, true] {
+        let new_runner = |&level| {
+            let runner =
+                Runner::new(Job::Calc).vectors(level).threads(NonZeroUsize::new(8).unwrap());
+            if is_shortest { runner.shortest(Budget::default()) } else { runner }
+        };
+        let mut runners: Vec<_> = levels.iter().map(new_runner).collect();
+        for sets in sets.chunks(1000) {
+            let (mut cases, mut expected) = (String::new(), String::new());
+            for &buttons in sets {
+                let solver =
+                    if is_shortest { Solver::shortest(buttons) } else { Solver::new(buttons) };
+                for target in Target::all().step_by(target_step) {
+                    writeln!(cases, "{buttons}\n{target}").unwrap();
+                    let names = solver
+                        .solve(target)
+                        .map(|keys| Vec::from_iter(keys.into_iter().map(Key::name)));
+                    writeln!(expected, "{}", names.unwrap_or(vec!["impossible"]).join(" "))
+                        .unwrap();
+                }
+            }
+            for (runner, level) in runners.iter_mut().zip(levels) {
+                let mut answers = Vec::new();
+                runner.run(cases.as_bytes(), &mut answers).unwrap();
+                assert!(answers == expected.as_bytes(), "{level}, from {} on", sets[0]);
+            }
+        }
+    }
+}
+
+/// These are enough sets for most of them to go through the pool.
+#[test]
+fn the_job_writes_the_solvers_keys_at_every_vector_level() {
+    compare_job_with_solver(41, 7, &Vec::from_iter(Vectors::available()));
+}
+
+/// Each search fills in all targets, so this also shows that the pool has room for every answer.
+#[test]
+#[ignore = "slow"]
+fn the_job_writes_the_solvers_keys_for_every_set() {
+    compare_job_with_solver(1, 7, &[Vectors::best()]);
 }
 
 #[test]

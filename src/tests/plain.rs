@@ -57,7 +57,7 @@ pub(super) fn events(variant: Variant, input: &[u8]) -> Vec<Event> {
         Job::Jg => by_line(&jg::Jg, layout, lines, Case::Jg),
         Job::Calc => {
             let job =
-                calc::Calc { knowledge: &calc::Knowledge::new(None), vectors: Vectors::best() };
+                calc::Calc { solvers: &calc::SolverCache::new(None), vectors: Vectors::best() };
             by_line(&job, layout, lines, Case::Calc)
         }
         Job::Gray => unreachable!("gray.rs has its own model"),

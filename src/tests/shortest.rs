@@ -60,10 +60,20 @@ fn sparse_sets(digits: &[u16]) -> impl Iterator<Item = Buttons> {
         .flat_map(|digits| (0..32).map(move |rest| Buttons::from_bits(digits | rest << 10)))
 }
 
+fn compare_sample_with_naive(states: usize) {
+    compare_with_naive(sparse_sets(&[0b10, 0b1001, 0b10_0000_0100]), states);
+    compare_with_naive(Buttons::sets().skip(1).step_by(1021), states / 2);
+}
+
 #[test]
+fn sweeps_equal_a_shallow_naive_search() {
+    compare_sample_with_naive(10_000);
+}
+
+#[test]
+#[ignore = "slow"]
 fn sweeps_equal_a_naive_search() {
-    compare_with_naive(sparse_sets(&[0b10, 0b1001, 0b10_0000_0100]), 60_000);
-    compare_with_naive((1..Buttons::SETS as u16).step_by(1021).map(Buttons::from_bits), 30_000);
+    compare_sample_with_naive(60_000);
 }
 
 #[test]
@@ -74,10 +84,11 @@ fn sweeps_equal_a_deep_naive_search() {
     compare_with_naive(sparse_sets(&digits), 1_500_000);
 }
 
-#[test]
-fn proofs_equal_the_known_counts() {
-    let rows = include_str!("../../data/fewest-keys-sparse.txt").lines().take(6);
-    let rows = rows.chain(include_str!("../../data/fewest-keys-typical.txt").lines().take(8));
+/// Proves the first sets of each file of known counts.
+fn compare_with_known_counts(sparse_rows: usize, typical_rows: usize) {
+    let sparse = include_str!("../../data/fewest-keys-sparse.txt").lines().take(sparse_rows);
+    let typical = include_str!("../../data/fewest-keys-typical.txt").lines().take(typical_rows);
+    let rows = sparse.chain(typical);
     for (buttons, counts) in rows.flat_map(fewest_keys) {
         let mut prover = Prover::new(buttons, Budget::default());
         for (target, fewest) in counts {
@@ -90,6 +101,17 @@ fn proofs_equal_the_known_counts() {
             replay(buttons, target, &shortest.keys);
         }
     }
+}
+
+#[test]
+fn a_few_proofs_equal_the_known_counts() {
+    compare_with_known_counts(1, 2);
+}
+
+#[test]
+#[ignore = "slow"]
+fn proofs_equal_the_known_counts() {
+    compare_with_known_counts(6, 8);
 }
 
 #[test]

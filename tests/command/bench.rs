@@ -215,7 +215,7 @@ fn nothing_that_a_command_started_outlives_its_run() {
     let started = "until [ -e started ]; do sleep 0.01; done";
     let bench =
         |command: &str| format!("tristream bench jg --bytes 1K --runs 1 --command '{command}'");
-    let is_gone = "flock --nonblock lock rm started";
+    let is_gone = "flock --nonblock lock rm -f started";
 
     for launcher in ["", "timeout 100", "setsid"] {
         let command = format!("{launcher} sh linger & {started}; tristream jg");

@@ -102,5 +102,7 @@ fn an_input_that_shrinks_is_a_read_error() {
 fn a_regular_file_that_cannot_seek_is_read_as_a_stream() {
     let strace = "strace -o trace -P $PWD/in -e inject=lseek,pread64:error=ESPIPE";
     let Some(shell) = Shell::that_can(&format!("{strace} true")) else { return };
-    shell.ok(&format!("cp data/jg.in in; {strace} tristream jg in | cmp - data/jg.out; grep -q ESPIPE trace"));
+    shell.ok(&format!(
+        "cp data/jg.in in; {strace} tristream jg in | cmp - data/jg.out; grep -q ESPIPE trace"
+    ));
 }

@@ -70,7 +70,7 @@ fn live_input_is_answered_as_it_arrives() {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut input = child.stdin.take().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        // Enough rounds for the helper threads to join in.
+        // Enough rounds for the workers to join in.
         for _ in 0..3000 {
             input.write_all(case.as_bytes()).unwrap();
             let line = lines.by_ref().map(Result::unwrap).find(|line| !line.is_empty());

@@ -109,7 +109,7 @@ fn a_lack_of_memory_is_named() {
     shell.ok(
         "tristream gen calc-many --bytes 2M >many; tristream gen ancient-giant --bytes 20M >giant",
     );
-    shell.fails("ulimit -v 100000; tristream calc many", 2, "many: not enough memory");
+    shell.fails("ulimit -v 64000; tristream calc many", 2, "many: not enough memory");
     // From where the program can be loaded at all.
     let loads = |cap: &u32| shell.run(&format!("ulimit -v {cap}; tristream --version")).status == 0;
     for cap in (10_000..100_000).step_by(1500).filter(loads).skip(1).take(14) {

@@ -1,49 +1,45 @@
-//! The way to each value that the search has found.
+//! The keys that lead to each value that the search has found.
 
 use std::hint::select_unpredictable as select;
 
-use arrayvec::ArrayVec;
-use fearless_simd::{i16x32, prelude::*};
+use fearless_simd::Simd;
 
-use super::moves::{Moves, Scaling, Typed};
-use super::values::{ByValue, Near, Values, for_each_bit};
-use crate::calc::answers::{Answers, Entry, Packed};
+use super::candidates::Candidates;
+use super::moves::{Mode, MoveGroup, Moves, TypedNumber};
+use super::values::{NearSet, PerValue, ValueSet};
+use crate::calc::answers::{KeyList, PackedKeys, SetAnswers};
 use crate::calc::{Buttons, Key, Target};
 
-/// The values that are scaled at once.
-pub(super) const GROUP: usize = 32;
-
-/// More keys than any answer has.
-type Keys = ArrayVec<Key, 64>;
-
 #[derive(Default)]
-pub(super) struct Tree {
-    pub unseen: Near,
+pub(super) struct SearchTree {
+    /// The values that the search still wants.
+    pub unseen: NearSet,
     /// The values found in PENDING, whose paths lack the concluding operator.
-    pub pending: Near,
-    pub paths: ByValue<Packed>,
-    links: ByValue<Link>,
+    pub pending: NearSet,
+    pub paths: PerValue<PackedKeys>,
+    links: PerValue<Link>,
+    candidates: Candidates,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Link {
-    /// The value before the last move. It holds the rest of a path that is not whole.
+    /// The value before the last move. Its path has the keys that an incomplete path has lost.
     parent: i16,
     /// The number of keys, a concluding operator included.
     cost: u16,
 }
 
-impl Tree {
+impl SearchTree {
     /// Starts again from zero, looking for `wanted`.
-    pub fn reset(&mut self, wanted: Near) {
-        self.unseen = wanted.without(&Near::ZERO);
-        self.pending = Near::default();
-        self.paths[0] = Packed::EMPTY;
+    pub fn reset(&mut self, wanted: NearSet) {
+        self.unseen = wanted.without(&NearSet::ZERO);
+        self.pending = NearSet::default();
+        self.paths[0] = PackedKeys::EMPTY;
     }
 
     /// Finds numbers by typing them.
     #[inline(always)]
-    pub fn plant(&mut self, numbers: &[Typed], cost: usize) {
+    pub fn type_numbers(&mut self, numbers: &[TypedNumber], cost: usize) {
         for number in numbers {
             if self.unseen.remove(number.value) {
                 self.paths[number.value] = number.keys;
@@ -52,21 +48,22 @@ impl Tree {
         }
     }
 
-    /// Finds each sum of one of `values` and one of `addends`.
+    /// Finds what the moves of `group` make of `layer`, which has the values in each [`Mode`].
     #[inline(always)]
-    pub fn add<S: Simd>(
+    pub fn apply<S: Simd>(
         &mut self,
         simd: S,
-        values: &Values,
-        addends: &Values,
-        addend_keys: &ByValue<Packed>,
+        layer: &[ValueSet; 2],
+        group: &MoveGroup,
+        addend_keys: &PerValue<PackedKeys>,
         cost: usize,
     ) {
-        let Self { unseen, paths, links, .. } = self;
+        let Self { unseen, paths, links, candidates, .. } = self;
+        let (values, addends) = (&layer[Mode::Pending as usize], &group.addends);
         // The larger set is shifted by each member of the smaller.
-        let by_value = values.list.len() < addends.list.len();
+        let by_value = values.members().len() < addends.members().len();
         let (shifts, shifted) = if by_value { (values, addends) } else { (addends, values) };
-        for shift in shifts.list.iter().copied().map(i32::from) {
+        for shift in shifts.members().iter().copied().map(i32::from) {
             unseen.remove_sums(
                 simd,
                 shifted,
@@ -79,54 +76,47 @@ impl Tree {
                 },
             );
         }
+        candidates.find_new(
+            simd,
+            &group.scalings,
+            layer,
+            unseen,
+            #[inline(always)]
+            |value, parent, scaling| {
+                paths[value] = paths[parent].then(scaling.keys);
+                links[value] = Link { parent: parent as i16, cost: cost as u16 };
+            },
+        );
     }
 
-    /// Finds what `scaling` makes of each of `values`, which are whole groups. Most of that has
-    /// been seen, so a vector first sifts out what may be new.
+    /// The answers, once the search has ended.
     #[inline(always)]
-    pub fn scale<S: Simd>(&mut self, simd: S, values: &[i16], scaling: &Scaling, cost: usize) {
-        for group in values.as_chunks::<GROUP>().0 {
-            let candidates = self
-                .unseen
-                .members_among(scaling.apply_to_all(i16x32::load_array_ref(simd, group)));
-            for_each_bit(
-                candidates,
-                #[inline(always)]
-                |at| {
-                    let (parent, value) = (group[at], scaling.apply(group[at].into()));
-                    if self.unseen.remove(value) {
-                        self.paths[value] = self.paths[parent.into()].then(scaling.keys);
-                        self.links[value] = Link { parent, cost: cost as u16 };
-                    }
-                },
-            );
-        }
-    }
-
-    #[inline(always)]
-    pub fn answers(&self, buttons: Buttons, moves: &Moves) -> Box<Answers> {
+    pub fn answers(&self, buttons: Buttons, moves: &Moves) -> Box<SetAnswers> {
+        // Any operator concludes a path that ends in PENDING.
         let operator = buttons.operators().next();
-        let conclusion = Packed::of(operator.as_slice());
-        let mut answers = Box::<Answers>::default();
-        let mut long = [0; 16];
-        let blocks = answers.entries.chunks_mut(64).zip(&mut long);
-        for (start, (entries, long)) in (0..).step_by(64).zip(blocks) {
+        let conclusion = PackedKeys::of(operator.as_slice());
+        let mut answers = Box::<SetAnswers>::default();
+        let mut are_complete = true;
+        // This has no branch and takes a word of each set at a time, so it compiles to vector code.
+        for (start, block) in (0..).step_by(64).zip(answers.packed.chunks_mut(64)) {
             let (pending, unseen) = (self.pending.word_from(start), self.unseen.word_from(start));
-            let paths = self.paths.starting_at(start);
-            for (bit, (entry, path)) in entries.iter_mut().zip(paths).enumerate() {
+            for (bit, (answer, path)) in
+                block.iter_mut().zip(self.paths.starting_at(start)).enumerate()
+            {
                 let path = select(pending >> bit & 1 == 1, path.then(conclusion), *path);
-                *entry = select(unseen >> bit & 1 == 1, Entry::IMPOSSIBLE, Entry::of(path));
-                *long |= u64::from(!path.is_whole()) << bit;
+                *answer = select(unseen >> bit & 1 == 1, PackedKeys::EMPTY, path);
+                are_complete &= answer.is_complete();
             }
-            *long &= !unseen;
         }
-        for (start, long) in (0..).step_by(64).zip(long) {
-            for_each_bit(long, |bit| {
-                let value = start + bit as i32;
-                let mut keys = self.keys(value);
-                keys.extend(operator.filter(|_| self.pending.contains(value)));
-                answers.set(Target::new(value as u16).expect("zero has no keys"), &keys);
-            });
+        if !are_complete {
+            for target in Target::all() {
+                if !answers.packed[target.index()].is_complete() {
+                    let value = target.get().into();
+                    let mut keys = self.keys(value);
+                    keys.extend(operator.filter(|_| self.pending.contains(value)));
+                    answers.set(target, &keys);
+                }
+            }
         }
         if let Some(operator) = operator {
             self.end_in_operands(&mut answers, operator, moves);
@@ -137,11 +127,11 @@ impl Tree {
     /// Improves answers by appending digits in GET2, as in `3 + 3 + ms mr 8`. That saves the `ac`
     /// of the search's own move, but only at the end, as the next key would apply the operator.
     #[inline(always)]
-    fn end_in_operands(&self, answers: &mut Answers, operator: Key, moves: &Moves) {
+    fn end_in_operands(&self, answers: &mut SetAnswers, operator: Key, moves: &Moves) {
+        let recall = [operator, Key::Store, Key::Recall];
         for (len, scale) in [(1, 10), (2, 100)] {
-            for start in
-                (1..=Target::MAX as i32 / scale).filter(|&start| self.pending.contains(start))
-            {
+            for start in (1..=Target::MAX as i32 / scale).filter(|&it| self.pending.contains(it)) {
+                // The cost of `start` includes the operator, so this adds `ms mr` and the digits.
                 let cost = self.links[start].cost + 2 + len;
                 for suffix in moves.typed(len.into()) {
                     let value = start * scale + suffix.value;
@@ -149,7 +139,7 @@ impl Tree {
                         && cost < self.links[value].cost
                     {
                         let mut keys = self.keys(start);
-                        keys.extend([operator, Key::Store, Key::Recall]);
+                        keys.extend(recall);
                         keys.extend(suffix.keys.keys());
                         answers.set(target, &keys);
                     }
@@ -158,14 +148,15 @@ impl Tree {
         }
     }
 
-    fn keys(&self, value: i32) -> Keys {
+    /// The whole path to `value`.
+    fn keys(&self, value: i32) -> KeyList {
         let path = self.paths[value];
-        if path.is_whole() {
+        if path.is_complete() {
             return path.keys().collect();
         }
         let parent = self.links[value].parent.into();
         let mut keys = self.keys(parent);
-        keys.extend(path.after(self.paths[parent]).keys());
+        keys.extend(path.keys_after(self.paths[parent]));
         keys
     }
 }

@@ -1,11 +1,11 @@
-//! Sets of values as bits, and their sums.
+//! Sets of screen values as bits, and tables indexed by value.
 
 use fearless_simd::{i16x32, prelude::*, u8x32, u64x2, u64x8};
 
 use crate::calc::Target;
 
-/// The search visits the values from `-NEAR` to `NEAR - 1`. Twice the range gives the fewest keys
-/// for only one answer in a thousand more.
+/// The search visits only the *near* values, from `-NEAR` to `NEAR - 1`. Doubling the range would
+/// shorten only one answer in a thousand.
 pub(super) const NEAR: i32 = 1024;
 
 /// Operands of up to four digits lie within this of zero.
@@ -13,14 +13,15 @@ pub(super) const FAR: i32 = 10_000;
 
 const NEAR_WORDS: usize = 2 * NEAR as usize / 64;
 
-/// Where zero lies in [`Values`], with room to shift any operand by any other.
-const ORIGIN: i32 = 174 * 64;
+/// The bit of zero in a [`ValueSet`]. On each side there is room to read all the near values
+/// shifted by any operand, and one word more for a shift that is not a whole number of words.
+const ORIGIN: i32 = ((FAR + NEAR + 64) as u32).next_multiple_of(64) as i32;
 
-/// A set of near values.
+/// A set of near values, with a bit for each from `-NEAR` up.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Near([u64; NEAR_WORDS]);
+pub(super) struct NearSet([u64; NEAR_WORDS]);
 
-impl Near {
+impl NearSet {
     pub const ALL: Self = Self([u64::MAX; NEAR_WORDS]);
 
     pub const ZERO: Self = Self::range(0, 0);
@@ -48,24 +49,29 @@ impl Near {
         self.0[(NEAR + start) as usize / 64]
     }
 
-    /// A bit for each of `values` that is a member, in 32 lookups at once.
+    /// A bit for each of `values` that is a member, in 32 lookups at once. The bit of a value that
+    /// is not near may be anything.
     #[inline(always)]
     pub fn members_among<S: Simd>(&self, values: i16x32<S>) -> u64 {
         let simd = values.simd;
-        let bits = (values + NEAR as i16).cast_unsigned();
-        let ((low, high), (low_bits, high_bits)) = ((bits >> 3).split(), bits.split());
-        let (bytes, bits) = (low.saturating_narrow(high), low_bits.narrow(high_bits) & 7);
-        // A shuffle looks in 16 bytes, so each lane keeps what it finds in its own sixteenth.
-        let mut found = u8x32::splat(simd, 0);
-        for (part, words) in (0..).zip(self.0.as_chunks::<2>().0) {
-            let table =
-                u8x32::block_splat(u64x2::load_array(simd, words.map(u64::to_le)).to_bytes());
-            found = (bytes & 0xF0)
-                .simd_eq(16 * part)
-                .select(table.swizzle_dyn_within_blocks(bytes & 15), found);
+        let positions = (values + NEAR as i16).cast_unsigned();
+        let (low, high) = positions.split();
+        let (bytes, bits) = ((low >> 3).saturating_narrow(high >> 3), low.narrow(high) & 7);
+        // A shuffle looks up only 16 of the set's 256 bytes. So each lane looks in every sixteenth,
+        // and the four high bits of its index then choose among the results, halving them each time.
+        let mut found = [bytes; 16];
+        for (found, words) in found.iter_mut().zip(self.0.as_chunks::<2>().0) {
+            let table = u64x2::load_array(simd, words.map(u64::to_le)).to_bytes();
+            *found = u8x32::block_splat(table).swizzle_dyn_within_blocks(bytes & 15);
+        }
+        for half in [8, 4, 2, 1] {
+            let is_low = (bytes & (16 * half as u8)).simd_eq(0);
+            for at in 0..half {
+                found[at] = is_low.select(found[at], found[half + at]);
+            }
         }
         let masks = u8x32::from_fn(simd, |lane| 1 << (lane % 8)).swizzle_dyn_within_blocks(bits);
-        (found & masks).simd_ne(0).to_bitmask()
+        (found[0] & masks).simd_ne(0).to_bitmask()
     }
 
     /// Takes `value` out, and says whether it was in.
@@ -94,51 +100,40 @@ impl Near {
         Self(std::array::from_fn(|at| self.0[at] & !other.0[at]))
     }
 
-    /// Replaces `list` with the members, in ascending order.
-    #[inline(always)]
-    pub fn list_into(&self, list: &mut Vec<i16>) {
-        list.clear();
-        for (index, mut word) in self.0.into_iter().enumerate() {
-            list.extend((0..word.count_ones()).map(|_| {
-                let bit = word.trailing_zeros() as usize;
-                word &= word.wrapping_sub(1);
-                (64 * index + bit) as i16 - NEAR as i16
-            }));
-        }
-    }
-
     /// Takes out each member that is `addend` plus one of `values`, and passes it to `visit`.
+    /// Shifting the bits of `values` by `addend` gives all the sums at once.
     #[inline(always)]
     pub fn remove_sums<S: Simd>(
         &mut self,
         simd: S,
-        values: &Values,
+        values: &ValueSet,
         addend: i32,
         mut visit: impl FnMut(i32),
     ) {
         let first_bit = (ORIGIN - NEAR - addend) as usize;
         let words = &values.bits[first_bit / 64..][..=NEAR_WORDS];
         let shift = first_bit as u32 % 64;
-        let (mut sums, mut any) = ([0; NEAR_WORDS], u64x8::splat(simd, 0));
+        let mut sums = Self::default();
+        let mut any = u64x8::splat(simd, 0);
         for at in (0..NEAR_WORDS).step_by(8) {
             let load = |words: &[u64]| u64x8::from_slice(simd, &words[at..at + 8]);
+            // The next word moves up by `64 - shift`, in two steps because that can be 64.
             let found =
                 (load(words) >> shift | load(&words[1..]) << 1 << (63 - shift)) & load(&self.0);
-            found.store_slice(&mut sums[at..at + 8]);
+            found.store_slice(&mut sums.0[at..at + 8]);
             any |= found;
         }
         if any.simd_eq(0).all_true() {
             return;
         }
+        *self = self.without(&sums);
         let mut words_with_sums = 0;
-        for at in (0..NEAR_WORDS).step_by(8) {
-            let found = u64x8::from_slice(simd, &sums[at..at + 8]);
-            (u64x8::from_slice(simd, &self.0[at..at + 8]) ^ found)
-                .store_slice(&mut self.0[at..at + 8]);
-            words_with_sums |= found.simd_ne(0).to_bitmask() << at;
+        for (at, words) in sums.0.as_chunks::<8>().0.iter().enumerate() {
+            words_with_sums |=
+                u64x8::load_array_ref(simd, words).simd_ne(0).to_bitmask() << (8 * at);
         }
         for_each_bit(words_with_sums, |index| {
-            for_each_bit(sums[index % NEAR_WORDS], |bit| visit((64 * index + bit) as i32 - NEAR));
+            for_each_bit(sums.0[index], |bit| visit((64 * index + bit) as i32 - NEAR));
         });
     }
 }
@@ -151,24 +146,37 @@ pub(super) fn for_each_bit(mut bits: u64, mut visit: impl FnMut(usize)) {
     }
 }
 
+/// The unused items at the end of a [`ValueSet`]'s list, which let a vector be loaded at any value.
+pub(super) const PADDING: usize = 16;
+
 /// A set of values within [`FAR`], both as bits and as a list.
-pub(super) struct Values {
+pub(super) struct ValueSet {
     bits: [u64; 2 * ORIGIN as usize / 64],
-    pub list: Vec<i16>,
+    /// The members in the order of their insertion, and then [`PADDING`].
+    list: Vec<i16>,
+    /// After [`assign`](Self::assign): for each word of near values, the members before it.
+    members_before: [u16; NEAR_WORDS],
 }
 
-impl Default for Values {
+impl Default for ValueSet {
     fn default() -> Self {
-        Self { bits: [0; _], list: Vec::new() }
+        Self { bits: [0; _], list: vec![0; PADDING], members_before: [0; _] }
     }
 }
 
-impl Values {
+impl ValueSet {
+    #[inline(always)]
+    pub fn members(&self) -> &[i16] {
+        &self.list[..self.list.len() - PADDING]
+    }
+
     #[inline(always)]
     pub fn insert(&mut self, value: i32) {
         let bit = (ORIGIN + value) as usize;
         self.bits[bit / 64] |= 1 << (bit % 64);
-        self.list.push(value as i16);
+        let len = self.members().len();
+        self.list[len] = value as i16;
+        self.list.push(0);
     }
 
     #[inline(always)]
@@ -178,37 +186,71 @@ impl Values {
     }
 
     #[inline(always)]
-    pub fn assign(&mut self, near: &Near) {
-        self.clear();
+    pub fn clear(&mut self) {
+        if !self.members().is_empty() {
+            self.bits.fill(0);
+            self.list.truncate(PADDING);
+        }
+    }
+
+    /// Replaces the members with those of `near`, in ascending order. After this, only values from
+    /// [`NEAR`] up may be inserted.
+    #[inline(always)]
+    pub fn assign(&mut self, near: &NearSet) {
+        // The near bits are overwritten below, so only a far member leaves a bit to clear.
+        if self.members().last().is_some_and(|&last| i32::from(last) >= NEAR) {
+            self.bits.fill(0);
+        }
         self.bits[(ORIGIN - NEAR) as usize / 64..][..NEAR_WORDS].copy_from_slice(&near.0);
-        near.list_into(&mut self.list);
+        self.list.clear();
+        for (index, mut word) in near.0.into_iter().enumerate() {
+            self.members_before[index] = self.list.len() as u16;
+            self.list.extend((0..word.count_ones()).map(|_| {
+                let bit = word.trailing_zeros() as usize;
+                word &= word.wrapping_sub(1);
+                (64 * index + bit) as i16 - NEAR as i16
+            }));
+        }
+        self.list.extend([0; PADDING]);
+    }
+
+    /// The assigned members from `-reach` to `reach`, or all members if that covers the near values.
+    /// Returns their number, and whole vectors that start with them.
+    #[inline(always)]
+    pub fn within(&self, reach: i32) -> (usize, &[[i16; PADDING]]) {
+        let (start, end) = if reach < NEAR - 1 {
+            (self.count_below(-reach), self.count_below(reach + 1))
+        } else {
+            (0, self.members().len())
+        };
+        (end - start, self.list[start..end + PADDING - 1].as_chunks().0)
     }
 
     #[inline(always)]
-    pub fn clear(&mut self) {
-        if !self.list.is_empty() {
-            self.bits.fill(0);
-            self.list.clear();
-        }
+    fn count_below(&self, value: i32) -> usize {
+        let bit = (ORIGIN + value) as usize;
+        let below_in_word = (self.bits[bit / 64] & !(u64::MAX << (bit % 64))).count_ones();
+        usize::from(self.members_before[(NEAR + value) as usize / 64]) + below_in_word as usize
     }
 }
 
-/// Something for each value within [`FAR`].
-pub(super) struct ByValue<T>(Box<[T]>);
+/// A table with an item for each value within [`FAR`].
+pub(super) struct PerValue<T>(Box<[T; 2 * FAR as usize]>);
 
-impl<T: Clone + Default> Default for ByValue<T> {
+impl<T: Clone + Default> Default for PerValue<T> {
     fn default() -> Self {
-        Self(vec![T::default(); 2 * FAR as usize].into())
+        let items = vec![T::default(); 2 * FAR as usize];
+        Self(items.try_into().ok().expect("the lengths are equal"))
     }
 }
 
-impl<T> ByValue<T> {
+impl<T> PerValue<T> {
     pub fn starting_at(&self, value: i32) -> &[T] {
         &self.0[(FAR + value) as usize..]
     }
 }
 
-impl<T> std::ops::Index<i32> for ByValue<T> {
+impl<T> std::ops::Index<i32> for PerValue<T> {
     type Output = T;
 
     #[inline(always)]
@@ -217,7 +259,7 @@ impl<T> std::ops::Index<i32> for ByValue<T> {
     }
 }
 
-impl<T> std::ops::IndexMut<i32> for ByValue<T> {
+impl<T> std::ops::IndexMut<i32> for PerValue<T> {
     #[inline(always)]
     fn index_mut(&mut self, value: i32) -> &mut T {
         &mut self.0[(FAR + value) as usize]

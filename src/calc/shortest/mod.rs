@@ -3,7 +3,7 @@
 //! The default answer is an upper bound. Sweeps of one key, two keys and so on then look for a
 //! shorter one. An answer is proved once a sweep of one key fewer has finished without beating it.
 //!
-//! There are only so many button sets, so all that has been done once, and `table.rs` has the result.
+//! This has been done in advance for every button set, and `table.rs` reads the result.
 
 pub(crate) mod sweep;
 pub(crate) mod table;
@@ -13,10 +13,10 @@ use std::sync::Mutex;
 
 use self::sweep::{MAX_KEYS, Sweep};
 pub(super) use self::table::{has_improvements, improve};
-use super::answers::Answers;
+use super::answers::{KeyList, SetAnswers};
 use super::{Buttons, Case, Key, PerSet, Target, search};
 use crate::simd::Vectors;
-use crate::stream::{Output, has_room_for};
+use crate::stream::has_room_for;
 
 /// How many calculator states the proofs for one button set may look at, all targets together.
 ///
@@ -68,7 +68,7 @@ pub struct Shortest {
 /// ```
 pub struct Prover {
     buttons: Buttons,
-    answers: Box<Answers>,
+    answers: Box<SetAnswers>,
     /// Every sequence of up to this many keys has been covered.
     swept: usize,
     states_left: u64,
@@ -84,13 +84,13 @@ impl Prover {
     /// The fewest keys that show the target, or `None` if no keys do.
     pub fn solve(&mut self, target: Target) -> Option<Shortest> {
         self.prove(target);
-        let keys: Vec<_> = self.answers.keys(target).collect();
+        let keys = self.answers.keys(target).to_vec();
         (!keys.is_empty()).then(|| Shortest { keys, is_proved: self.is_proved(target) })
     }
 
     /// `impossible` counts as proved, since the default search misses no target.
     fn is_proved(&self, target: Target) -> bool {
-        self.answers.keys(target).count() <= self.swept + 1
+        self.answers.count_keys(target) <= self.swept + 1
     }
 
     /// Whether the answer is proved, or never will be.
@@ -100,13 +100,9 @@ impl Prover {
 
     fn prove(&mut self, target: Target) {
         while !self.is_settled(target) {
-            let answers = &mut self.answers;
-            let mut fewest = [0; Target::MAX + 1];
-            Target::all().for_each(|target| fewest[target.index()] = answers.keys(target).count());
             let improve = |target: Target, keys: &[Key]| {
-                if keys.len() < fewest[target.index()] {
-                    fewest[target.index()] = keys.len();
-                    answers.set(target, keys);
+                if keys.len() < self.answers.count_keys(target) {
+                    self.answers.set(target, keys);
                 }
             };
             if Sweep::run(self.buttons, self.swept + 1, &mut self.states_left, improve).is_ok() {
@@ -123,26 +119,24 @@ impl fmt::Debug for Prover {
 }
 
 /// A prover for each button set met so far, shared by all threads.
-pub(crate) struct Proofs {
+pub(crate) struct Provers {
     budget: Budget,
     provers: PerSet<Mutex<Option<Box<Prover>>>>,
 }
 
-impl Proofs {
+impl Provers {
     pub fn new(budget: Budget) -> Self {
         Self { budget, provers: PerSet::default() }
     }
 
-    /// Writes the line that answers `case`. `None` if there is no memory for that.
-    pub(super) fn write(&self, Case { buttons, target }: Case, output: &mut Output) -> Option<()> {
+    /// The best answer, and whether it is proved. `None` if there is no memory for the sweeps.
+    pub(super) fn prove(&self, Case { buttons, target }: Case) -> Option<(KeyList, bool)> {
         let mut prover = self.provers[buttons].lock().expect("no proof panics");
         if !prover.as_ref().is_some_and(|prover| prover.is_settled(target)) {
             has_room_for(sweep::most_memory(self.budget.0)).ok()?;
         }
         let prover = prover.get_or_insert_with(|| Prover::new(buttons, self.budget).into());
         prover.prove(target);
-        output.unproved += u64::from(!prover.is_proved(target));
-        prover.answers.entries[target.index()].write(&prover.answers.long, output);
-        Some(())
+        Some((prover.answers.keys(target), prover.is_proved(target)))
     }
 }

@@ -8,6 +8,7 @@ use std::collections::hash_map::Entry;
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
 
+use self::NodeState::{Get1, Pending, Wait};
 use crate::calc::model::{SCREEN_MAX, append, binary, unary};
 use crate::calc::{Buttons, Key, Target};
 
@@ -22,8 +23,10 @@ const MAX_KEPT: usize = 900_000;
 
 /// About the most bytes that a sweep of this many states takes.
 pub(super) fn most_memory(states: u64) -> usize {
-    // Few of the states looked at are kept, but a table that grows is there twice for a moment.
-    (states / 16).min(MAX_KEPT as u64) as usize * 2 * size_of::<(Node, Path)>()
+    // At most about one state in this many is kept.
+    const STATES_PER_NODE: u64 = 16;
+    // A table that grows is in memory twice for a moment.
+    (states / STATES_PER_NODE).min(MAX_KEPT as u64) as usize * 2 * size_of::<(Node, Path)>()
 }
 
 /// The calculator outside GET2.
@@ -32,13 +35,13 @@ pub(super) fn most_memory(states: u64) -> usize {
 /// passed through within one move, in [`Sweep::operand`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Node {
-    mode: Mode,
+    state: NodeState,
     screen: i32,
     memory: Memory,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Mode {
+enum NodeState {
     /// EMPTY or WAIT, which every key treats alike.
     Wait,
     Get1,
@@ -54,12 +57,14 @@ enum Mode {
 /// the nodes that differ only in it.
 type Memory = Option<i32>;
 
+/// The keys pressed so far. The items after them mean nothing.
 type Path = [Key; MAX_KEYS];
 
 /// The budget ran out.
 pub(crate) struct OverBudget;
 
-type Progress = Result<(), OverBudget>;
+/// Whether a part of the sweep finished within the budget.
+type Swept = Result<(), OverBudget>;
 
 pub(crate) struct Sweep<'a, F> {
     digits: ArrayVec<(Key, u8), 10>,
@@ -67,10 +72,11 @@ pub(crate) struct Sweep<'a, F> {
     unaries: ArrayVec<Key, 2>,
     /// The largest magnitude worth having on the screen.
     largest: i64,
+    /// The most keys in a sequence.
     limit: usize,
     budget: &'a mut u64,
     found: F,
-    /// The keys that led to the node in hand.
+    /// The keys that led to the node being explored.
     path: Path,
     /// The fewest keys known for each node kept.
     fewest: FxHashMap<Node, u8>,
@@ -81,7 +87,7 @@ pub(crate) struct Sweep<'a, F> {
 impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
     /// Calls `found` with every target that `limit` keys can show, and keys that do, always in the
     /// same order. Each state looked at takes one from `budget`.
-    pub fn run(buttons: Buttons, limit: usize, budget: &'a mut u64, found: F) -> Progress {
+    pub fn run(buttons: Buttons, limit: usize, budget: &'a mut u64, found: F) -> Swept {
         // Rule: without subtraction, no operation makes a magnitude smaller, except times zero,
         // whose result `ac` gives at once. So nothing over the largest target leads to a target.
         let largest = if buttons.can_subtract() { SCREEN_MAX } else { Target::MAX as i64 };
@@ -97,8 +103,8 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
             fewest: FxHashMap::default(),
             queues: vec![Vec::new(); limit + 1],
         };
-        sweep.arrive(Mode::Wait, 0, None, 0)?;
-        sweep.arrive(Mode::Wait, 0, Some(0), 0)?;
+        sweep.arrive(Wait, 0, None, 0)?;
+        sweep.arrive(Wait, 0, Some(0), 0)?;
         for keys in 0..=limit {
             for (node, path) in std::mem::take(&mut sweep.queues[keys]) {
                 if usize::from(sweep.fewest[&node]) == keys {
@@ -115,23 +121,24 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
     fn press(
         &mut self,
         key: Key,
-        mode: Mode,
+        state: NodeState,
         screen: i64,
         memory: Memory,
         keys: usize,
-    ) -> Progress {
+    ) -> Swept {
         self.path[keys] = key;
-        self.arrive(mode, screen, memory, keys + 1)
+        self.arrive(state, screen, memory, keys + 1)
     }
 
+    /// Reaches a node after `keys` keys, and explores it now, later or not at all.
     #[inline(always)]
-    fn arrive(&mut self, mode: Mode, screen: i64, memory: Memory, keys: usize) -> Progress {
+    fn arrive(&mut self, state: NodeState, screen: i64, memory: Memory, keys: usize) -> Swept {
         *self.budget = self.budget.checked_sub(1).ok_or(OverBudget)?;
         if screen.abs() > self.largest {
             return Ok(());
         }
         self.show(screen, memory, keys);
-        let node = Node { mode, screen: screen as i32, memory };
+        let node = Node { state, screen: screen as i32, memory };
         let left = self.limit - keys;
         if left < self.keys_needed(node) {
             Ok(())
@@ -142,6 +149,7 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
         }
     }
 
+    /// Reports the screen if it is a target, and no recall is owed.
     #[inline(always)]
     fn show(&mut self, screen: i64, memory: Memory, keys: usize) {
         if memory.is_none()
@@ -157,11 +165,7 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
         match node.memory {
             None => 1,
             // Rule: a recall alone shows what the screen has shown before, so a key must follow it.
-            Some(memory)
-                if node.mode == Mode::Pending || node.screen == memory || node.screen == 0 =>
-            {
-                2
-            }
+            Some(memory) if node.state == Pending || node.screen == memory || node.screen == 0 => 2,
             // By the rule in `explore`, M can be recalled here only as a right operand. So an
             // operator comes first.
             Some(_) => 3,
@@ -169,7 +173,7 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
     }
 
     /// Rule: the future depends on the node alone, so only its shortest path matters.
-    fn keep(&mut self, node: Node, keys: usize) -> Progress {
+    fn keep(&mut self, node: Node, keys: usize) -> Swept {
         let is_full = self.fewest.len() >= MAX_KEPT;
         match self.fewest.entry(node) {
             Entry::Occupied(fewest) if usize::from(*fewest.get()) <= keys => return Ok(()),
@@ -181,48 +185,48 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
     }
 
     /// Tries each key that is worth pressing at `node`. At least one key is left.
-    fn explore(&mut self, node: Node, keys: usize) -> Progress {
-        let Node { mode, memory, .. } = node;
+    fn explore(&mut self, node: Node, keys: usize) -> Swept {
+        let Node { state, memory, .. } = node;
         let screen = i64::from(node.screen);
         for index in 0..self.unaries.len() {
             let key = self.unaries[index];
-            self.press(key, Mode::Wait, unary(key, screen), memory, keys)?;
+            self.press(key, Wait, unary(key, screen), memory, keys)?;
         }
         if memory.is_none() {
-            self.press(Key::Store, mode, screen, Some(node.screen), keys)?;
+            self.press(Key::Store, state, screen, Some(node.screen), keys)?;
         }
         // Rule: `ac`, and a digit or `mr` that replaces the screen, keep nothing but M. The keys
         // since M was stored are then wasted, and one `ac` can stand for them all. So these come
         // only straight after `ms` or `ac`, or at the start.
         let is_just_stored = memory == Some(node.screen);
         if is_just_stored && screen != 0 {
-            self.press(Key::Clear, Mode::Wait, 0, memory, keys)?;
+            self.press(Key::Clear, Wait, 0, memory, keys)?;
         }
-        match mode {
-            Mode::Pending => return self.start_operand(screen, memory, keys),
-            Mode::Get1 => self.type_on(screen, memory, keys)?,
-            Mode::Wait if is_just_stored || screen == 0 => {
+        match state {
+            Pending => return self.start_operand(screen, memory, keys),
+            Get1 => self.append_digits(screen, memory, keys)?,
+            Wait if is_just_stored || screen == 0 => {
                 for index in 0..self.digits.len() {
                     let (key, digit) = self.digits[index];
-                    self.press(key, Mode::Get1, digit.into(), memory, keys)?;
+                    self.press(key, Get1, digit.into(), memory, keys)?;
                 }
                 if let Some(stored) = memory {
-                    self.press(Key::Recall, Mode::Get1, stored.into(), None, keys)?;
-                    self.press(Key::Recall, Mode::Get1, stored.into(), memory, keys)?;
+                    self.press(Key::Recall, Get1, stored.into(), None, keys)?;
+                    self.press(Key::Recall, Get1, stored.into(), memory, keys)?;
                 }
             }
-            Mode::Wait => {}
+            Wait => {}
         }
         match self.operators.first() {
-            Some(&operator) => self.press(operator, Mode::Pending, screen, memory, keys),
+            Some(&operator) => self.press(operator, Pending, screen, memory, keys),
             None => Ok(()),
         }
     }
 
-    fn type_on(&mut self, screen: i64, memory: Memory, keys: usize) -> Progress {
+    fn append_digits(&mut self, screen: i64, memory: Memory, keys: usize) -> Swept {
         for index in 0..self.appendable_digits(screen) {
             let (key, digit) = self.digits[index];
-            self.press(key, Mode::Get1, append(screen, digit), memory, keys)?;
+            self.press(key, Get1, append(screen, digit), memory, keys)?;
         }
         Ok(())
     }
@@ -235,15 +239,15 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
 
     /// Rule: `mr` can only start an operand. Later it would wipe out digits that were either typed
     /// in vain or have just been stored, and so are on the screen already.
-    fn start_operand(&mut self, x: i64, memory: Memory, keys: usize) -> Progress {
+    fn start_operand(&mut self, x: i64, memory: Memory, keys: usize) -> Swept {
         let operator_at = self.path[..keys].iter().rposition(|key| key.is_operator());
         let operator_at = operator_at.expect("an operator leads to PENDING");
         if let Some(stored) = memory {
-            let left = Left { x, operator_at, is_recalled: true };
+            let left = LeftOperand { x, operator_at, is_recalled: true };
             self.operand(left, Key::Recall, stored.into(), None, keys)?;
             self.operand(left, Key::Recall, stored.into(), memory, keys)?;
         }
-        let left = Left { x, operator_at, is_recalled: false };
+        let left = LeftOperand { x, operator_at, is_recalled: false };
         for index in 0..self.digits.len() {
             let (key, digit) = self.digits[index];
             self.operand(left, key, digit.into(), memory, keys)?;
@@ -255,12 +259,12 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
     #[inline(always)]
     fn operand(
         &mut self,
-        left: Left,
+        left: LeftOperand,
         key: Key,
         screen: i64,
         memory: Memory,
         keys: usize,
-    ) -> Progress {
+    ) -> Swept {
         // Rule: an owed recall takes a key to leave GET2, `mr` and a key after it. And no sequence
         // ends on an operand that was only typed, since typing it from the start is shorter.
         let needed = if memory.is_some() { 3 } else { usize::from(!left.is_recalled) };
@@ -275,22 +279,23 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
         self.continue_operand(left, screen, memory, keys + 1)
     }
 
+    /// Tries each key that is worth pressing in GET2.
     fn continue_operand(
         &mut self,
-        left: Left,
+        left: LeftOperand,
         screen: i64,
         memory: Memory,
         keys: usize,
-    ) -> Progress {
+    ) -> Swept {
         for index in 0..self.operators.len() {
             let operator = self.operators[index];
             self.path[left.operator_at] = operator;
-            self.press(operator, Mode::Pending, binary(left.x, operator, screen), memory, keys)?;
+            self.press(operator, Pending, binary(left.x, operator, screen), memory, keys)?;
             for index in 0..self.unaries.len() {
                 let key = self.unaries[index];
                 let right = unary(key, screen);
                 if right.abs() <= self.largest {
-                    self.press(key, Mode::Wait, binary(left.x, operator, right), memory, keys)?;
+                    self.press(key, Wait, binary(left.x, operator, right), memory, keys)?;
                 }
             }
         }
@@ -298,7 +303,7 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
             self.operand(left, Key::Store, screen, Some(screen as i32), keys)?;
         }
         if self.path[keys - 1] == Key::Store {
-            self.press(Key::Clear, Mode::Wait, 0, memory, keys)?;
+            self.press(Key::Clear, Wait, 0, memory, keys)?;
         }
         // A shortcut only: `operand` would turn each digit away for the same reason.
         if left.is_recalled || keys + 2 <= self.limit {
@@ -313,7 +318,7 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
 
 /// The left operand, and where in the path the open operator stands.
 #[derive(Clone, Copy)]
-struct Left {
+struct LeftOperand {
     x: i64,
     operator_at: usize,
     /// Whether the right operand began with `mr`.

@@ -9,25 +9,25 @@
 //! | lists | a link to each improved answer; sets share the answers that they have in common |
 //! | answers | keys in 16-bit words: three of five bits, the first lowest, and a top bit on the last word |
 //!
-//! A key is one more than its place in [`Key`], so `2 s ms mr 2` is `0x41E3, 0x8071`. No target is
+//! A key is one more than its index in [`Key::ALL`], so `2 s ms mr 2` is `0x41E3, 0x8071`. No target is
 //! stored: pressing the keys shows it.
 
 use std::ops::Range;
 
-use arrayvec::ArrayVec;
-
-use super::sweep::MAX_KEYS;
-use crate::calc::answers::Answers;
+use crate::calc::answers::{KeyList, SetAnswers};
 use crate::calc::{Buttons, Key, Machine, Target};
 
 static TABLE: &[u8] = include_bytes!("../../../data/shortest.bin");
 
+/// The bytes of a link.
 const LINK: usize = 3;
 
-type Keys = ArrayVec<Key, MAX_KEYS>;
+/// The bits of a key in a word, and the bit that marks the last word of an answer.
+const KEY_BITS: usize = 5;
+const IS_LAST: u16 = 1 << 15;
 
 /// Turns the default answers for `buttons` into the shortest.
-pub(in crate::calc) fn improve(buttons: Buttons, answers: &mut Answers) {
+pub(in crate::calc) fn improve(buttons: Buttons, answers: &mut SetAnswers) {
     improvements(buttons).for_each(|(target, keys)| answers.set(target, &keys));
 }
 
@@ -35,7 +35,7 @@ pub(in crate::calc) fn has_improvements(buttons: Buttons) -> bool {
     !list(buttons).is_empty()
 }
 
-pub(crate) fn improvements(buttons: Buttons) -> impl Iterator<Item = (Target, Keys)> {
+pub(crate) fn improvements(buttons: Buttons) -> impl Iterator<Item = (Target, KeyList)> {
     list(buttons).step_by(LINK).map(move |link| {
         let keys = keys_at(follow(link));
         (target_of(buttons, &keys).expect("the tests replay the whole table"), keys)
@@ -47,16 +47,17 @@ fn list(buttons: Buttons) -> Range<usize> {
     follow(LINK * buttons.index())..follow(LINK * (buttons.index() + 1))
 }
 
+/// The offset that is stored at `link`.
 fn follow(link: usize) -> usize {
     TABLE[link..][..LINK].iter().rfold(0, |offset, &byte| offset << 8 | usize::from(byte))
 }
 
-fn keys_at(offset: usize) -> Keys {
-    let mut keys = Keys::new();
+fn keys_at(offset: usize) -> KeyList {
+    let mut keys = KeyList::new();
     for word in TABLE[offset..].as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes)) {
-        let places = [0, 5, 10].into_iter().filter_map(|shift| (word >> shift & 31).checked_sub(1));
-        keys.extend(places.map(|place| Key::ALL[usize::from(place)]));
-        if word >> 15 == 1 {
+        let codes = [0, 1, 2].map(|at| (usize::from(word) >> (KEY_BITS * at)) % (1 << KEY_BITS));
+        keys.extend(codes.iter().filter(|&&code| code != 0).map(|code| Key::ALL[code - 1]));
+        if word & IS_LAST != 0 {
             break;
         }
     }
