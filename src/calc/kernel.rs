@@ -129,21 +129,24 @@ impl<'a> CalcKernel<'a> {
     /// Reads the targets, and returns the number of valid cases before the first invalid one.
     #[inline(always)]
     fn read_targets<S: Simd>(&mut self, batch: &Batch) -> usize {
-        let mut digits = [[0; 4]; BATCH];
+        // Each step is a loop of its own with no branch, so that the compiler vectorizes it.
         let offsets: [u16; BATCH] =
             std::array::from_fn(|at| batch.starts[at].wrapping_add(self.target_starts[at].into()));
+        let mut digits = [[0; 4]; BATCH];
         batch.gather(&mut digits, |at| offsets[at]);
-        let mut is_valid = [0; BATCH];
+
         let targets = &mut self.targets[..batch.count.next_multiple_of(Column::<S>::LEN)];
         for ((target, &digits), &len) in targets.iter_mut().zip(&digits).zip(&self.target_lens) {
             *target = parse_digits(u32::from_le_bytes(digits), len);
         }
+
+        let mut is_valid = [0; BATCH];
         for (at, is_valid) in is_valid.iter_mut().enumerate() {
-            *is_valid = u8::from(
-                (self.buttons[at] != 0) & (self.targets[at].wrapping_sub(1) < Target::MAX as u16),
-            );
+            let is_in_range = self.targets[at].wrapping_sub(1) < Target::MAX as u16;
+            *is_valid = u8::from((self.buttons[at] != 0) & is_in_range);
         }
         let first_invalid = memchr::memchr(0, &is_valid).unwrap_or(BATCH);
+
         // On one line, the byte before the target has to be a space. On two, it is the line end.
         let has_space =
             |&at: &usize| batch.bytes(batch.starts[at], self.target_starts[at] - 1) == b" ";
@@ -165,6 +168,7 @@ impl<'a> CalcKernel<'a> {
         let mut len = 0;
         for at in cases.start..cases.end.min(BATCH) {
             let answer = PackedKeys::load(self.answers[at]);
+            debug_assert!(len < ROOM);
             let mut line = &mut room[len % ROOM..];
             let mut case_len = 0;
             if WITH_INPUT {

@@ -5,9 +5,10 @@ use std::fmt;
 use arrayvec::ArrayVec;
 use bstr::ByteSlice;
 
+/// The most bytes that a message shows. One more is kept, to tell whether there were more.
 const SHOWN: usize = 32;
 
-/// A piece of input, shortened and escaped so that it cannot flood or steer a terminal.
+/// A piece of input, shortened and escaped so that it cannot fill or control a terminal.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Quote(ArrayVec<u8, { SHOWN + 1 }>);
 

@@ -11,7 +11,8 @@
 
 use fearless_simd::{prelude::*, u8x16};
 
-/// A loop that is written out, which keeps its vectors in registers.
+/// A loop over `0..16` that is written out in full. The compiler would leave it rolled, and then
+/// keep its vectors in memory instead of registers.
 macro_rules! unrolled {
     ($at:ident in 0..16 => $body:block) => {
         unrolled!($at, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
@@ -46,6 +47,7 @@ pub(crate) fn to_columns<'a, S: Simd>(simd: S, line: impl Fn(usize) -> &'a [u8; 
     transpose::<S>(rows)
 }
 
+/// Turns columns back into lines, one for each lane.
 #[inline(always)]
 pub(crate) fn from_columns<S: Simd>(columns: Columns<S>, lines: &mut [[u8; 16]; MOST_LANES]) {
     let rows = transpose::<S>(columns);
@@ -70,6 +72,7 @@ fn transpose<S: Simd>(rows: Columns<S>) -> Columns<S> {
     shuffle::<S>(shuffle::<S>(shuffle::<S>(shuffle::<S>(rows))))
 }
 
+/// One round of [`transpose`]: it interleaves the first eight rows with the last eight.
 #[inline(always)]
 fn shuffle<S: Simd>(rows: Columns<S>) -> Columns<S> {
     let mut shuffled = rows;
@@ -119,7 +122,7 @@ fn interleave_blocks<S: Simd>(a: Column<S>, b: Column<S>) -> (Column<S>, Column<
     a.interleave(b)
 }
 
-/// For a vector that is as wide as a column, which the types cannot show. It costs nothing.
+/// Changes the type of a vector that is as wide as a column. It compiles to nothing.
 #[inline(always)]
 fn to_column<S: Simd, T: Simd>(simd: S, vector: impl SimdBase<T, Element = u8>) -> Column<S> {
     Column::<S>::from_slice(simd, vector.as_slice())

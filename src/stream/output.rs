@@ -1,6 +1,6 @@
 //! The answers to one chunk, and the faults found in it.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::Display;
 
 use super::Fault;
 
@@ -90,10 +90,6 @@ impl Output {
         self.commit(bytes.len());
     }
 
-    pub fn print(&mut self, text: impl Display) {
-        write!(self, "{text}").expect("writing to memory cannot fail");
-    }
-
     /// Counts a case that the plain parser took, once its answer is written.
     #[inline]
     pub fn count_plain_case(&mut self) {
@@ -124,13 +120,6 @@ impl Output {
         self.report(line, cause);
         self.write(if with_input { b"\tinvalid\n" } else { b"invalid\n" });
         self.count_plain_case();
-    }
-}
-
-impl Write for Output {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.write(text.as_bytes());
-        Ok(())
     }
 }
 

@@ -70,7 +70,11 @@ pub(crate) fn schedule_with_workers(
     let idle = AtomicUsize::new(workers);
     let is_over = AtomicBool::new(false);
     let task = || {
-        while !is_over.load(Relaxed) && convert_one() {}
+        while !is_over.load(Relaxed) {
+            if !convert_one() {
+                break;
+            }
+        }
         idle.fetch_add(1, Relaxed);
     };
     let mut run = |spawn_task: &dyn Fn()| {

@@ -115,8 +115,11 @@ pub(super) struct Rest<'a> {
     start: usize,
 }
 
-impl<C: Converter<Product = Symbols>> Side<'_, C> {
-    pub(super) fn rest(&self) -> Rest<'_> {
+impl<C: Converter> Side<'_, C> {
+    pub(super) fn rest(&self) -> Rest<'_>
+    where
+        C: Converter<Product = Symbols>,
+    {
         self.current().product.from(self.index)
     }
 }
