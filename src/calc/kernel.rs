@@ -17,7 +17,7 @@ use fearless_simd::prelude::*;
 
 use super::answers::PackedKeys;
 use super::memo::Memo;
-use super::spell::{self, LONGEST_CASE, LONGEST_LINE, Scratch};
+use super::spell::{self, LONGEST_CASE, LONGEST_LINE, LineRoom};
 use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
 use crate::lines::{BATCH, Batch, Layout};
 use crate::simd::{Column, Vectors, look_up};
@@ -164,7 +164,7 @@ impl<'a> CalcKernel<'a> {
         cases: Range<usize>,
         output: &mut Output,
     ) -> usize {
-        let room = output.room_array::<{ ROOM + 2 * size_of::<Scratch>() }>();
+        let room = output.room_array::<{ ROOM + 2 * size_of::<LineRoom>() }>();
         let mut len = 0;
         for at in cases.start..cases.end.min(BATCH) {
             let answer = PackedKeys::load(self.answers[at]);

@@ -15,7 +15,7 @@ pub(super) const LONGEST_LINE: usize = 2 * CAPACITY;
 pub(super) const LONGEST_CASE: usize = BUTTON_LETTERS.len() + " 1000\t".len();
 
 /// What a function here may overwrite. Each stores more than it keeps, to spare itself branches.
-pub(super) type Scratch = [u8; 64];
+pub(super) type LineRoom = [u8; 64];
 
 /// Writes the line of any answer.
 pub(super) fn write_line(keys: &[Key], output: &mut Output) {
@@ -31,7 +31,7 @@ pub(super) fn write_line(keys: &[Key], output: &mut Output) {
 
 /// Spells a complete answer a nibble at a time, and returns the length of its line.
 #[inline(always)]
-pub(super) fn spell_by_table(answer: PackedKeys, room: &mut Scratch) -> usize {
+pub(super) fn spell_by_table(answer: PackedKeys, room: &mut LineRoom) -> usize {
     if answer == PackedKeys::EMPTY {
         room[..IMPOSSIBLE.len()].copy_from_slice(IMPOSSIBLE);
         return IMPOSSIBLE.len();
@@ -77,7 +77,7 @@ static KEY_TEXTS: [KeyText; 256] = {
 
 /// Spells an answer that has only buttons, all keys at once, and returns the length of its line.
 #[inline(always)]
-pub(super) fn spell_by_shuffle<S: Simd>(simd: S, answer: PackedKeys, room: &mut Scratch) -> usize {
+pub(super) fn spell_by_shuffle<S: Simd>(simd: S, answer: PackedKeys, room: &mut LineRoom) -> usize {
     let format = &LINE_FORMATS[answer.0 as u8 as usize];
     // Each key gets a 16-bit lane with the byte that holds its nibble. The multiplication moves that
     // nibble to the top of the lane, and the shift leaves it alone at the bottom.
@@ -139,7 +139,7 @@ pub(super) fn write_case(case: Case, output: &mut Output) {
 
 /// The same into `room`. Returns the length.
 #[inline(always)]
-pub(super) fn spell_case(Case { buttons, target }: Case, room: &mut Scratch) -> usize {
+pub(super) fn spell_case(Case { buttons, target }: Case, room: &mut LineRoom) -> usize {
     let mut len = 0;
     for (letters, bits) in LETTERS.iter().zip(buttons.index().to_le_bytes()) {
         room[len..][..8].copy_from_slice(&letters[usize::from(bits)]);

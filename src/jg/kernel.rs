@@ -240,7 +240,8 @@ fn binary<S: Simd>(digits: &[Column<S>], stray: &mut Column<S>) -> Column<S> {
     value
 }
 
-/// Writes `value` in binary in the `chosen` lanes. Doubling brings each bit in turn to the top, where it is the sign.
+/// Writes `value` in binary in the `chosen` lanes. Doubling brings each bit in turn to the top, where
+/// it is the sign.
 #[inline(always)]
 fn put_binary<S: Simd>(value: Column<S>, chosen: Mask<S>, digits: &mut [Column<S>]) {
     let mut rest = (value & ones_where::<S>(chosen)) << (8 - digits.len() as u32);

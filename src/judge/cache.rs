@@ -25,11 +25,11 @@ pub(super) type Record = u32;
 pub(super) const BLANK: Record = Record::MAX;
 
 /// A text with its line ends, padded with zeros. Every case in the standard spelling fits.
-type Key = [u64; 3];
-const LONGEST: usize = size_of::<Key>();
+type PaddedText = [u64; 3];
+const LONGEST: usize = size_of::<PaddedText>();
 
-/// A tag and a [`Key`]. The tag has the record in its high half, and in its low half one of the two
-/// constants below or the text's hash.
+/// A tag and a [`PaddedText`]. The tag has the record in its high half, and in its low half one of
+/// the two constants below or the text's hash.
 type Entry = [AtomicU64; 4];
 const EMPTY: u64 = 0;
 const CLAIMED: u64 = 1;
@@ -84,7 +84,7 @@ impl Table<'_> {
         let count = batch.count.min(BATCH);
 
         // Hashing the whole batch first lets its misses of the CPU's cache overlap.
-        let mut keys = [(Key::default(), 0); BATCH];
+        let mut keys = [(PaddedText::default(), 0); BATCH];
         for (index, (key, hash)) in keys[..count].iter_mut().enumerate() {
             *key = key_of(batch, index);
             *hash = hash_of(*key);
@@ -112,7 +112,7 @@ impl Table<'_> {
 
     /// Works out the record of a text that is not in its bucket, and keeps it if there is room.
     #[inline(never)]
-    fn add(&self, bucket: &Bucket, text: &[u8], key: &Key, hash: u32) -> Option<Record> {
+    fn add(&self, bucket: &Bucket, text: &[u8], key: &PaddedText, hash: u32) -> Option<Record> {
         let record = (self.work_out)(text)?;
         // Even a claim that fails would take the cache line from the other cores.
         let empty = bucket.iter().find(|[tag, ..]| tag.load(Relaxed) == EMPTY);
@@ -128,7 +128,7 @@ impl Table<'_> {
 
 /// The record in `entry`, if that is for `key`.
 #[inline(always)]
-fn look_up([tag, words @ ..]: &Entry, key: &Key, hash: u32) -> Option<Record> {
+fn look_up([tag, words @ ..]: &Entry, key: &PaddedText, hash: u32) -> Option<Record> {
     let tag = tag.load(Acquire);
     let mut difference = u64::from(tag as u32 ^ hash);
     for (word, value) in words.iter().zip(key) {
@@ -139,7 +139,7 @@ fn look_up([tag, words @ ..]: &Entry, key: &Key, hash: u32) -> Option<Record> {
 
 /// The key of a case in the batch. If that is too long it is all zeros, which no entry has.
 #[inline(always)]
-fn key_of(batch: &Batch, index: usize) -> Key {
+fn key_of(batch: &Batch, index: usize) -> PaddedText {
     /// For each length, a mask with that many bytes of ones.
     static MASKS: [[u8; LONGEST]; LONGEST + 2] = {
         let (mut masks, mut len) = ([[0; LONGEST]; LONGEST + 2], 1);
@@ -151,14 +151,15 @@ fn key_of(batch: &Batch, index: usize) -> Key {
         masks
     };
     let (start, end) = (batch.starts[index], batch.starts[index + 1]);
-    let mask: Key = bytemuck::cast(MASKS[usize::from(end.wrapping_sub(start)).min(LONGEST + 1)]);
-    let text: Key = bytemuck::cast(*batch.bytes::<LONGEST>(start, 0));
+    let mask: PaddedText =
+        bytemuck::cast(MASKS[usize::from(end.wrapping_sub(start)).min(LONGEST + 1)]);
+    let text: PaddedText = bytemuck::cast(*batch.bytes::<LONGEST>(start, 0));
     [text[0] & mask[0], text[1] & mask[1], text[2] & mask[2]]
 }
 
 /// Mixes the words by folded multiplication. The result is never [`EMPTY`] or [`CLAIMED`].
 #[inline(always)]
-fn hash_of(key: Key) -> u32 {
+fn hash_of(key: PaddedText) -> u32 {
     /// Arbitrary bits, so that a word of zeros does not wipe the product out.
     const SEEDS: [u64; 2] = [0x9E37_79B9_7F4A_7C15, 0xD1B5_4A32_D192_ED03];
 

@@ -39,7 +39,7 @@ pub(super) type Starts = [u16; 1 + MOST_CASES + STARTS_PER_LANE];
 
 /// The line ends in [`GROUP_BYTES`] of text.
 #[derive(Clone, Copy, Default)]
-struct Group {
+struct LineEnds {
     /// For each lane, a bit for each byte that begins a line end.
     ends: [u32; LANES],
     /// For each lane, the line ends in the region before it.
@@ -60,7 +60,7 @@ pub(super) fn find_starts<S: Simd, const LINES: usize, const CRLF: bool>(
     }
 
     // All masks are made first, as loading a vector that was only just stored in pieces is slow.
-    let mut groups = [Group::default(); REGION / GROUP_BYTES];
+    let mut groups = [LineEnds::default(); REGION / GROUP_BYTES];
     let (mut count, mut lines) = (0, 0);
     while count < len.min(REGION).div_ceil(GROUP_BYTES) && lines < (LINES * BATCH) as u32 {
         for lane in 0..LANES {

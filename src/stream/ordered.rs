@@ -66,6 +66,6 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
         };
         Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
     });
-    debug_assert!(result.is_ok(), "only a step can fail, and none of these does");
+    debug_assert!(result.is_ok(), "only a round can fail, and none of these does");
     outcome
 }

@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::fs::File;
 use std::io::{self, Read, Write};
 
-use super::platform::{self, Direction};
+use super::platform::{self, Readiness};
 
 /// Smaller reads and writes come from a conversation, however long it goes on.
 const BULK: usize = 16 << 10;
@@ -38,7 +38,7 @@ impl<F: Borrow<File>> Pipe<F> {
 
     fn transfer(
         &mut self,
-        direction: Direction,
+        direction: Readiness,
         mut call: impl FnMut(&File) -> io::Result<usize>,
     ) -> io::Result<usize> {
         let file = self.file.borrow();
@@ -64,13 +64,13 @@ impl<F: Borrow<File>> Pipe<F> {
 
 impl<F: Borrow<File>> Read for Pipe<F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.transfer(Direction::Read, |mut file| file.read(buffer))
+        self.transfer(Readiness::Read, |mut file| file.read(buffer))
     }
 }
 
 impl<F: Borrow<File>> Write for Pipe<F> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.transfer(Direction::Write, |mut file| file.write(bytes))
+        self.transfer(Readiness::Write, |mut file| file.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

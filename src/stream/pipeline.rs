@@ -15,7 +15,8 @@ use super::shard::Part;
 use super::window::Window;
 use super::{Chunk, Converter, Error, Fault, Input, Settings, Workers, has_headroom};
 
-/// A thread has a second chunk to work on while another thread is held up for a moment. More measure no faster.
+/// A thread has a second chunk to work on while another thread is held up for a moment. More
+/// measure no faster.
 const CHUNKS_PER_THREAD: usize = 2;
 
 /// Chunks start short, since a small input is over before large buffers have repaid their page

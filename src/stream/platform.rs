@@ -4,7 +4,7 @@ pub(super) use self::system::*;
 
 /// What a file is waited for.
 #[derive(Clone, Copy)]
-pub(super) enum Direction {
+pub(super) enum Readiness {
     Read,
     Write,
 }
@@ -19,7 +19,7 @@ mod system {
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-    use super::Direction;
+    use super::Readiness;
 
     /// Whether [`is_readable`] can ever tell.
     pub const CAN_POLL: bool = true;
@@ -42,10 +42,10 @@ mod system {
         poll(&mut [PollFd::new(file, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
     }
 
-    pub(in crate::stream) fn wait(file: &File, direction: Direction) -> io::Result<()> {
+    pub(in crate::stream) fn wait(file: &File, direction: Readiness) -> io::Result<()> {
         let event = match direction {
-            Direction::Read => PollFlags::IN,
-            Direction::Write => PollFlags::OUT,
+            Readiness::Read => PollFlags::IN,
+            Readiness::Write => PollFlags::OUT,
         };
         rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(file, event)], None))?;
         Ok(())
@@ -74,7 +74,7 @@ mod system {
     use std::os::windows::io::AsHandle;
     pub use std::os::windows::io::OwnedHandle as Handle;
 
-    use super::Direction;
+    use super::Readiness;
 
     pub const CAN_POLL: bool = false;
 
@@ -97,7 +97,7 @@ mod system {
         false
     }
 
-    pub(in crate::stream) fn wait(_: &File, _: Direction) -> io::Result<()> {
+    pub(in crate::stream) fn wait(_: &File, _: Readiness) -> io::Result<()> {
         Err(io::ErrorKind::WouldBlock.into())
     }
 

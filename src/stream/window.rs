@@ -24,14 +24,14 @@ use super::sync::{AtomicU64, Condvar, Mutex, MutexGuard, Ordering, spin_briefly_
 
 /// Chunks go in as `Todo` and come out as `Done`. The `Baton` is what each hands to the next.
 pub(super) struct Window<Todo, Done, Baton> {
-    state: Mutex<State<Todo, Done>>,
+    state: Mutex<Queue<Todo, Done>>,
     changed: Condvar,
     /// The index of the chunk whose turn it is.
     turn: AtomicU64,
     baton: Mutex<Baton>,
 }
 
-struct State<Todo, Done> {
+struct Queue<Todo, Done> {
     /// How many chunks have been popped, which is the index of the first that is `claimed`.
     popped: u64,
     /// Each is `None` until it is finished.
@@ -44,7 +44,7 @@ struct State<Todo, Done> {
 impl<Todo, Done, Baton> Window<Todo, Done, Baton> {
     pub fn new(baton: Baton) -> Self {
         Self {
-            state: Mutex::new(State {
+            state: Mutex::new(Queue {
                 popped: 0,
                 claimed: VecDeque::new(),
                 unclaimed: VecDeque::new(),
@@ -88,7 +88,7 @@ impl<Todo, Done, Baton> Window<Todo, Done, Baton> {
         self.sleep_until(|state| matches!(state.claimed.front(), Some(Some(_))))
     }
 
-    fn sleep_until(&self, is_over: impl Fn(&State<Todo, Done>) -> bool) -> Option<()> {
+    fn sleep_until(&self, is_over: impl Fn(&Queue<Todo, Done>) -> bool) -> Option<()> {
         let mut state = self.lock();
         state.sleepers += 1;
         while !state.is_closed && !is_over(&state) {
@@ -99,7 +99,7 @@ impl<Todo, Done, Baton> Window<Todo, Done, Baton> {
     }
 
     /// Makes a change that a sleeping thread may be waiting for.
-    fn announce(&self, change: impl FnOnce(&mut State<Todo, Done>)) {
+    fn announce(&self, change: impl FnOnce(&mut Queue<Todo, Done>)) {
         let mut state = self.lock();
         change(&mut state);
         // Notifying is a system call even when nobody waits.
@@ -109,7 +109,7 @@ impl<Todo, Done, Baton> Window<Todo, Done, Baton> {
         }
     }
 
-    fn lock(&self) -> MutexGuard<'_, State<Todo, Done>> {
+    fn lock(&self) -> MutexGuard<'_, Queue<Todo, Done>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -29,7 +29,8 @@ fn the_model_has_every_instruction() {
     assert_eq!(instructions, 4836);
 }
 
-/// The narrow levels use the tables, and the wide ones the column kernel, so this holds the two together.
+/// The narrow levels use the tables, and the wide ones the column kernel, so this holds the two
+/// together.
 #[test]
 fn the_job_converts_every_word_and_instruction() {
     let (mut input, mut expected) = (String::new(), String::new());

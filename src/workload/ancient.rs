@@ -6,9 +6,9 @@ use std::{io, iter, mem};
 use fearless_simd::dispatch;
 
 use super::Amount;
+use super::buffer::PieceBuffer;
 use super::pieces::PieceWriter;
 use super::random::Random;
-use super::text::Text;
 
 /// The bytes of a case besides its digits: a letter, a space and a line feed.
 const FRAME: u64 = 3;
@@ -136,25 +136,25 @@ fn write_small_decks(
 }
 
 #[inline(always)]
-fn spell_decks(mut deck: Vec<u64>, decks: u64, mut random: Random, text: &mut Text) {
+fn spell_decks(mut deck: Vec<u64>, decks: u64, mut random: Random, text: &mut PieceBuffer) {
     for _ in 0..decks {
         random.shuffle(&mut deck);
         for &len in &deck {
-            Part::whole(len).spell(&mut random, text);
+            CasePart::whole(len).spell(&mut random, text);
         }
     }
 }
 
 /// A case, or part of one that is too long for a piece.
 #[derive(Clone, Copy)]
-struct Part {
+struct CasePart {
     /// Whether it starts with the letter and the number's leading 1.
     is_first: bool,
     random_digits: u64,
     is_last: bool,
 }
 
-impl Part {
+impl CasePart {
     #[inline]
     fn whole(len: u64) -> Self {
         Self { is_first: true, random_digits: len - 1, is_last: true }
@@ -166,7 +166,7 @@ impl Part {
     }
 
     #[inline(always)]
-    fn spell(self, random: &mut Random, text: &mut Text) {
+    fn spell(self, random: &mut Random, text: &mut PieceBuffer) {
         if self.is_first {
             text.push_prefix(&[b'a' + random.below(2) as u8, b' ', b'1'], 3);
         }
@@ -181,7 +181,7 @@ impl Part {
 }
 
 fn draws_of(lens: &[u64]) -> u64 {
-    lens.iter().map(|&len| Part::whole(len).draws()).sum()
+    lens.iter().map(|&len| CasePart::whole(len).draws()).sum()
 }
 
 /// Cuts numbers with these lengths into the parts of each piece, and the draws for those.
@@ -189,8 +189,8 @@ fn cut_into_tasks(
     lens: Vec<u64>,
     mut random: Random,
     piece_len: u64,
-) -> impl Iterator<Item = (Vec<Part>, Random)> {
-    let mut numbers = lens.into_iter().map(Part::whole);
+) -> impl Iterator<Item = (Vec<CasePart>, Random)> {
+    let mut numbers = lens.into_iter().map(CasePart::whole);
     let mut rest = None;
     iter::from_fn(move || {
         let (mut parts, mut room) = (Vec::new(), piece_len);
@@ -200,8 +200,8 @@ fn cut_into_tasks(
             let fitting = room.next_multiple_of(DIGITS_PER_DRAW);
             if part.random_digits > fitting {
                 let random_digits = part.random_digits - fitting;
-                rest = Some(Part { is_first: false, random_digits, is_last: true });
-                part = Part { random_digits: fitting, is_last: false, ..part };
+                rest = Some(CasePart { is_first: false, random_digits, is_last: true });
+                part = CasePart { random_digits: fitting, is_last: false, ..part };
             }
             room = room.saturating_sub(FRAME + 1 + part.random_digits);
             parts.push(part);
@@ -213,7 +213,7 @@ fn cut_into_tasks(
 
 fn write_parts(
     out: &mut PieceWriter,
-    tasks: impl Iterator<Item = (Vec<Part>, Random)>,
+    tasks: impl Iterator<Item = (Vec<CasePart>, Random)>,
 ) -> io::Result<()> {
     let level = out.settings.vectors.0;
     out.write(
@@ -223,7 +223,7 @@ fn write_parts(
 }
 
 #[inline(always)]
-fn spell_parts(parts: &[Part], mut random: Random, text: &mut Text) {
+fn spell_parts(parts: &[CasePart], mut random: Random, text: &mut PieceBuffer) {
     for part in parts {
         part.spell(&mut random, text);
     }

@@ -5,9 +5,9 @@ use std::{io, mem};
 use fearless_simd::{dispatch, mask8x16, prelude::*, u8x16};
 use rustc_hash::FxHashMap;
 
+use super::buffer::{Padded, PieceBuffer};
 use super::pieces::PieceWriter;
 use super::random::Random;
-use super::text::{Padded, Text};
 use crate::calc::{BUTTON_LETTERS, Buttons, Solver, Target};
 use crate::judge::{Reachable, TargetSet};
 
@@ -22,12 +22,12 @@ const LONG_ANSWER: usize = 22;
 
 /// What the cases are limited to.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Limits {
+pub(super) struct CaseFilter {
     pub is_reachable: bool,
     pub buttons: Option<Buttons>,
 }
 
-impl Limits {
+impl CaseFilter {
     /// Every button set that a case may have.
     fn sets(self) -> impl Iterator<Item = Buttons> {
         Buttons::sets().skip(1).filter(move |&set| self.buttons.is_none_or(|only| set == only))
@@ -88,14 +88,14 @@ fn any_target(random: &mut Random) -> Target {
     Target::new(1 + random.below(Target::MAX) as u16).expect("it is in range")
 }
 
-struct Spellings {
+struct CaseTables {
     /// What follows the buttons.
     separator: u8,
     /// The line of each value up to the largest target.
     targets: [Padded<8>; Target::MAX + 1],
 }
 
-impl Spellings {
+impl CaseTables {
     fn new(is_one_line: bool) -> Self {
         let line = |value| Padded::new(itoa::Buffer::new().format(value).bytes().chain([b'\n']));
         Self {
@@ -109,20 +109,20 @@ impl Spellings {
     }
 
     #[inline(always)]
-    fn spell(&self, buttons: &Padded<16>, target: Target, text: &mut Text) {
+    fn spell(&self, buttons: &Padded<16>, target: Target, text: &mut PieceBuffer) {
         text.push(buttons);
         text.push(&self.targets[target.index()]);
     }
 }
 
-/// Writes those of the listed cases that `limits` allows, with the buttons in their standard order.
+/// Writes those of the listed cases that `filter` allows, with the buttons in their standard order.
 fn write_list(
     out: &mut PieceWriter,
-    limits: Limits,
+    filter: CaseFilter,
     cases: impl Iterator<Item = (Buttons, Target)>,
 ) -> io::Result<()> {
-    let spellings = Spellings::new(out.is_one_line);
-    let reachable = limits.is_reachable.then(Reachable::default);
+    let spellings = CaseTables::new(out.is_one_line);
+    let reachable = filter.is_reachable.then(Reachable::default);
     let cases = cases.filter(|&(buttons, target)| {
         reachable.as_ref().is_none_or(|reachable| reachable.contains(buttons, target))
     });
@@ -134,8 +134,8 @@ fn write_list(
     })
 }
 
-pub(super) fn all(out: &mut PieceWriter, limits: Limits) -> io::Result<()> {
-    write_list(out, limits, limits.sets().flat_map(with_every_target))
+pub(super) fn all(out: &mut PieceWriter, filter: CaseFilter) -> io::Result<()> {
+    write_list(out, filter, filter.sets().flat_map(with_every_target))
 }
 
 fn with_every_target(buttons: Buttons) -> impl Iterator<Item = (Buttons, Target)> {
@@ -143,7 +143,7 @@ fn with_every_target(buttons: Buttons) -> impl Iterator<Item = (Buttons, Target)
 }
 
 /// The cases that solutions get wrong.
-pub(super) fn edges(out: &mut PieceWriter, limits: Limits) -> io::Result<()> {
+pub(super) fn edges(out: &mut PieceWriter, filter: CaseFilter) -> io::Result<()> {
     let reachable = Reachable::default();
     let set = |letters: &str| letters.parse::<Buttons>().expect("they are buttons");
     let target = |value| Target::new(value).expect("it is a target");
@@ -165,14 +165,14 @@ pub(super) fn edges(out: &mut PieceWriter, limits: Limits) -> io::Result<()> {
         let solver = Solver::shortest(buttons);
         with_every_target(buttons).filter(move |case| solver.count_keys(case.1) >= LONG_ANSWER)
     });
-    write_list(out, limits, extremes.chain(recalled).chain(longest))
+    write_list(out, filter, extremes.chain(recalled).chain(longest))
 }
 
-pub(super) fn few(out: &mut PieceWriter, mut random: Random, limits: Limits) -> io::Result<()> {
-    let spellings = Spellings::new(out.is_one_line);
+pub(super) fn few(out: &mut PieceWriter, mut random: Random, filter: CaseFilter) -> io::Result<()> {
+    let spellings = CaseTables::new(out.is_one_line);
     let (mut sets, mut lines) = (Vec::new(), Vec::new());
-    while sets.len() < limits.buttons.map_or(FEW_SETS, |_| 1) {
-        let buttons = limits.choose_buttons(&mut random);
+    while sets.len() < filter.buttons.map_or(FEW_SETS, |_| 1) {
+        let buttons = filter.choose_buttons(&mut random);
         if !sets.contains(&buttons) {
             let mut letters = buttons.to_string().into_bytes();
             random.shuffle(&mut letters);
@@ -181,7 +181,7 @@ pub(super) fn few(out: &mut PieceWriter, mut random: Random, limits: Limits) -> 
         }
     }
 
-    if limits.is_reachable {
+    if filter.is_reachable {
         let chooser = TargetChooser::new(sets.iter().copied());
         // The number of draws for a case is not known ahead, so the calling thread makes them all.
         let tasks = draw_cases(
@@ -242,11 +242,15 @@ struct ShuffledCase {
 
 /// A shuffle for each case would be most of the work. So one order of all the buttons is kept, and
 /// rearranged for each case by one of many shuffles made in advance.
-pub(super) fn many(out: &mut PieceWriter, mut random: Random, limits: Limits) -> io::Result<()> {
-    let spellings = Spellings::new(out.is_one_line);
+pub(super) fn many(
+    out: &mut PieceWriter,
+    mut random: Random,
+    filter: CaseFilter,
+) -> io::Result<()> {
+    let spellings = CaseTables::new(out.is_one_line);
     let mut shuffles = [STANDARD_ORDER; SHUFFLES];
     shuffles.iter_mut().for_each(|shuffle| random.shuffle(&mut shuffle[..SEPARATOR]));
-    let chooser = limits.is_reachable.then(|| TargetChooser::new(limits.sets()));
+    let chooser = filter.is_reachable.then(|| TargetChooser::new(filter.sets()));
 
     let tasks = draw_cases(
         out,
@@ -254,7 +258,7 @@ pub(super) fn many(out: &mut PieceWriter, mut random: Random, limits: Limits) ->
         #[inline(always)]
         |random| {
             let shuffle = random.below(SHUFFLES) as u16;
-            let buttons = limits.choose_buttons(random);
+            let buttons = filter.choose_buttons(random);
             let target = match &chooser {
                 Some(chooser) => chooser.choose(random, buttons),
                 None => any_target(random),
@@ -289,8 +293,8 @@ fn spell_shuffled<S: Simd>(
     cases: &[ShuffledCase],
     order: Order,
     shuffles: &[Order],
-    spellings: &Spellings,
-    text: &mut Text,
+    spellings: &CaseTables,
+    text: &mut PieceBuffer,
 ) {
     let letter = |at| BUTTON_LETTERS.get(at).copied().unwrap_or(spellings.separator);
     let letters = u8x16::from_fn(simd, letter);

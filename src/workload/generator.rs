@@ -47,7 +47,7 @@ pub struct Generator {
     seed: u64,
     lines: bool,
     digits: Option<RangeInclusive<u64>>,
-    calc: calc::Limits,
+    calc: calc::CaseFilter,
     settings: Settings,
 }
 
@@ -62,7 +62,7 @@ impl Generator {
             seed: 1,
             lines: false,
             digits: None,
-            calc: calc::Limits::default(),
+            calc: calc::CaseFilter::default(),
             settings: Settings::default(),
         }
     }
@@ -96,7 +96,7 @@ impl Generator {
     ///
     /// Unless the workload is for [`Job::Calc`], with buttons that can reach a target.
     pub fn reachable(self) -> Result<Self, Unsuitable> {
-        Self { calc: calc::Limits { is_reachable: true, ..self.calc }, ..self }.check_limits()
+        Self { calc: calc::CaseFilter { is_reachable: true, ..self.calc }, ..self }.check_limits()
     }
 
     /// Gives every case these buttons.
@@ -108,7 +108,8 @@ impl Generator {
         let fits = self.workload.job() == Job::Calc && self.workload != Workload::CalcEdges;
         require(fits, "only calc-few, calc-many and calc-all take buttons")?;
         require(buttons.iter().next().is_some(), "a case needs at least one button")?;
-        Self { calc: calc::Limits { buttons: Some(buttons), ..self.calc }, ..self }.check_limits()
+        Self { calc: calc::CaseFilter { buttons: Some(buttons), ..self.calc }, ..self }
+            .check_limits()
     }
 
     /// Gives the numbers these lengths.

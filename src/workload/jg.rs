@@ -3,9 +3,9 @@
 use std::hint::select_unpredictable as select;
 use std::io;
 
+use super::buffer::{Padded, PieceBuffer};
 use super::pieces::PieceWriter;
 use super::random::{Dice, Random};
-use super::text::{Padded, Text};
 use crate::jg::Word;
 
 /// Operations are numbered from 1, and the last is `SET`.
@@ -16,7 +16,7 @@ const REGISTERS: usize = 31;
 const NOISE_ODDS: usize = 5;
 
 /// Every case, in tables that are small enough to stay in the cache.
-struct Spellings {
+struct CaseTables {
     /// For each word up to the last instruction, the case that asks to encode that instruction.
     instructions: Vec<Padded<16>>,
     /// A case that asks to decode a word is the text of its high byte, then that of its low byte.
@@ -25,7 +25,7 @@ struct Spellings {
     nothing: Padded<16>,
 }
 
-impl Spellings {
+impl CaseTables {
     fn new(is_one_line: bool) -> Self {
         let (decode, encode) = if is_one_line { ("", "") } else { ("0\n", "1\n") };
         let instruction = |bits| match Word::new(bits).decode() {
@@ -44,7 +44,7 @@ impl Spellings {
     /// Spells the case that encodes to `word`, or else the one that decodes it. The choice is
     /// random, so a branch would often be mispredicted.
     #[inline(always)]
-    fn spell(&self, word: Word, is_encoding: bool, text: &mut Text) {
+    fn spell(&self, word: Word, is_encoding: bool, text: &mut PieceBuffer) {
         let bits = usize::from(word.bits());
         let instruction = &self.instructions[select(is_encoding, bits, 0)];
         text.push(select(is_encoding, instruction, &self.high_bytes[bits >> 8]));
@@ -58,7 +58,7 @@ fn word_of(operation: usize, destination: usize, source: usize) -> Word {
 }
 
 pub(super) fn all(out: &mut PieceWriter) -> io::Result<()> {
-    let spellings = Spellings::new(out.is_one_line);
+    let spellings = CaseTables::new(out.is_one_line);
     let cases = (0..=u16::MAX)
         .map(Word::new)
         .flat_map(|word| [(word, false), (word, true)])
@@ -70,7 +70,7 @@ pub(super) fn all(out: &mut PieceWriter) -> io::Result<()> {
 
 /// A case takes one draw.
 pub(super) fn random(out: &mut PieceWriter, mut random: Random) -> io::Result<()> {
-    let spellings = Spellings::new(out.is_one_line);
+    let spellings = CaseTables::new(out.is_one_line);
     let tasks = out.case_counts().map(|count| (count, random.split_off(count as u64)));
     out.write(tasks, |(count, mut random), text| {
         for _ in 0..count {

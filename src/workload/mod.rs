@@ -5,12 +5,12 @@
 //! calling thread only skips those draws. Otherwise the calling thread chooses the cases too.
 
 mod ancient;
+mod buffer;
 mod calc;
 mod generator;
 mod jg;
 mod pieces;
 mod random;
-mod text;
 
 use std::fmt;
 use std::str::FromStr;

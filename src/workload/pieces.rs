@@ -5,7 +5,7 @@ use std::iter;
 use std::ops::ControlFlow;
 
 use super::Amount;
-use super::text::Text;
+use super::buffer::PieceBuffer;
 use crate::stream::{Settings, Turn, map_in_order};
 
 /// About how long a piece is. It fits in a core's cache, and is worth a system call.
@@ -47,7 +47,7 @@ impl PieceWriter<'_> {
     pub fn write_list<Case: Send>(
         &mut self,
         mut cases: impl Iterator<Item = Case>,
-        spell: impl Fn(&[Case], &mut Text) + Sync,
+        spell: impl Fn(&[Case], &mut PieceBuffer) + Sync,
     ) -> io::Result<()> {
         let tasks = self.case_counts().map(|count| {
             let mut task = Vec::with_capacity(count);
@@ -62,7 +62,7 @@ impl PieceWriter<'_> {
     pub fn write<Task: Send>(
         &mut self,
         tasks: impl Iterator<Item = Task>,
-        spell: impl Fn(Task, &mut Text) + Sync,
+        spell: impl Fn(Task, &mut PieceBuffer) + Sync,
     ) -> io::Result<()> {
         self.write_in_turns(tasks, (), |task, text, _| spell(task, text))
     }
@@ -72,7 +72,7 @@ impl PieceWriter<'_> {
         &mut self,
         tasks: impl Iterator<Item = Task>,
         state: State,
-        spell: impl Fn(Task, &mut Text, Turn<Task, Text, State>) + Sync,
+        spell: impl Fn(Task, &mut PieceBuffer, Turn<Task, PieceBuffer, State>) + Sync,
     ) -> io::Result<()> {
         // A piece can come out longer than intended, but not twice as long.
         let capacity = 2 * self.piece_len();
@@ -80,7 +80,7 @@ impl PieceWriter<'_> {
             self.settings,
             tasks,
             state,
-            |task, text: &mut Text, turn| {
+            |task, text: &mut PieceBuffer, turn| {
                 text.reset(capacity);
                 spell(task, text, turn);
             },

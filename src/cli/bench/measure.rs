@@ -10,7 +10,7 @@ use std::{env, thread};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tristream::{Input, Runner, Vectors};
 
-use super::options::{Options, Source};
+use super::options::{CaseSource, Options};
 use super::results::Measurement;
 use super::timer::{Runs, Sample, take_turns};
 use super::trial::{self, PROGRAM_VARIABLE, rewound};
@@ -34,13 +34,15 @@ enum Contender {
 }
 
 pub(super) fn measure(
-    source: &Source,
+    source: &CaseSource,
     options: &Options,
     vectors: Vectors,
 ) -> Result<Measurement, Failure> {
     let (job, workload, name) = match *source {
-        Source::Generated(workload, _) => (workload.job(), workload.name(), workload.to_string()),
-        Source::File(job, path) => (job, job.name(), input::name(path)),
+        CaseSource::Generated(workload, _) => {
+            (workload.job(), workload.name(), workload.to_string())
+        }
+        CaseSource::File(job, path) => (job, job.name(), input::name(path)),
     };
     let progress = spinner().with_message(format!("{name}: preparing the input"));
     let file = &write_cases(source)?;
@@ -129,11 +131,11 @@ fn spinner() -> ProgressBar {
 }
 
 /// A nameless file with the cases as plain text.
-fn write_cases(source: &Source) -> Result<File, Failure> {
+fn write_cases(source: &CaseSource) -> Result<File, Failure> {
     let mut file = tempfile::tempfile().map_err(disk_failed)?;
     match source {
-        Source::Generated(_, generator) => generator.write_to(&file).map_err(disk_failed)?,
-        Source::File(_, path) => {
+        CaseSource::Generated(_, generator) => generator.write_to(&file).map_err(disk_failed)?,
+        CaseSource::File(_, path) => {
             // `io::copy` would not say which of the two files had failed.
             let unreadable = |error| Failure::Read(input::name(path), error);
             let mut text = input::open(path, None)?.into_text().map_err(unreadable)?;

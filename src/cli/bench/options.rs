@@ -77,14 +77,14 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 /// Where the cases of one measurement come from.
-pub(super) enum Source<'a> {
+pub(super) enum CaseSource<'a> {
     Generated(Workload, Generator),
     File(Job, &'a Path),
 }
 
 impl Options {
     /// The inputs to measure: each workload in turn, from its smallest size up.
-    pub(super) fn sources(&self) -> Result<Vec<Source<'_>>, Failure> {
+    pub(super) fn sources(&self) -> Result<Vec<CaseSource<'_>>, Failure> {
         if self.bytes.contains(&0) || self.cases.contains(&0) {
             return Err(Failure::Usage("--bytes and --cases must be at least 1".into()));
         }
@@ -108,12 +108,12 @@ impl Options {
         Ok(sources)
     }
 
-    fn sources_of(&self, workload: Workload) -> Result<Vec<Source<'_>>, String> {
+    fn sources_of(&self, workload: Workload) -> Result<Vec<CaseSource<'_>>, String> {
         if self.shortest && workload.job() != Job::Calc {
             return Err("--shortest is for calc".into());
         }
         if let Some(path) = &self.input {
-            return Ok(vec![Source::File(workload.job(), path)]);
+            return Ok(vec![CaseSource::File(workload.job(), path)]);
         }
         let is_in_bytes = self.cases.is_empty();
         let mut sizes = if is_in_bytes { self.bytes.clone() } else { self.cases.clone() };
@@ -122,7 +122,7 @@ impl Options {
         let source = |size| {
             let amount = if is_in_bytes { Amount::Bytes(size) } else { Amount::Cases(size) };
             match self.recipe.generator(workload, Some(amount)) {
-                Ok(generator) => Ok(Source::Generated(workload, generator)),
+                Ok(generator) => Ok(CaseSource::Generated(workload, generator)),
                 Err(unsuitable) => Err(unsuitable.to_string()),
             }
         };

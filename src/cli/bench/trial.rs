@@ -34,7 +34,7 @@ const SPARE_OUTPUT: u64 = 1 << 20;
 const TICK: Duration = Duration::from_millis(20);
 
 /// What the supervisor writes, as JSON: the fields of a [`Sample`], or why there is none.
-type Report = Result<(f64, Option<f64>, Option<u64>), String>;
+type SupervisorReport = Result<(f64, Option<f64>, Option<u64>), String>;
 
 /// Runs `supervisor`, which must be a command that calls [`supervise`], on `cases`.
 pub(super) fn run(mut supervisor: Command, cases: &File) -> io::Result<Sample> {
@@ -51,7 +51,7 @@ pub(super) fn run(mut supervisor: Command, cases: &File) -> io::Result<Sample> {
             status => Err(io::Error::other(format!("its supervisor ended with {status}"))),
         }
     })?;
-    let report: Report = serde_json::from_slice(&report)?;
+    let report: SupervisorReport = serde_json::from_slice(&report)?;
     let (seconds, cpu_seconds, peak_bytes) = report.map_err(io::Error::other)?;
     Ok(Sample { seconds, cpu_seconds, peak_bytes })
 }
@@ -73,7 +73,7 @@ pub(super) fn supervise(script: &str, timeout: Duration, mut judge: Runner) -> S
             None => Ok((sample.seconds, sample.cpu_seconds, sample.peak_bytes)),
         }
     };
-    let report: Report = time_and_judge().map_err(|error| error.to_string());
+    let report: SupervisorReport = time_and_judge().map_err(|error| error.to_string());
     serde_json::json!(report).to_string()
 }
 

@@ -16,13 +16,13 @@ pub(super) struct CaseReader {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Progress {
+pub(super) struct CaseState {
     parser: Parser,
     /// The start of the case on a line that has not ended, for a message.
     line_so_far: Quote,
 }
 
-impl Progress {
+impl CaseState {
     fn note_tail(&mut self, chunk: &Chunk) {
         let before =
             if chunk.line_count() == 0 { self.line_so_far.clone() } else { Quote::default() };
@@ -31,13 +31,13 @@ impl Progress {
 }
 
 impl Converter for CaseReader {
-    type State = Progress;
+    type State = CaseState;
     type Survey = Survey;
     type Product = Symbols;
 
-    fn start(&self) -> Progress {
+    fn start(&self) -> CaseState {
         let parser = Parser::new(self.options.layout == Layout::OneLine);
-        Progress { parser, line_so_far: Quote::default() }
+        CaseState { parser, line_so_far: Quote::default() }
     }
 
     fn usual_initials(&self) -> Option<RangeInclusive<u8>> {
@@ -48,12 +48,12 @@ impl Converter for CaseReader {
         Survey::of(chunk)
     }
 
-    fn advance(&self, progress: &mut Progress, chunk: &Chunk, survey: Survey) {
+    fn advance(&self, progress: &mut CaseState, chunk: &Chunk, survey: Survey) {
         progress.note_tail(chunk);
         progress.parser.skip_chunk(chunk, survey, &mut drop);
     }
 
-    fn convert(&self, progress: &mut Progress, chunk: &Chunk, symbols: &mut Symbols) {
+    fn convert(&self, progress: &mut CaseState, chunk: &Chunk, symbols: &mut Symbols) {
         progress.note_tail(chunk);
         let parser = &mut progress.parser;
         symbols.clear(chunk);
@@ -65,7 +65,7 @@ impl Converter for CaseReader {
         symbols.len = stop.unwrap_or(symbols.len);
     }
 
-    fn finish(&self, progress: &Progress, symbols: &mut Symbols) {
+    fn finish(&self, progress: &CaseState, symbols: &mut Symbols) {
         if let Some((line, cause)) = progress.parser.cut_off() {
             symbols.output.report(line, cause);
         }
@@ -209,7 +209,7 @@ impl Side<'_, CaseReader> {
             let text = spell(before.line_so_far.clone(), chunk.text());
             return (chunk.line_number(Position::default()), text.to_string());
         };
-        let found = self.reread(index, |Progress { parser, .. }, line, piece| {
+        let found = self.reread(index, |CaseState { parser, .. }, line, piece| {
             let (was_in_case, mut has_case) = (parser.is_in_case(), false);
             for &byte in piece {
                 parser.push(byte, line, &mut |event| {

@@ -15,23 +15,23 @@ use crate::stream::{Chunk, Converter, Fault, Output, Position};
 pub(super) struct NumberValidator;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Progress {
+pub(super) struct Seen {
     first_line: Quote,
     last_byte: u8,
 }
 
 impl Converter for NumberValidator {
-    type State = Progress;
+    type State = Seen;
     type Survey = ();
     type Product = Output;
 
-    fn start(&self) -> Progress {
-        Progress { first_line: Quote::default(), last_byte: b'\n' }
+    fn start(&self) -> Seen {
+        Seen { first_line: Quote::default(), last_byte: b'\n' }
     }
 
     fn survey(&self, _chunk: &Chunk) {}
 
-    fn advance(&self, progress: &mut Progress, chunk: &Chunk, (): ()) {
+    fn advance(&self, progress: &mut Seen, chunk: &Chunk, (): ()) {
         let text = input_text(chunk);
         if chunk.line_number(Position::default()) == 1 {
             extend(
@@ -42,7 +42,7 @@ impl Converter for NumberValidator {
         progress.last_byte = *text.last().unwrap_or(&progress.last_byte);
     }
 
-    fn convert(&self, progress: &mut Progress, chunk: &Chunk, output: &mut Output) {
+    fn convert(&self, progress: &mut Seen, chunk: &Chunk, output: &mut Output) {
         let byte_before = progress.last_byte;
         self.advance(progress, chunk, ());
         let result = check_chunk(chunk, byte_before, progress);
@@ -61,7 +61,7 @@ fn next_line(chunk: &Chunk) -> u64 {
 }
 
 /// `after` is the progress at the end of the chunk.
-fn check_chunk(chunk: &Chunk, byte_before: u8, after: &Progress) -> Result<(), Fault> {
+fn check_chunk(chunk: &Chunk, byte_before: u8, after: &Seen) -> Result<(), Fault> {
     let is_at_line_start = after.last_byte == b'\n';
     let (text, first) = (input_text(chunk), chunk.line_number(Position::default()));
     if next_line(chunk) == 1 && !after.first_line.is_cut() {

@@ -5,12 +5,12 @@ const LONGEST_COPY: usize = 64;
 
 /// One piece of a workload's text.
 #[derive(Default)]
-pub(super) struct Text {
+pub(super) struct PieceBuffer {
     buffer: Vec<u8>,
     len: usize,
 }
 
-impl Text {
+impl PieceBuffer {
     /// Empties it, and makes room for `capacity` bytes.
     pub fn reset(&mut self, capacity: usize) {
         if self.buffer.len() < capacity + LONGEST_COPY {
