@@ -1,5 +1,6 @@
 //! How answers are held: nearly all of them in one 64-bit word each.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use arrayvec::ArrayVec;
@@ -119,15 +120,30 @@ impl PackedKeys {
 
 /// The answers of one button set that do not fit in a word: about one in 200, over all sets.
 #[derive(Clone, Default)]
-pub(super) struct LongAnswers(FxHashMap<Target, Box<[Key]>>);
+pub(super) struct LongAnswers {
+    /// The answers end to end, which saves an allocation for each.
+    keys: Vec<Key>,
+    places: FxHashMap<Target, Range<u32>>,
+}
 
 impl LongAnswers {
+    fn insert(&mut self, target: Target, keys: &[Key]) {
+        let start = self.keys.len() as u32;
+        self.keys.extend_from_slice(keys);
+        self.places.insert(target, start..self.keys.len() as u32);
+    }
+
+    fn get(&self, target: Target) -> &[Key] {
+        let Range { start, end } = self.places[&target];
+        &self.keys[start as usize..end as usize]
+    }
+
     /// The keys of `packed`, which is this set's answer for `target`.
     pub fn unpack(&self, packed: PackedKeys, target: Target) -> KeyList {
         if packed.is_complete() {
             packed.keys().collect()
         } else {
-            self.0[&target].iter().copied().collect()
+            self.get(target).iter().copied().collect()
         }
     }
 }
@@ -151,7 +167,7 @@ impl SetAnswers {
     pub fn set(&mut self, target: Target, keys: &[Key]) {
         let mut packed = PackedKeys::of(keys);
         if !packed.is_complete() {
-            self.long.0.insert(target, keys.into());
+            self.long.insert(target, keys);
             packed = PackedKeys::TOO_LONG;
         }
         self.packed[target.index()] = packed;
@@ -164,6 +180,6 @@ impl SetAnswers {
 
     pub fn count_keys(&self, target: Target) -> usize {
         let packed = self.packed[target.index()];
-        if packed.is_complete() { packed.key_count() } else { self.long.0[&target].len() }
+        if packed.is_complete() { packed.key_count() } else { self.long.get(target).len() }
     }
 }

@@ -13,7 +13,7 @@ const HEADROOM: usize = 4 << 20;
 /// What glibc's allocator reserves for each thread that uses it, with a stack and buffers.
 const PER_WORKER: u64 = 80 << 20;
 
-/// What a run can need besides its workers, which is mostly the answers to every button set.
+/// What a run can need besides its workers, with room to spare. Most is for the calculator.
 const KEPT_FREE: u64 = 400 << 20;
 
 pub(crate) fn has_headroom() -> io::Result<()> {

@@ -46,7 +46,12 @@ const FAULTS: &[(&str, &str, usize, &str)] = &[
         "expected a word of 16 binary digits, found '0': the word may be cut off, or missing",
     ),
     ("jg", "1\nSET R1 2\n", 2, "expected a register, R1 to R31, found 'R1 2'"),
-    ("calc", "12\n1 2\n", 2, "expected a target from 1 to 1000, found '1 2'"),
+    (
+        "calc",
+        "12\n1 2\n",
+        2,
+        "expected a target from 1 to 1000, found '1 2'; for one case to a line, use --lines",
+    ),
     ("ancient", "a 1021\n", 1, "expected a binary digit, 0 or 1, found '2'"),
     ("ancient", "a\n", 1, "expected binary digits after the letter, found the end of the line"),
 ];
@@ -103,7 +108,8 @@ fn a_wrong_count_gives_both_numbers() {
         shell.write("in", text);
         assert_eq!(shell.fails("tristream ancient in", 1, message), "b 1\na 1\n");
     }
-    let message = "<stdin>:1: expected a count below 2^64, or a letter before the digits";
+    let message = "<stdin>:1: expected a count below 2^64, or a letter before the digits; \
+        for bare words with no letter, use 'tristream gray'";
     shell.fails("printf '18446744073709551617\\na 1\\n' | tristream ancient", 1, message);
 }
 
