@@ -10,13 +10,14 @@ use rayon::ThreadPool;
 use crate::ancient::Ancient;
 use crate::calc::{Budget, Calc, SolverCache};
 use crate::gray::Codec;
+use crate::jg;
+use crate::job::Job;
 use crate::judge::{self, Check, Demands, Verdict};
 use crate::lines::{ByLine, Layout, Options};
 use crate::simd::Vectors;
 use crate::stream::{self, Error, Fault, Input, Report, RunStats, Settings, Summary, Watcher};
 #[cfg(feature = "archive")]
 use crate::{ArchiveWriter, Compression};
-use crate::{Job, jg};
 
 /// Runs `job` from any reader to any writer, and stops at the first malformed case.
 ///
@@ -247,7 +248,8 @@ impl Runner {
         self.answer(input, &mut output, watcher).map(|()| self.summary().clone())
     }
 
-    /// Judges anybody's `answers` to `cases`, with none of the job's own kernels or searches.
+    /// Judges anybody's `answers` to `cases`, with none of the job's own kernels. Its search is used
+    /// only to count the [fewest keys](Self::shortest).
     ///
     /// It stops at the first wrong answer. If the runner keeps going, it counts them all, and
     /// takes `invalid` as the right answer to a malformed case.

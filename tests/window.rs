@@ -4,6 +4,7 @@ use shuttle::sync::Arc;
 use shuttle::thread;
 
 #[path = "../src/stream/window.rs"]
+#[allow(dead_code, reason = "the tests choose their own bounds")]
 mod window;
 
 /// In the place of `src/stream/sync.rs`.

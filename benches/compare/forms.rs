@@ -91,7 +91,7 @@ pub fn flags(lab: &Lab) {
 }
 
 /// Each format's extension, and its own tool on two threads.
-const FORMATS: [(&str, &str); 2] = [("gz", "bgzip -@2"), ("zst", "zstd -T2")];
+const FORMATS: [(&str, &str); 2] = [("gz", "bgzip -@2"), ("zst", "zstd -qq -T2")];
 
 /// Writing the answers to an archive, and reading the cases from one that `gen` wrote.
 pub fn archives(lab: &Lab) {

@@ -123,6 +123,10 @@ fn run(script: &str) -> Result<Sample, String> {
     };
     let mut command = Command::new(words[0]);
     command.args(&words[1..]).stdout(Stdio::null());
+    if script.contains("./other") {
+        // It may lack a subcommand, which only leaves its cells empty.
+        command.stderr(Stdio::null());
+    }
     // This makes the standard library use `fork`. With `vfork`, the child's peak memory would
     // start at ours.
     command.gid(rustix::process::getegid().as_raw());

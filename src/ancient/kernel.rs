@@ -157,7 +157,7 @@ impl Numbers {
         let mut written = 0;
         for at in 0..count.min(BATCH) {
             let letter = self.heads[at] as u8;
-            // This changes no length either. It shows the compiler the bound.
+            // The remainders in this loop change nothing, and only spare bounds checks.
             let len = usize::from(self.lens[at]) % if HAS_LONG { REGION } else { 1 << u8::BITS };
             debug_assert_eq!(len, usize::from(self.lens[at]));
             let block = |done: usize| batch.bytes::<BLOCK>(self.starts[at] + done as u16, 0);
@@ -186,6 +186,7 @@ impl Numbers {
                 conversion.push_with(simd, Digits::read(simd, block(0)));
                 for done in (BLOCK..len).step_by(BLOCK) {
                     let digits = conversion.push_with(simd, Digits::read(simd, block(done)));
+                    debug_assert!(done < REGION);
                     let room = spelled[digit_width * (done % REGION)..].first_chunk_mut();
                     digits.spell::<S, COMPACT>(simd, room.expect("there is room"));
                 }

@@ -25,7 +25,7 @@ mod writer;
 
 pub(crate) use convert::Ancient;
 pub(crate) use count::Tally;
-pub(crate) use digit_run::DigitRun;
+use digit_run::DigitRun;
 pub use model::System;
 pub use number::{Number, TooLarge};
 pub use parse::ParseError;

@@ -9,7 +9,7 @@ use fearless_simd::dispatch;
 use super::digit_run::RunSummary;
 use super::parse::Phase;
 use super::{Event, Parser, Tally};
-use crate::lines::count_filled_lines;
+use crate::lines::count_non_blank_lines;
 use crate::stream::{Chunk, Position, Text};
 
 /// What the line of a case starts with.
@@ -43,7 +43,7 @@ impl Survey {
         let inner_cases = if chunk.has_usual_initials() {
             Some(chunk.line_count().saturating_sub(1))
         } else {
-            count_filled_lines(chunk, LETTERS)
+            count_non_blank_lines(chunk, LETTERS)
         };
         let (_, tail) = chunk.tail();
         let tail_head_len = memchr::memchr(b'1', tail).map_or(0, |at| at + 1);

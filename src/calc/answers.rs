@@ -1,17 +1,15 @@
 //! How answers are held: nearly all of them in one 64-bit word each.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use arrayvec::ArrayVec;
-use rustc_hash::FxHashMap;
 
 use super::{Key, Target};
 
 /// The length of an array that is indexed by target. Its first item is not used.
 pub(super) const TARGETS: usize = Target::MAX + 1;
 
-/// The keys of one answer. It has room for more than any answer has.
+/// The keys of one answer. A shortest one has at most 24, and the rest is room for the default ones.
 pub(super) type KeyList = ArrayVec<Key, 64>;
 
 /// A sequence of keys in one word, so that joining two takes a shift and an addition.
@@ -26,12 +24,15 @@ pub(super) type KeyList = ArrayVec<Key, 64>;
 /// 2 s ms    2 E F 0   0x84
 /// ```
 ///
-/// A sequence of more than [`CAPACITY`] nibbles loses its first ones, but still counts them.
+/// A sequence of more than [`CAPACITY`] nibbles does not fit. The word then keeps only the last
+/// ones, but the header still counts them all.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct PackedKeys(pub u64);
 
-/// The nibble that starts a memory key.
+/// The nibble that starts a memory key. It is also the index of `ms`, so a memory key's two nibbles
+/// add up to its index.
 pub(super) const ESCAPE: u8 = 0xF;
+const _: () = assert!(ESCAPE == Key::Store as u8);
 
 /// The nibbles that fit above the header.
 pub(super) const CAPACITY: usize = 14;
@@ -43,8 +44,17 @@ impl PackedKeys {
     /// No keys. As an answer, it means `impossible`.
     pub const EMPTY: Self = Self(0);
 
-    /// Stands in for any answer that is kept in [`LongAnswers`].
-    const TOO_LONG: Self = Self(CAPACITY as u64 + 1);
+    /// Stands in for the answer that starts here in [`LongAnswers`]. Its header counts too many
+    /// nibbles, and the start takes their place.
+    pub const fn long(start: usize) -> Self {
+        Self((start as u64) << 8 | (CAPACITY as u64 + 1))
+    }
+
+    /// Where this answer starts in [`LongAnswers`], if it is there.
+    #[inline(always)]
+    pub fn long_start(self) -> Option<usize> {
+        (!self.fits_in_word()).then_some((self.0 >> 8) as usize)
+    }
 
     /// The one or two nibbles of a key.
     pub const fn code(key: Key) -> u8 {
@@ -68,7 +78,7 @@ impl PackedKeys {
         self.then(Self(u64::from(Self::code(key)) << 8 | header))
     }
 
-    /// These keys followed by `next`, which must be complete.
+    /// These keys followed by `next`, which must fit in a word.
     #[inline(always)]
     pub fn then(self, next: Self) -> Self {
         let shifted = (self.0 & !HEADER) << (4 * next.nibble_count());
@@ -82,7 +92,7 @@ impl PackedKeys {
 
     /// Whether no key has been lost.
     #[inline(always)]
-    pub fn is_complete(self) -> bool {
+    pub fn fits_in_word(self) -> bool {
         self.nibble_count() <= CAPACITY
     }
 
@@ -92,7 +102,7 @@ impl PackedKeys {
         self.0 & HEADER <= CAPACITY as u64
     }
 
-    /// The number of keys, if it is complete.
+    /// The number of keys, if they fit in the word.
     #[inline(always)]
     pub fn key_count(self) -> usize {
         // An escape is a nibble with all four bits set. This leaves the lowest bit of each.
@@ -101,7 +111,7 @@ impl PackedKeys {
         self.nibble_count() - escapes.count_ones() as usize
     }
 
-    /// The keys, if it is complete.
+    /// The keys, if they fit in the word.
     pub fn keys(self) -> impl Iterator<Item = Key> {
         self.keys_after(Self::EMPTY)
     }
@@ -118,32 +128,24 @@ impl PackedKeys {
     }
 }
 
-/// The answers of one button set that do not fit in a word: about one in 200, over all sets.
+/// The answers of one button set that do not fit in a word: about one in 200, over all sets. They
+/// lie end to end, each with a `None` after it.
 #[derive(Clone, Default)]
-pub(super) struct LongAnswers {
-    /// The answers end to end, which saves an allocation for each.
-    keys: Vec<Key>,
-    places: FxHashMap<Target, Range<u32>>,
-}
+pub(super) struct LongAnswers(Vec<Option<Key>>);
 
 impl LongAnswers {
-    fn insert(&mut self, target: Target, keys: &[Key]) {
-        let start = self.keys.len() as u32;
-        self.keys.extend_from_slice(keys);
-        self.places.insert(target, start..self.keys.len() as u32);
+    /// Returns the word that stands in for `keys`.
+    fn add(&mut self, keys: &[Key]) -> PackedKeys {
+        let start = self.0.len();
+        self.0.extend(keys.iter().copied().map(Some).chain([None]));
+        PackedKeys::long(start)
     }
 
-    fn get(&self, target: Target) -> &[Key] {
-        let Range { start, end } = self.places[&target];
-        &self.keys[start as usize..end as usize]
-    }
-
-    /// The keys of `packed`, which is this set's answer for `target`.
-    pub fn unpack(&self, packed: PackedKeys, target: Target) -> KeyList {
-        if packed.is_complete() {
-            packed.keys().collect()
-        } else {
-            self.get(target).iter().copied().collect()
+    /// The keys of any answer of this set.
+    pub fn unpack(&self, packed: PackedKeys) -> KeyList {
+        match packed.long_start() {
+            Some(start) => self.0[start..].iter().map_while(|&key| key).collect(),
+            None => packed.keys().collect(),
         }
     }
 }
@@ -165,21 +167,18 @@ impl Default for SetAnswers {
 
 impl SetAnswers {
     pub fn set(&mut self, target: Target, keys: &[Key]) {
-        let mut packed = PackedKeys::of(keys);
-        if !packed.is_complete() {
-            self.long.insert(target, keys);
-            packed = PackedKeys::TOO_LONG;
-        }
-        self.packed[target.index()] = packed;
+        let packed = PackedKeys::of(keys);
+        self.packed[target.index()] =
+            if packed.fits_in_word() { packed } else { self.long.add(keys) };
     }
 
     /// No keys if the target is impossible.
     pub fn keys(&self, target: Target) -> KeyList {
-        self.long.unpack(self.packed[target.index()], target)
+        self.long.unpack(self.packed[target.index()])
     }
 
     pub fn count_keys(&self, target: Target) -> usize {
         let packed = self.packed[target.index()];
-        if packed.is_complete() { packed.key_count() } else { self.long.get(target).len() }
+        if packed.fits_in_word() { packed.key_count() } else { self.long.unpack(packed).len() }
     }
 }

@@ -1,7 +1,8 @@
 //! The fast path: it reads a batch of cases, looks up their answers, and spells them.
 //!
 //! Each stage takes the whole batch before the next one starts. That lets a vector read many cases
-//! at once, and lets the memo's cache misses overlap.
+//! at once, and lets the memo's cache misses overlap. The plain algorithm has the same stages, for
+//! one case at a time.
 //!
 //! ```text
 //! lines     s2 and 42
@@ -20,12 +21,15 @@ use super::memo::Memo;
 use super::spell::{self, LONGEST_CASE, LONGEST_LINE, LineRoom};
 use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
 use crate::lines::{BATCH, Batch, Layout};
-use crate::simd::{Column, Vectors, look_up};
+use crate::simd::{Column, Vectors, look_up, prefetch};
 use crate::stream::Output;
 
 /// The output of a batch is shorter than this. So `% ROOM` never changes an offset, and only spares
 /// a bounds check.
 const ROOM: usize = (BATCH * (LONGEST_CASE + LONGEST_LINE)).next_power_of_two();
+
+/// How many cases ahead of the one being spelled an answer is prefetched.
+const AHEAD: usize = 32;
 
 /// What the list of answers starts out pointing to.
 static NO_ANSWER: AtomicU64 = AtomicU64::new(PackedKeys::EMPTY.0);
@@ -33,8 +37,8 @@ static NO_ANSWER: AtomicU64 = AtomicU64::new(PackedKeys::EMPTY.0);
 /// What is known so far of each case in a batch.
 #[repr(C, align(64))]
 pub(super) struct CalcKernel<'a> {
-    /// Where the memo has each answer.
-    answers: [&'a AtomicU64; BATCH],
+    /// Where the memo has each answer. The surplus lets the last cases look ahead too.
+    answers: [&'a AtomicU64; BATCH + AHEAD],
     /// Zero if the target is not a number.
     targets: [u16; BATCH],
     /// The bits of a [`Buttons`].
@@ -69,6 +73,9 @@ impl<'a> CalcKernel<'a> {
         let cases = self.buttons[..count].iter().zip(&self.targets);
         let cases = cases.map(|(&bits, &target)| (Buttons::from_bits(bits), target.into()));
         let count = self.memo.find_all(simd, cases, &mut self.answers);
+        for answer in &self.answers[..AHEAD] {
+            prefetch(simd, *answer);
+        }
         let mut next = 0;
         loop {
             next = if self.with_input {
@@ -156,7 +163,7 @@ impl<'a> CalcKernel<'a> {
         }
     }
 
-    /// Writes the lines of `cases` up to the first whose answer is incomplete, and returns its index.
+    /// Writes the lines of `cases` up to the first with a long answer, and returns its index.
     #[inline(always)]
     fn spell<S: Simd, const WITH_INPUT: bool>(
         &self,
@@ -166,7 +173,9 @@ impl<'a> CalcKernel<'a> {
     ) -> usize {
         let room = output.room_array::<{ ROOM + 2 * size_of::<LineRoom>() }>();
         let mut len = 0;
+        // The `min` changes nothing, and only spares bounds checks.
         for at in cases.start..cases.end.min(BATCH) {
+            prefetch(simd, self.answers[at + AHEAD]);
             let answer = PackedKeys::load(self.answers[at]);
             debug_assert!(len < ROOM);
             let mut line = &mut room[len % ROOM..];
@@ -182,7 +191,7 @@ impl<'a> CalcKernel<'a> {
                 continue;
             }
             std::hint::cold_path();
-            if !answer.is_complete() {
+            if !answer.fits_in_word() {
                 output.commit(len);
                 return at;
             }

@@ -1,7 +1,10 @@
 //! The answers of every button set met so far, shared by all threads.
+//!
+//! Each search fills in the next row, which has an answer for every target.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU16, AtomicU64};
 
 use arrayvec::ArrayVec;
 use fearless_simd::{Simd, dispatch};
@@ -10,39 +13,41 @@ use super::answers::{KeyList, LongAnswers, PackedKeys, TARGETS};
 use super::pool::AnswerPool;
 use super::{Buttons, Case, PerSet, search, shortest};
 use crate::simd::{Vectors, prefetch};
-use crate::stream::has_room_for;
+use crate::stream::check_room_for;
 
-/// The first sets keep their answers at eight bytes each, which is quickest to fill and to read.
+/// The first rows hold their answers at eight bytes each, which is quickest to fill and to read.
 /// Later ones take two bytes, so only an input of many sets pays for the [`AnswerPool`].
-const DIRECT_SETS: usize = 256;
+const DIRECT_ROWS: usize = 256;
+
+/// Rows are counted from 1, so that a table of zeros is one with no set searched.
+const NO_ROW: u16 = 0;
 
 pub(crate) struct Memo {
-    sets: PerSet<OnceLock<MemoEntry>>,
+    /// The row of each set. Sets that differ only in a useless button share one.
+    rows: PerSet<AtomicU16>,
+    last_row: AtomicU16,
+    /// The system zeroes each page on first use, so a row costs nothing until it is filled.
+    direct: Box<[[AtomicU64; TARGETS]; DIRECT_ROWS]>,
     pool: OnceLock<AnswerPool>,
-    searches: AtomicUsize,
+    /// The thread that sets these for a set also fills in its row, while others wait.
+    long: PerSet<OnceLock<Box<LongAnswers>>>,
     is_shortest: bool,
-}
-
-/// The answers of one set. Sets that differ only in a useless button share them.
-#[derive(Clone)]
-enum MemoEntry {
-    Direct(Arc<StoredAnswers<AtomicU64>>),
-    /// It has the number of each answer in the pool.
-    Pooled(Arc<StoredAnswers<u16>>),
-}
-
-struct StoredAnswers<T> {
-    by_target: [T; TARGETS],
-    long: LongAnswers,
 }
 
 impl Memo {
     pub fn new(is_shortest: bool) -> Self {
-        Self { sets: PerSet::default(), pool: OnceLock::new(), searches: 0.into(), is_shortest }
+        Self {
+            rows: PerSet::default(),
+            last_row: NO_ROW.into(),
+            direct: bytemuck::zeroed_box(),
+            pool: OnceLock::new(),
+            long: PerSet::default(),
+            is_shortest,
+        }
     }
 
-    /// Finds where the packed answer of each case is, given its buttons and its target. All are
-    /// prefetched, so that their cache misses overlap. Returns how many there was memory for.
+    /// Finds where the packed answer of each case is, given its buttons and its target. Returns how
+    /// many there was memory for.
     #[inline(always)]
     pub(super) fn find_all<'a, S: Simd, const N: usize>(
         &'a self,
@@ -50,26 +55,28 @@ impl Memo {
         cases: impl Iterator<Item = (Buttons, usize)>,
         cells: &mut [&'a AtomicU64; N],
     ) -> usize {
+        let (rows, direct) = (self.rows.as_array(), &*self.direct);
         let mut pooled = ArrayVec::<_, N>::new();
         let mut count = 0;
         for (cell, (buttons, target)) in cells.iter_mut().zip(cases) {
-            match self.entry(buttons, Vectors(simd.level())) {
-                Some(MemoEntry::Direct(answers)) => {
-                    *cell = &answers.by_target[target];
-                    prefetch(simd, *cell);
-                }
-                Some(MemoEntry::Pooled(answers)) => {
-                    prefetch(simd, &answers.by_target[target]);
-                    pooled.push((cell, target, &answers.by_target[target]));
-                }
-                None => break,
+            let row = match rows[buttons.index()].load(Acquire) {
+                NO_ROW if let Some(row) = self.fill(buttons, Vectors(simd.level())) => row,
+                NO_ROW => break,
+                row => row,
+            };
+            match direct.get(usize::from(row)) {
+                Some(answers) => *cell = &answers[target],
+                None => pooled.push((cell, row, target as u16)),
             }
             count += 1;
         }
         if let Some(pool) = self.pool.get() {
-            for (cell, target, number) in &mut pooled {
-                **cell = pool.get(*target, **number);
-                prefetch(simd, **cell);
+            // Nearly every number is a cache miss. The tighter this loop, the more of them overlap.
+            for &(_, row, target) in &pooled {
+                prefetch(simd, pool.number(row, target.into()));
+            }
+            for (cell, row, target) in &mut pooled {
+                **cell = pool.find(*row, usize::from(*target));
             }
         }
         count
@@ -77,52 +84,57 @@ impl Memo {
 
     /// The whole answer. `None` if there is no memory for the search.
     pub(super) fn keys(&self, Case { buttons, target }: Case, vectors: Vectors) -> Option<KeyList> {
-        let at = target.index();
-        let (cell, long) = match self.entry(buttons, vectors)? {
-            MemoEntry::Direct(answers) => (&answers.by_target[at], &answers.long),
-            MemoEntry::Pooled(answers) => {
-                (self.pool.get()?.get(at, answers.by_target[at]), &answers.long)
-            }
+        let row = match self.rows[buttons].load(Acquire) {
+            NO_ROW => self.fill(buttons, vectors)?,
+            row => row,
         };
-        Some(long.unpack(PackedKeys::load(cell), target))
+        let packed = match self.direct.get(usize::from(row)) {
+            Some(answers) => PackedKeys::load(&answers[target.index()]),
+            None => self.pool.get()?.answer(row, target.index()),
+        };
+        Some(self.long[self.searched_for(buttons)].wait().unpack(packed))
     }
 
-    #[inline(always)]
-    fn entry(&self, buttons: Buttons, vectors: Vectors) -> Option<&MemoEntry> {
-        self.sets[buttons].get().or_else(|| self.fill(buttons, vectors))
-    }
-
-    /// Runs the search for a set, while other threads that want the same set wait. If memory is
-    /// short it stores nothing, so a later call tries again.
-    #[cold]
-    fn fill(&self, buttons: Buttons, vectors: Vectors) -> Option<&MemoEntry> {
+    /// The set whose search answers this one.
+    fn searched_for(&self, buttons: Buttons) -> Buttons {
         let useful = buttons.useful();
         // Unlike the default search, a shortest answer can have a use for any button.
         let may_differ =
             self.is_shortest && [buttons, useful].into_iter().any(shortest::has_improvements);
-        if useful != buttons && !may_differ {
-            let shared = self.entry(useful, vectors)?;
-            return Some(self.sets[buttons].get_or_init(|| shared.clone()));
+        if may_differ { buttons } else { useful }
+    }
+
+    /// Gives a set its row, and returns that. If memory is short it stores nothing, so a later call
+    /// tries again.
+    #[cold]
+    fn fill(&self, buttons: Buttons, vectors: Vectors) -> Option<u16> {
+        let starts_pool = usize::from(self.last_row.load(Relaxed)) + 1 >= DIRECT_ROWS
+            && self.pool.get().is_none();
+        check_room_for(if starts_pool { AnswerPool::BYTES } else { 0 }).ok()?;
+        let searched = self.searched_for(buttons);
+        self.long[searched].get_or_init(|| self.search(searched, vectors).into());
+        let row = self.rows[searched].load(Acquire);
+        self.rows[buttons].store(row, Release);
+        Some(row)
+    }
+
+    /// Fills in the next row for `buttons`, and returns the answers that do not fit in it.
+    fn search(&self, buttons: Buttons, vectors: Vectors) -> LongAnswers {
+        let row = self.last_row.fetch_add(1, Relaxed) + 1;
+        let mut answers = search::search(buttons, vectors);
+        if self.is_shortest {
+            shortest::improve(buttons, &mut answers);
         }
-        let is_direct = self.searches.load(Ordering::Relaxed) < DIRECT_SETS;
-        let has_pool = is_direct || self.pool.get().is_some();
-        has_room_for(if has_pool { 0 } else { AnswerPool::BYTES }).ok()?;
-        Some(self.sets[buttons].get_or_init(|| {
-            self.searches.fetch_add(1, Ordering::Relaxed);
-            let mut answers = search::search(buttons, vectors);
-            if self.is_shortest {
-                shortest::improve(buttons, &mut answers);
-            }
-            if is_direct {
-                let by_target = answers.packed.map(|answer| answer.0.into());
-                return MemoEntry::Direct(Arc::new(StoredAnswers {
-                    by_target,
-                    long: answers.long,
-                }));
-            }
+        if let Some(cells) = self.direct.get(usize::from(row)) {
+            cells
+                .iter()
+                .zip(&answers.packed)
+                .for_each(|(cell, answer)| cell.store(answer.0, Relaxed));
+        } else {
             let pool = self.pool.get_or_init(AnswerPool::new);
-            let by_target = dispatch!(vectors.0, simd => pool.intern(simd, &answers.packed));
-            MemoEntry::Pooled(Arc::new(StoredAnswers { by_target, long: answers.long }))
-        }))
+            dispatch!(vectors.0, simd => pool.fill_row(simd, row, &answers.packed));
+        }
+        self.rows[buttons].store(row, Release);
+        answers.long
     }
 }

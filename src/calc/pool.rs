@@ -1,4 +1,4 @@
-//! Gives each distinct answer a two-byte number, so that all button sets fit in 64 MB.
+//! Gives each distinct answer a two-byte number, so that a row of the memo takes 2 kB and not 8 kB.
 //!
 //! Most sets share most of their answers: the 32,767,000 pairs of a set and a target have about a
 //! million distinct ones. Each target has a list of its answers, and a hash table that leads into
@@ -10,16 +10,26 @@ use std::sync::atomic::{AtomicU16, AtomicU64};
 
 use fearless_simd::Simd;
 
+use super::Buttons;
 use super::answers::{PackedKeys, TARGETS};
 use crate::simd::prefetch;
 
 /// The room in each list. No target has more than 1,511 answers, and a test fills in all of them.
 const MAX_ANSWERS: usize = 1536;
 
-/// The slots of each hash table.
+/// The slots of each hash table. Probing ends because some always stay free.
 const SLOTS: usize = 2048;
+const _: () = assert!(MAX_ANSWERS < SLOTS && SLOTS.is_power_of_two());
+
+/// A long answer is in no list. Its number is this plus its start among its set's long answers.
+const FIRST_LONG: u16 = MAX_ANSWERS as u16;
+
+/// Stands in for any long answer, where the start is not needed.
+static ANY_LONG: AtomicU64 = AtomicU64::new(PackedKeys::long(0).0);
 
 pub(super) struct AnswerPool {
+    /// For each row of the memo, the number of each target's answer.
+    numbers: Box<[[AtomicU16; TARGETS]; Buttons::SETS + 1]>,
     /// The lists, indexed by number and then by target. Common answers come early and get low
     /// numbers, so this keeps them together in the cache. Number 0 is `impossible`.
     answers: Box<[[AtomicU64; TARGETS]; MAX_ANSWERS]>,
@@ -30,61 +40,96 @@ pub(super) struct AnswerPool {
 }
 
 impl AnswerPool {
-    /// About how much [`new`](Self::new) allocates.
-    pub const BYTES: usize = TARGETS * (8 * MAX_ANSWERS + 2 * SLOTS);
+    /// About how much [`new`](Self::new) allocates. A page takes memory only once it is used.
+    pub const BYTES: usize = TARGETS * (2 * Buttons::SETS + 8 * MAX_ANSWERS + 2 * SLOTS);
 
     pub fn new() -> Self {
-        let last_numbers = (0..TARGETS).map(|_| Mutex::new(0)).collect();
-        Self { answers: bytemuck::zeroed_box(), slots: bytemuck::zeroed_box(), last_numbers }
+        Self {
+            numbers: bytemuck::zeroed_box(),
+            answers: bytemuck::zeroed_box(),
+            slots: bytemuck::zeroed_box(),
+            last_numbers: (0..TARGETS).map(|_| Mutex::new(0)).collect(),
+        }
     }
 
     #[inline(always)]
-    pub fn get(&self, target: usize, number: u16) -> &AtomicU64 {
-        &self.answers[usize::from(number)][target]
+    pub fn number(&self, row: u16, target: usize) -> &AtomicU16 {
+        &self.numbers[usize::from(row)][target]
     }
 
-    /// The number of each target's answer. New answers are added.
+    /// Where an answer is, without reading it yet. For a long one, that only says that it is long.
     #[inline(always)]
-    pub fn intern<S: Simd>(&self, simd: S, answers: &[PackedKeys; TARGETS]) -> [u16; TARGETS] {
+    pub fn find(&self, row: u16, target: usize) -> &AtomicU64 {
+        let number = self.number(row, target).load(Relaxed);
+        self.answers.get(usize::from(number)).map_or(&ANY_LONG, |answers| &answers[target])
+    }
+
+    pub fn answer(&self, row: u16, target: usize) -> PackedKeys {
+        match self.number(row, target).load(Relaxed) {
+            number @ FIRST_LONG.. => PackedKeys::long((number - FIRST_LONG).into()),
+            number => PackedKeys::load(self.listed(target, number)),
+        }
+    }
+
+    /// Stores the number of each target's answer in a row. New answers are added to the lists.
+    #[inline(always)]
+    pub fn fill_row<S: Simd>(&self, simd: S, row: u16, answers: &[PackedKeys; TARGETS]) {
         let mut numbers = [0; TARGETS];
-        let mut targets: [u16; TARGETS] = std::array::from_fn(|target| target as u16);
-        let mut left = TARGETS;
-        // Each round probes one slot for every target that is left, so that cache misses overlap.
-        for round in 0.. {
-            // This keeps the targets whose number is wrong, without a branch to mispredict.
-            for at in 0..std::mem::take(&mut left) {
-                let target = usize::from(targets[at]);
-                targets[left] = targets[at];
-                left += usize::from(
-                    PackedKeys::load(self.get(target, numbers[target])) != answers[target],
-                );
+        // The targets whose number is not known yet. Each is written here, and then counted or
+        // not, which spares a branch.
+        let mut pending = [0; TARGETS];
+        let mut pending_len = 0;
+        for (target, &answer) in answers.iter().enumerate() {
+            if let Some(start) = answer.long_start() {
+                numbers[target] = (usize::from(FIRST_LONG) + start)
+                    .try_into()
+                    .expect("a test fills in every row");
+            } else {
+                pending[pending_len] = target as u16;
+                pending_len += usize::from(answer != PackedKeys::EMPTY);
             }
-            if left == 0 {
-                break;
-            }
-            let targets = targets[..left].iter().map(|&target| usize::from(target));
+        }
+        // Each round probes one slot for every pending target, so that the cache misses overlap.
+        let mut round = 0;
+        while pending_len > 0 {
+            let targets = pending[..pending_len].iter().map(|&target| usize::from(target));
             let slot = |target: usize| &self.slots[target][(hash(answers[target]) + round) % SLOTS];
             for target in targets.clone() {
                 prefetch(simd, slot(target));
             }
             for target in targets {
                 numbers[target] = match slot(target).load(Acquire) {
-                    0 => self.fill(slot(target), target, answers[target]),
+                    0 => self.add(slot(target), target, answers[target]),
                     number => number,
                 };
-                prefetch(simd, self.get(target, numbers[target]));
+                prefetch(simd, self.listed(target, numbers[target]));
             }
+            let probed = std::mem::take(&mut pending_len);
+            for at in 0..probed {
+                let target = usize::from(pending[at]);
+                let found = PackedKeys::load(self.listed(target, numbers[target]));
+                pending[pending_len] = pending[at];
+                pending_len += usize::from(found != answers[target]);
+            }
+            round += 1;
         }
-        numbers
+        for (cell, number) in self.numbers[usize::from(row)].iter().zip(numbers) {
+            cell.store(number, Relaxed);
+        }
+    }
+
+    #[inline(always)]
+    fn listed(&self, target: usize, number: u16) -> &AtomicU64 {
+        &self.answers[usize::from(number)][target]
     }
 
     /// Adds an answer in `slot`, unless another thread has just filled it. Returns what it now holds.
     #[cold]
-    fn fill(&self, slot: &AtomicU16, target: usize, answer: PackedKeys) -> u16 {
-        let mut last = self.last_numbers[target].lock().expect("the list has room");
+    fn add(&self, slot: &AtomicU16, target: usize, answer: PackedKeys) -> u16 {
+        let mut last = self.last_numbers[target].lock().expect("no thread panics while it adds");
         if slot.load(Relaxed) == 0 {
             *last += 1;
-            self.get(target, *last).store(answer.0, Relaxed);
+            self.listed(target, *last).store(answer.0, Relaxed);
             slot.store(*last, Release);
         }
         slot.load(Relaxed)

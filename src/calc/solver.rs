@@ -27,7 +27,8 @@ impl Solver {
         Self(search::search(buttons, Vectors::best()))
     }
 
-    /// The answers of `calc --shortest`, as quickly. They come from a table of precomputed proofs.
+    /// The answers of `calc --shortest`. They come from a table of precomputed proofs, so this is
+    /// about as quick as [`new`](Self::new).
     ///
     /// ```
     /// use tristream::calc::{Solver, Target};

@@ -29,7 +29,7 @@ pub(super) fn write_line(keys: &[Key], output: &mut Output) {
     output.commit(len);
 }
 
-/// Spells a complete answer a nibble at a time, and returns the length of its line.
+/// Spells an answer that fits in a word a nibble at a time, and returns the length of its line.
 #[inline(always)]
 pub(super) fn spell_by_table(answer: PackedKeys, room: &mut LineRoom) -> usize {
     if answer == PackedKeys::EMPTY {

@@ -26,7 +26,7 @@ pub(super) struct Options {
     #[arg(short = 'e', value_name = "CASE", help_heading = "Input", allow_hyphen_values = true)]
     #[arg(value_parser = one_case, conflicts_with_all = ["files", "shard", "output_dir"])]
     cases: Vec<String>,
-    /// Read one case to a line
+    /// Read cases of one line each, such as "2s 42", with no count
     #[arg(long, help_heading = "Input")]
     lines: bool,
     /// Answer only the K-th of N parts of one file; the N outputs, joined, are the whole output
@@ -104,7 +104,8 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
         .lines(options.lines || !cases.is_empty())
         .with_input(options.with_input);
     let files = if cases.is_empty() { &files[..] } else { &[] };
-    // Any other run has stopped reading by the time it writes a message.
+    // Such a run writes messages while it reads, so it could read them back. Any other has stopped
+    // reading by then.
     if options.keep_going || options.progress == When::Always {
         files.iter().try_for_each(|path| input::refuse_if_stderr(path))?;
     }

@@ -61,7 +61,7 @@ pub(super) struct Recipe {
     /// Give ancient numbers from A to B digits, both included
     #[arg(long, value_name = "A..B", value_parser = digits, help_heading = "Cases")]
     digits: Option<RangeInclusive<u64>>,
-    /// Put one case on a line
+    /// Write cases of one line each, such as "2s 42", with no count
     #[arg(long, help_heading = "Cases")]
     pub lines: bool,
 }

@@ -32,10 +32,10 @@ use self::failure::{Failure, status_of};
 
 /// Runs the command on the process's arguments.
 pub fn main() -> ExitCode {
-    let command = match Command::try_parse_from(protocol::own_arguments()) {
+    let command = match Command::try_parse_from(args::own_arguments()) {
         Ok(command) => command,
         Err(usage) if usage.use_stderr() => {
-            return protocol::usage_status(Failure::Arguments(usage).report()).into();
+            return args::usage_status(Failure::Arguments(usage).report()).into();
         }
         Err(help) => return status_of(help.print().map_err(output::stdout_failed)).into(),
     };

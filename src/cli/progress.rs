@@ -106,6 +106,7 @@ impl Pace {
         let (done, rate) = (DecimalBytes(bytes), DecimalBytes(speed as u64));
         let Some(total) = total else { return format!("{done}, {rate}/s") };
         let text = format!("{done} of {}, {rate}/s", DecimalBytes(total));
+        // Before a twentieth of the input or ten seconds, an estimate would mostly reflect start-up.
         let is_under_way = bytes < total && (bytes >= total / 20 || elapsed.as_secs() >= 10);
         match Duration::try_from_secs_f64(total.saturating_sub(bytes) as f64 / speed) {
             Ok(left) if is_steady && is_under_way => {

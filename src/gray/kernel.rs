@@ -3,7 +3,7 @@
 use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64};
 
 use super::{Codec, Radix, decode, encode};
-use crate::lines::{Layout, MAX_LINE, Options, for_each_batch};
+use crate::lines::{BATCH, Layout, MAX_LINE, Options, for_each_batch};
 use crate::simd::{BLOCK, Digits, RunFinder, Spelled, binary_digits, low_bits, scalar_prefix_xor};
 use crate::stream::{Output, Position, Text};
 
@@ -13,15 +13,15 @@ const LONGEST_WORD: usize = MAX_LINE - 4 * BLOCK;
 
 /// Converts binary words to binary words.
 ///
-/// The plain algorithm XORs each digit with the plain digit before it in its word. An answer is as
+/// The plain algorithm XORs each digit with the binary digit before it in its word. An answer is as
 /// long as its word, so here the lines are never taken apart. Each block is copied, with those digits
-/// flipped that follow a plain 1.
+/// flipped that follow a binary 1.
 ///
 /// ```text
 /// Gray code          0 1 1 ␊ 1 0 ␊ 1 1
 /// prefix XOR         0 1 0 0 1 1 1 0 1
 /// at the last ␊      0 0 0 0 0 0 1 1 1    what earlier words have left in it
-/// their XOR, plain   0 1 0   1 1   1 0
+/// their XOR, binary  0 1 0   1 1   1 0
 /// ```
 #[inline(always)]
 pub(super) fn flip_digits<S: Simd>(
@@ -33,21 +33,21 @@ pub(super) fn flip_digits<S: Simd>(
     let room = output.room(text.bytes().len() + BLOCK).as_chunks_mut::<BLOCK>().0;
     let mut done = Position::default();
     let mut odd_words = RunFinder::default();
-    // Each is the last bit of such a mask in the block before.
-    let (mut last_parity, mut last_plain, mut last_line_feed) = (0_u64, 0, 1);
+    // Each is carried over from the block before, as the last bit of the mask of that name.
+    let (mut last_parity, mut last_binary, mut last_line_feed) = (0_u64, 0, 1);
     for (index, (block, room)) in text.padded.as_chunks().0.iter().zip(room).enumerate() {
         let block = u8x64::load_array_ref(simd, block);
         let digits = binary_digits(block).to_bitmask();
         let line_feeds = block.simd_eq(b'\n').to_bitmask();
-        let mut plain = block.simd_eq(b'1').to_bitmask();
+        let mut binary = block.simd_eq(b'1').to_bitmask();
         if decodes {
-            let parities = scalar_prefix_xor(simd, plain) ^ last_parity.wrapping_neg();
-            plain = (parities ^ odd_words.after(line_feeds & parities, digits)) & digits;
+            let parities = scalar_prefix_xor(simd, binary) ^ last_parity.wrapping_neg();
+            binary = (parities ^ odd_words.after(line_feeds & parities, digits)) & digits;
             last_parity = parities >> (BLOCK - 1);
         }
-        let flips = mask8x64::from_bitmask(simd, (plain << 1 | last_plain) & digits);
+        let flips = mask8x64::from_bitmask(simd, (binary << 1 | last_binary) & digits);
         flips.select(block ^ 1, block).store_slice(room);
-        last_plain = plain >> (BLOCK - 1);
+        last_binary = binary >> (BLOCK - 1);
 
         let empty_lines = line_feeds & (line_feeds << 1 | last_line_feed);
         let refused = !(digits | line_feeds) | empty_lines;
@@ -82,6 +82,7 @@ pub(super) fn answer_words<S: Simd>(
     let prefix = codec.from.prefix().first_chunk::<2>().filter(|it| text.bytes().starts_with(*it));
     let skip = if prefix.is_some() { 2 } else { 0 };
     let largest = low_bits(codec.most_bits());
+    let mut answers = [0; BATCH];
     for_each_batch(
         simd,
         text,
@@ -89,27 +90,35 @@ pub(super) fn answer_words<S: Simd>(
         text.line_end_len(),
         #[inline(always)]
         |batch| {
+            // Reading and writing are each a long chain of steps. In a loop of its own, the chains
+            // of several words overlap.
+            let mut count = 0;
+            for (answer, &start) in answers.iter_mut().zip(&batch.starts).take(batch.count) {
+                let (word, digits) = (batch.bytes(start, skip), batch.line_len(count, skip));
+                let value = match codec.from {
+                    Radix::Binary => read_binary(simd, word, digits),
+                    Radix::Decimal => read::<S, 10>(simd, word, digits),
+                    Radix::Hexadecimal => read::<S, 16>(simd, word, digits),
+                };
+                let has_prefix = prefix.is_none_or(|prefix| prefix == batch.bytes(start, 0));
+                let Some(value) = value.filter(|&value| has_prefix && value <= largest) else {
+                    break;
+                };
+                *answer = value;
+                count += 1;
+            }
+            for answer in &mut answers[..count] {
+                *answer = if codec.decodes { decode(*answer) } else { encode(*answer) };
+            }
             batch.answer_each(
-                0..batch.count,
+                0..count,
                 skip,
                 options.with_input,
                 output,
                 #[inline(always)]
                 |at, room| {
-                    if prefix.is_some_and(|prefix| prefix != batch.bytes(batch.starts[at], 0)) {
-                        return None;
-                    }
-                    let digits = batch.line_len(at, skip);
-                    let value = read(simd, batch.bytes(batch.starts[at], skip), digits, codec.from);
-                    let value = value.filter(|&value| value <= largest)?;
-                    let answer = if codec.decodes { decode(value) } else { encode(value) };
-                    let len = write(
-                        simd,
-                        answer,
-                        codec.answer_width(digits),
-                        codec.answer_radix(),
-                        room,
-                    )?;
+                    let width = codec.answer_width(batch.line_len(at, skip));
+                    let len = write(simd, answers[at], width, codec.answer_radix(), room)?;
                     room[len] = b'\n';
                     Some(len + 1)
                 },
@@ -118,20 +127,23 @@ pub(super) fn answer_words<S: Simd>(
     )
 }
 
+/// The value of the first `len` bytes, if they are 1 to 64 binary digits.
+#[inline(always)]
+fn read_binary<S: Simd>(simd: S, text: &[u8; BLOCK], len: usize) -> Option<u64> {
+    let digits = binary_digits(u8x64::load_array_ref(simd, text)).to_bitmask();
+    let is_word = (1..=digits.trailing_ones() as usize).contains(&len);
+    is_word.then(|| Digits::read(simd, text).bits.reverse_bits() >> (BLOCK - len))
+}
+
 /// The value of the first `len` bytes, if they are digits and not too many.
 #[inline(always)]
-fn read<S: Simd>(simd: S, text: &[u8; BLOCK], len: usize, radix: Radix) -> Option<u64> {
+fn read<S: Simd, const BASE: u8>(simd: S, text: &[u8; BLOCK], len: usize) -> Option<u64> {
     /// The digits that one vector takes. Any 16 fit in a `u64`.
     const LANES: usize = 16;
 
-    if radix == Radix::Binary {
-        let digits = binary_digits(u8x64::load_array_ref(simd, text)).to_bitmask();
-        let is_word = (1..=digits.trailing_ones() as usize).contains(&len);
-        return is_word.then(|| Digits::read(simd, text).bits.reverse_bits() >> (BLOCK - len));
-    }
-    let base = u64::from(radix.base());
+    let base = u64::from(BASE);
     let bytes = u8x16::from_slice(simd, &text[..LANES]);
-    let is_letter = (bytes - b'a').simd_lt(radix.base() as u8 - 10);
+    let is_letter = (bytes - b'a').simd_lt(BASE - 10);
     let digits = ((bytes - b'0').simd_lt(10) | is_letter).to_bitmask();
     let head_len = len.min(LANES);
     if !(1..=digits.trailing_ones() as usize).contains(&head_len) || len > BLOCK {
@@ -168,7 +180,15 @@ fn write<S: Simd>(
         Radix::Decimal => {
             let mut buffer = itoa::Buffer::new();
             let digits = buffer.format(value).as_bytes();
-            room[..digits.len()].copy_from_slice(digits);
+            // Two copies of a fixed size, which overlap, cost less than a call to `memcpy`.
+            if let (Some(first), Some(last), ..=16) =
+                (digits.first_chunk::<8>(), digits.last_chunk::<8>(), digits.len())
+            {
+                room[..8].copy_from_slice(first);
+                room[digits.len() - 8..][..8].copy_from_slice(last);
+            } else {
+                room[..digits.len()].copy_from_slice(digits);
+            }
             Some(digits.len())
         }
         _ if width > BLOCK => None,

@@ -68,7 +68,7 @@ impl Value {
         for (place, digit) in output.room(len)[..len].iter_mut().rev().enumerate() {
             let bit = place * digit_bits;
             let value = limb(bit / LIMB_BITS) >> (bit % LIMB_BITS) & ((1 << digit_bits) - 1);
-            *digit = b"0123456789abcdef"[value as usize % 16];
+            *digit = b"0123456789abcdef"[value as usize];
         }
         output.commit(len);
     }

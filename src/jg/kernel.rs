@@ -1,4 +1,4 @@
-//! The accelerator for wide vectors, which works on a case in each lane, as [`Columns`].
+//! The kernel for wide vectors, which works on a case in each lane, as [`Columns`].
 //!
 //! It is the algorithm of `lookup.rs` with arithmetic in place of the large tables. Every line is
 //! read both ways into its three fields, and one result is selected. The fields are then spelled both
@@ -197,8 +197,9 @@ impl<S: Simd> Fields<S> {
         put_binary::<S>(self.source, chosen, source);
     }
 
-    /// Returns the instruction or `Error!` padded with line feeds, its length with one of those, and
-    /// whether it is an instruction. The text is built from its end to its start.
+    /// Returns three things for each lane: the text of the instruction or `Error!`, padded with line
+    /// feeds; its length, with one line feed; and whether it is an instruction. The text is built from
+    /// its end to its start.
     #[inline(always)]
     fn text(self) -> (Columns<S>, Column<S>, Mask<S>) {
         let Self { operation, destination, source } = self;
@@ -305,7 +306,7 @@ impl<S: Simd> TextColumns<S> {
         self.prepend(Column::<S>::splat(number.token(), b'R'));
     }
 
-    /// Replaces the lines of `mask`, which have no more than the first `columns` to overwrite.
+    /// Puts `text` in the lanes of `mask`. What they hold so far must lie in the first `columns`.
     #[inline(always)]
     fn replace(&mut self, mask: Mask<S>, text: &[u8], columns: usize) {
         let simd = self.len.token();

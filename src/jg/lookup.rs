@@ -1,4 +1,4 @@
-//! The basic fast path, which answers a case with a few table lookups.
+//! The basic kernel, which answers a case with a few table lookups.
 //!
 //! The plain algorithm finds the word of a case, and looks up its other spelling. The two types come
 //! in random order, so a branch on the type would often be mispredicted. Instead every line is read

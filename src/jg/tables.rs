@@ -55,6 +55,7 @@ impl Decoded {
     /// Whether it is an instruction, and that is the first `len` of these bytes.
     #[inline(always)]
     pub fn is_instruction(&self, bytes: u128, len: usize) -> bool {
+        // The remainder keeps the index in bounds. A `len` that it changes fails the second test.
         let differences = (bytes ^ self.padded()) & LOW_BYTES[len % WORD_LEN];
         (differences == 0) & (len.min(WORD_LEN) == usize::from(self.instruction_len))
     }
@@ -112,7 +113,8 @@ pub(super) fn guess_word(line: &[u8; WORD_LEN], last_two: [u8; 2]) -> Word {
     Word::new(u16::from(operation) << 10 | destination << 5 | source)
 }
 
-/// By word, up to operation 7. That and all higher operations decode to `Error!`.
+/// Indexed by word. It ends with operation 7, whose words are all `Error!`, as those of any higher
+/// operation are.
 static DECODED: [Decoded; 8 << 10] = {
     let mut decoded = [Decoded::ERROR; 8 << 10];
     let mut bits = 0;

@@ -21,7 +21,7 @@ use crate::stream::{Error, Output, Position, Text};
 /// All that a check needs to know of one case or one answer.
 pub(super) type Record = u32;
 
-/// The record of a blank line, which is not written out.
+/// Stands for a blank line in the table. It is left out of the records that are written.
 pub(super) const BLANK: Record = Record::MAX;
 
 /// A text with its line ends, padded with zeros. Every case in the standard spelling fits.
@@ -101,6 +101,7 @@ impl Table<'_> {
                 None if let Some(record) = self.add(bucket, batch.case(index), key, hash) => record,
                 None => break,
             };
+            // So the remainder changes nothing, and only spares a bounds check.
             debug_assert!(written <= index);
             room[written % BATCH] = record.to_ne_bytes();
             written += usize::from(record != BLANK);

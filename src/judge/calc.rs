@@ -11,7 +11,7 @@
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::cache::Record;
-use super::line_judge::{Answer, LineJudge, NEVER_RIGHT};
+use super::line_judge::{Answer, INVALID, LineJudge, NEVER_RIGHT};
 use super::reach::Reachable;
 use super::verdict::{Flaw, WrongAnswer};
 use crate::calc::parse::Cause;
@@ -23,6 +23,7 @@ use crate::stream::Error;
 
 const TARGET_SHIFT: u32 = 15;
 const KEYS_SHIFT: u32 = 25;
+const _: () = assert!(INVALID >> TARGET_SHIFT > Target::MAX as Record && INVALID < NEVER_RIGHT);
 const IMPOSSIBLE: Record = 0;
 
 /// The highest count of keys in a record. No shortest answer has as many.

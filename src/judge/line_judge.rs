@@ -7,7 +7,10 @@ use super::excerpt::Excerpt;
 use super::verdict::WrongAnswer;
 use crate::lines::{BadLine, Layout, Spelling, TwoLineParser};
 
-/// The record of a malformed case, and of the answer `invalid`. It is no record of any judge.
+// No judge makes these two records. Those of `jg` are far smaller, and those of `calc` have a
+// target of at most 1000 from bit 15 up.
+
+/// The record of a malformed case, and of the answer `invalid`.
 pub(super) const INVALID: Record = 1022 << 15;
 
 /// The record of an answer that is right for no case.

@@ -5,9 +5,9 @@
 //! each digit for `ancient`. The calling thread only compares those, and goes back to the text to
 //! describe a wrong answer.
 //!
-//! The judge is a second opinion on the jobs. It shares their plain parsers and models, and the
-//! finding and tidying of lines. It uses none of their tables, kernels or searches, except to count
-//! the fewest keys when those are demanded.
+//! The judge is a second opinion on the jobs. It shares their plain parsers and models, the engine,
+//! and the finding, tidying and batching of lines. It uses none of their tables, kernels or
+//! searches, except to count the fewest keys when those are demanded.
 
 mod ancient;
 mod answer_lines;
@@ -27,7 +27,7 @@ pub(crate) use self::reach::{Reachable, TargetSet};
 pub(crate) use self::sides::Check;
 pub(crate) use self::validate::validate;
 pub use self::verdict::{Flaw, Verdict, WrongAnswer};
-use crate::Job;
+use crate::job::Job;
 use crate::lines::Options;
 use crate::stream::Error;
 

@@ -40,6 +40,7 @@ impl Reachable {
 fn simplify(buttons: Buttons) -> Buttons {
     let bit = |key| 1 << key as u16;
     let (bits, nonzero_digits) = (buttons.index() as u16, bit(Key::Plus) - bit(Key::One));
+    // This is not `Buttons::can_subtract`, so that the judge shares no mistake with the search.
     let can_subtract =
         buttons.works(Key::Minus) | (buttons.works(Key::Plus) & buttons.works(Key::Negate));
     Buttons::from_bits(if can_subtract {
@@ -73,7 +74,7 @@ fn reachable_values(buttons: Buttons) -> Values {
         if value <= Target::MAX / 10 {
             digits.iter().for_each(|digit| add(&mut values, 10 * value + digit));
         }
-        // Appending, squaring and multiplying are all repeated addition, so any sum ends in a digit.
+        // With `+`, every reachable value is a sum of single digits, so adding one at a time finds all.
         if buttons.works(Key::Plus) {
             digits.iter().for_each(|digit| add(&mut values, value + digit));
         }

@@ -65,10 +65,22 @@ impl Check<'_, '_, '_> {
             judge(cases, Side::new(&mut next_answers, count_items), &mut score)
                 .map(ControlFlow::Break)
         };
-        // All is judged in one round, so it is now that the size must say whether workers will pay.
+        // `schedule` starts workers between two rounds of a long run. A check is a single round, so
+        // its size has to decide that beforehand.
         let schedule = if is_small { schedule } else { schedule_with_workers };
         let convert_one = || answer_pipeline.convert_one() || case_pipeline.convert_one();
         let result = schedule(settings, &convert_one, &mut judge_all);
+        let result = result.and_then(|()| {
+            for wrong in &mut score.verdict.wrong_answers {
+                if let Some(line) = &mut wrong.case_line {
+                    *line += case_feed.skipped_lines().map_err(Error::reading)?;
+                }
+                if let Some(line) = &mut wrong.answer_line {
+                    *line += answer_feed.skipped_lines().map_err(Error::reading_answers)?;
+                }
+            }
+            Ok(())
+        });
         answer_feed.close(case_feed.close(result, Error::reading), Error::reading_answers)?;
 
         let Summary { fault_count, faults, .. } = report.stats.summary.clone();

@@ -1,7 +1,7 @@
 //! What a check finds.
 
-use crate::Fault;
 use crate::lines::Quote;
+use crate::stream::Fault;
 
 /// The result of a check.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

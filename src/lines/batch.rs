@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::starts::{Starts, find_starts};
 use crate::simd::{BLOCK, Column, Columns, MOST_LANES, to_columns};
-use crate::stream::{Output, Position, Region, Text};
+use crate::stream::{Output, PaddedRegion, Position, Text};
 
 /// The most cases in a batch.
 pub(crate) const BATCH: usize = 4 * MOST_LANES;
@@ -33,11 +33,12 @@ pub(crate) struct Batch<'a> {
     /// Where in the region each case starts, and so where the one before it ends. Past `count`, it
     /// holds anything.
     pub starts: Starts,
+    /// At most [`BATCH`]. A kernel says `.min(BATCH)` only to spare its loop the bounds checks.
     pub count: usize,
     pub layout: Layout,
     /// The length of each line end: 1 for LF, and 2 for CRLF.
     pub line_end: u8,
-    pub region: &'a Region,
+    pub region: &'a PaddedRegion,
 }
 
 /// Has `kernel` answer the cases of `text` a batch at a time, and returns how far it got.

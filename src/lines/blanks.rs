@@ -14,7 +14,10 @@ pub(crate) fn is_blank(byte: u8) -> bool {
 
 /// `text` without the spaces and tabs around it.
 pub(crate) fn trim(text: &[u8]) -> &[u8] {
-    text.trim_with(|char| char == ' ' || char == '\t')
+    // `bstr` would decode characters, which makes the plain parsers a fifth slower.
+    let start = text.iter().take_while(|&&byte| is_blank(byte)).count();
+    let len = text[start..].iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1);
+    &text[start..][..len]
 }
 
 /// Calls `read` with `text` trimmed, its no-break spaces made plain, and no byte order mark in front.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::case_start::{FilledLines, VISIBLE, last_sure_start};
+use super::case_start::{NonBlankLines, VISIBLE, last_sure_start};
 use super::reader::Parsed;
 use super::{FastPath, Layout, LineJob, LineReader, Options, TwoLineParser};
 use crate::stream::{Chunk, Converter, Output, Position, Text};
@@ -13,12 +13,12 @@ pub(crate) struct ByLine<'a, J> {
     options: Options,
 }
 
-/// What spares `advance` from parsing a whole chunk.
+/// What a thread finds out about a chunk on its own, so that `advance` need only parse its last case.
 pub(crate) enum Survey {
     /// A case starts here, whatever came before the chunk.
     Start(Position),
     /// Only counting lines shows where a case starts.
-    Count(FilledLines),
+    Count(NonBlankLines),
 }
 
 impl<'a, J: LineJob> ByLine<'a, J> {
@@ -29,6 +29,7 @@ impl<'a, J: LineJob> ByLine<'a, J> {
         Self { job, options }
     }
 
+    /// Whether a case's first line can only be told from its second by counting the lines before.
     fn must_count_lines(&self) -> bool {
         self.options.layout == Layout::TwoLines && !J::TwoLines::RESYNCHRONIZES
     }
@@ -82,12 +83,13 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
     }
 
     fn usual_initials(&self) -> Option<RangeInclusive<u8>> {
+        // If every line starts with one of these, none is blank, and counting line feeds is enough.
         self.must_count_lines().then_some(VISIBLE)
     }
 
     fn survey(&self, chunk: &Chunk) -> Option<Survey> {
         if self.must_count_lines() {
-            FilledLines::of(chunk).map(Survey::Count)
+            NonBlankLines::of(chunk).map(Survey::Count)
         } else {
             self.last_sure_start(chunk).map(Survey::Start)
         }
@@ -97,12 +99,12 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
         let start = match survey {
             None => return reader.read_chunk(chunk, Position::default()).for_each(drop),
             Some(Survey::Start(start)) => start,
-            Some(Survey::Count(filled)) => {
+            Some(Survey::Count(lines)) => {
                 // The count leaves out the first line, which may have begun in an earlier chunk.
                 if let Some((number, line)) = chunk.next_line(&mut Position::default()) {
                     reader.read_line(number, line);
                 }
-                filled.last_start(chunk, reader.is_between_cases())
+                lines.last_start(chunk, reader.is_between_cases())
             }
         };
         *reader = self.read_from(chunk, start);
@@ -130,8 +132,9 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
     }
 
     fn resume(&self, _first: &Chunk, before: &Chunk) -> Option<Self::State> {
-        // Where lines take strict turns, a fault can put a first line in second place. That does not
-        // matter to a run that stops there, since an earlier shard then has the last word.
+        // Where lines take strict turns, a fault can put a first line in second place, and only
+        // reading from the start shows that. A run that stops at faults need not know: the shard with
+        // that fault fails, and the later ones do not count.
         if self.must_count_lines() && self.options.keep_going {
             return None;
         }

@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::count_filled_lines;
+use super::count_non_blank_lines;
 use super::reader::with_clean_line;
 use crate::stream::{Chunk, Position};
 
@@ -14,33 +14,33 @@ pub(super) const VISIBLE: RangeInclusive<u8> = b'!'..=b'~';
 
 /// Where a new parser can start and still be in the right state at the end of the chunk.
 ///
-/// That is the last line that passes `is_first_line` and has another filled line after it. The
+/// That is the last line that passes `is_first_line` and has another non-blank line after it. The
 /// state right after a first line can depend on the fault that it revealed in the case before.
-/// One filled line later it no longer does.
+/// One non-blank line later it no longer does.
 pub(super) fn last_sure_start(chunk: &Chunk, is_first_line: fn(&[u8]) -> bool) -> Option<Position> {
     let starts_case = |line| with_clean_line(line, |line| line.is_ok_and(is_first_line));
-    let mut candidates = filled_lines_backward(chunk).skip(1);
+    let mut candidates = non_blank_lines_backward(chunk).skip(1);
     candidates.find(|(_, line)| starts_case(line)).map(|(start, _)| start)
 }
 
 /// The lines that lie wholly inside a chunk and are not blank. Where those take strict turns as the
 /// first and second line of a case, their number shows which the last one is.
 #[derive(Clone, Copy)]
-pub(crate) struct FilledLines {
+pub(crate) struct NonBlankLines {
     count: usize,
     last: Position,
 }
 
-impl FilledLines {
+impl NonBlankLines {
     /// `None` if there are none.
     pub(super) fn of(chunk: &Chunk) -> Option<Self> {
-        let mut lines = filled_lines_backward(chunk);
+        let mut lines = non_blank_lines_backward(chunk);
         let (last, _) = lines.next()?;
         let count = if chunk.has_usual_initials() {
             // No line is blank, and the chunk's first is not among the inner ones.
             last.lines
         } else {
-            count_filled_lines(chunk, u8::MIN..=u8::MAX).unwrap_or_else(|| 1 + lines.count())
+            count_non_blank_lines(chunk, u8::MIN..=u8::MAX).unwrap_or_else(|| 1 + lines.count())
         };
         Some(Self { count, last })
     }
@@ -52,7 +52,7 @@ impl FilledLines {
     }
 }
 
-fn filled_lines_backward(chunk: &Chunk) -> impl Iterator<Item = (Position, &[u8])> {
-    let is_filled = |line: &[u8]| with_clean_line(line, |line| line != Ok(&[]));
-    chunk.inner_lines_backward().filter(move |(_, line)| is_filled(line))
+fn non_blank_lines_backward(chunk: &Chunk) -> impl Iterator<Item = (Position, &[u8])> {
+    let is_non_blank = |line: &[u8]| with_clean_line(line, |line| line != Ok(&[]));
+    chunk.inner_lines_backward().filter(move |(_, line)| is_non_blank(line))
 }

@@ -28,7 +28,7 @@ pub(crate) use fast_path::FastPath;
 pub(crate) use job::{LineJob, OneLineOnly, Options, TwoLineParser};
 pub(crate) use quote::Quote;
 pub(crate) use reader::{BadLine, LineReader, MAX_LINE};
-pub(crate) use spacing::{Spacing, count_filled_lines};
+pub(crate) use spacing::{Spacing, count_non_blank_lines};
 pub(crate) use tidy::{Gaps, LetterCase, Spelling};
 
 /// The end of a message about a two-line case, where the line would be a whole case by itself.

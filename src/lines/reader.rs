@@ -127,7 +127,7 @@ impl<J: LineJob> fmt::Debug for LineReader<'_, J> {
 /// Calls `read` with a line that has no CRs, only plain blanks, and none of those around it.
 pub(super) fn with_clean_line<T>(line: &[u8], read: impl FnOnce(Result<&[u8], BadLine>) -> T) -> T {
     let line = &line[..line.len().min(KEPT)];
-    let text = line.trim_end_with(|char| char == '\r');
+    let text = &line[..line.iter().rposition(|&byte| byte != b'\r').map_or(0, |last| last + 1)];
     if text.contains(&b'\r') {
         read(Err(BadLine::LoneCr))
     } else if text.len() > MAX_LINE || line.len() == KEPT {

@@ -57,7 +57,7 @@ impl<S: Simd> Spacing<S> {
 ///
 /// It gives up if a line is irregular, has a whole block of blanks and so may be too long, or has a
 /// first visible byte whose lower case is not among `initials`.
-pub(crate) fn count_filled_lines(chunk: &Chunk, initials: RangeInclusive<u8>) -> Option<usize> {
+pub(crate) fn count_non_blank_lines(chunk: &Chunk, initials: RangeInclusive<u8>) -> Option<usize> {
     const LOWER_CASE_BIT: u8 = b'a' ^ b'A';
 
     let mut start = Position::default();

@@ -21,7 +21,7 @@ use fearless_simd::{f32x8, prelude::*, u8x32, u8x64, u16x16, u16x32, u32x8};
 
 use super::BATCH;
 use crate::simd::BLOCK;
-use crate::stream::{REGION, Region};
+use crate::stream::{PaddedRegion, REGION};
 
 /// The lanes of a vector, the bytes of text that one lane covers, and those that all cover.
 const LANES: usize = 8;
@@ -51,7 +51,7 @@ struct LineEnds {
 #[inline(always)]
 pub(super) fn find_starts<S: Simd, const LINES: usize, const CRLF: bool>(
     simd: S,
-    region: &Region,
+    region: &PaddedRegion,
     len: usize,
     starts: &mut Starts,
 ) -> usize {
@@ -89,7 +89,7 @@ pub(super) fn find_starts<S: Simd, const LINES: usize, const CRLF: bool>(
             let (lanes, _) = found.as_flattened().as_chunks::<STARTS_PER_LANE>();
             for (lane, &lines_before) in lanes.iter().zip(&group.lines_before) {
                 let cases_before = lines_before as usize / LINES;
-                // So the remainder changes nothing, and only spares a bounds check.
+                // The remainder below changes nothing, and only spares a bounds check.
                 debug_assert!(cases_before < MOST_CASES);
                 starts[1 + cases_before % MOST_CASES..][..STARTS_PER_LANE].copy_from_slice(lane);
             }
@@ -106,7 +106,7 @@ pub(super) fn find_starts<S: Simd, const LINES: usize, const CRLF: bool>(
 #[inline(always)]
 fn find_starts_by_compress<S: Simd, const LINES: usize, const CRLF: bool>(
     simd: S,
-    region: &Region,
+    region: &PaddedRegion,
     len: usize,
     starts: &mut Starts,
 ) -> usize {

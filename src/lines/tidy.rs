@@ -1,7 +1,8 @@
 //! Rewrites lines in the standard spelling, so that a kernel can take them.
 //!
-//! The plain algorithm folds the letter case, drops blank lines, and drops each run of blanks unless
-//! that could change what the line means. Such a run, a gap, becomes one space.
+//! The plain algorithm folds the letter case, drops blank lines and a register's leading zeros, and
+//! drops each run of blanks unless that could change what the line means. Such a run, a gap, becomes
+//! one space.
 //!
 //! ```text
 //! raw      ·1␍␊␊add··r01,·r2·␊
@@ -19,7 +20,7 @@ use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use super::Spacing;
 use crate::simd::{BLOCK, RunFinder, compress, low_bits, prefix_xor};
-use crate::stream::{PAD, PADDED, PADDING, Position, Text};
+use crate::stream::{PAD, PAD_LEN, PADDING, Position, Text, last_line_start};
 
 /// The most text to write at once, so that it stays in the first-level cache.
 const CAPACITY: usize = 12 << 10;
@@ -71,10 +72,9 @@ pub(super) fn tidy<'a>(
     let (written, read) = dispatch!(raw.vectors.0, simd => {
         tidy_blocks(simd, raw, spelling, most_lines, scratch)
     });
-    let whole_lines = |text| memchr::memrchr(b'\n', text).map_or(0, |last| last + 1);
-    let len = whole_lines(&scratch[..written]);
-    let raw_end = Position { bytes: whole_lines(&raw.padded[..read.bytes]), lines: read.lines };
-    scratch[len..][..PADDED].fill(PAD);
+    let len = last_line_start(&scratch[..written]);
+    let raw_end = Position { bytes: last_line_start(&raw.padded[..read.bytes]), lines: read.lines };
+    scratch[len..][..PAD_LEN].fill(PAD);
     (Text { padded: &scratch[..len + PADDING], vectors: raw.vectors }, raw_end)
 }
 
@@ -120,6 +120,7 @@ fn usable_len<S: Simd>(raw: Spacing<S>, block: &TidyBlock<S>, lines_left: usize)
     if (block.line_ends.count_ones() as usize) < lines_left {
         return regular_len;
     }
+    // Each step clears the lowest bit, until that is the end of the last line wanted.
     let from_last_wanted = (1..lines_left).fold(block.line_ends, |ends, _| ends & (ends - 1));
     regular_len.min(from_last_wanted.trailing_zeros() as usize + 1)
 }
@@ -179,13 +180,13 @@ impl Rules {
         // Letters and digits lie from `0` up, and the punctuation of every job lies below.
         let next = raw.next.cast_signed();
         let precedes_word = next.simd_ge(b'0' as i8);
-        let (left, precedes_right) = match self.spelling.gaps {
+        let (may_open_gap, may_close_gap) = match self.spelling.gaps {
             Gaps::All => (raw.visible(), next.simd_gt(b' ' as i8)),
             Gaps::BeforeDigits => (raw.visible(), precedes_word & next.simd_le(b'9' as i8)),
             _ => (raw.bytes.cast_signed().simd_ge(b'0' as i8).to_bitmask(), precedes_word),
         };
-        let follows_left = self.blanks_after_words.after(left, raw.blanks) & raw.blanks;
-        let gaps = follows_left & precedes_right.to_bitmask();
+        let after_opening = self.blanks_after_words.after(may_open_gap, raw.blanks) & raw.blanks;
+        let gaps = after_opening & may_close_gap.to_bitmask();
         if self.spelling.gaps != Gaps::BetweenWordsOfSecondLines {
             return gaps;
         }

@@ -17,8 +17,9 @@ pub(crate) fn prefix_xor(mut bits: u64) -> u64 {
     bits
 }
 
-/// [`prefix_xor`] for a loop that the compiler cannot spread over a vector. Multiplying by all ones
-/// without carries gives the same result in one instruction, where the CPU has it.
+/// [`prefix_xor`] of one word at a time, for a loop that the compiler cannot vectorize.
+/// Multiplying by all ones without carries gives the same result in one instruction, where the CPU
+/// has it.
 #[inline(always)]
 pub(crate) fn scalar_prefix_xor<S: Simd>(_simd: S, bits: u64) -> u64 {
     #[cfg(target_arch = "x86_64")]
@@ -85,7 +86,7 @@ static IS_PEXT_MICROCODED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(
 #[derive(Default)]
 pub(crate) struct RunFinder {
     /// Whether the last block ended in a marker, or in the run after one.
-    pub carry: bool,
+    carry: bool,
 }
 
 impl RunFinder {

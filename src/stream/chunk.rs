@@ -11,7 +11,7 @@ use crate::simd::{BLOCK, Vectors};
 pub(crate) const REGION: usize = 4096;
 
 /// The text from the start of a region on. It is long enough that no `u16` offset needs a bounds check.
-pub(crate) type Region = [u8; PADDING];
+pub(crate) type PaddedRegion = [u8; PADDING];
 
 /// Readable bytes after a text, so that a kernel needs no tail loop: any `u16` offset, and the few
 /// blocks that a kernel reads from there. Few are ever touched.
@@ -19,7 +19,7 @@ pub(crate) const PADDING: usize = (1 << u16::BITS) + 8 * BLOCK;
 
 /// How many of those are [`PAD`]: the four blocks of a step in finding line ends, and one more.
 /// The others hold anything.
-pub(crate) const PADDED: usize = 5 * BLOCK;
+pub(crate) const PAD_LEN: usize = 5 * BLOCK;
 
 /// No format has this byte, so a kernel stops at the end of the text without checking for it.
 pub(crate) const PAD: u8 = u8::MAX;
@@ -54,7 +54,7 @@ impl<'a> Text<'a> {
     }
 
     #[inline(always)]
-    pub fn region(self, offset: usize) -> &'a Region {
+    pub fn region(self, offset: usize) -> &'a PaddedRegion {
         self.padded[offset..].first_chunk().expect("the text is padded")
     }
 
@@ -99,7 +99,7 @@ impl Chunk {
         }
     }
 
-    /// `len` bytes for the caller to fill. Unless they are more than before, they stay as they are.
+    /// `len` bytes for the caller to fill. They keep their contents, unless the buffer has to grow.
     pub(super) fn room(&mut self, len: usize) -> &mut [u8] {
         // A block more leaves room to align the text, and for the last chunk's line feed.
         if self.buffer.len() < BLOCK + len + PADDING {
@@ -123,7 +123,7 @@ impl Chunk {
 
     /// Pads the text and counts its lines.
     pub(super) fn seal(&mut self, initials: Option<RangeInclusive<u8>>) {
-        self.buffer[self.begin + self.len..][..PADDED].fill(PAD);
+        self.buffer[self.begin + self.len..][..PAD_LEN].fill(PAD);
         let bytes = last_line_start(self.text());
         let inner = &self.text()[..bytes];
         let (lines, is_usual) = dispatch!(self.vectors.0, simd => match initials {
@@ -205,7 +205,8 @@ impl Chunk {
     }
 }
 
-fn last_line_start(text: &[u8]) -> usize {
+/// Where the text after the last line feed starts, which is also the length of the whole lines.
+pub(crate) fn last_line_start(text: &[u8]) -> usize {
     memrchr(b'\n', text).map_or(0, |at| at + 1)
 }
 

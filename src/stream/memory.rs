@@ -1,4 +1,4 @@
-//! The one place that knows of a limit on address space, such as `ulimit -v` sets.
+//! Keeps a run within a limit on address space, such as `ulimit -v` sets.
 //!
 //! An allocation that fails aborts the process. So under a limit, a large one is first tried in a
 //! way that can fail, with some more for the small ones that will follow.
@@ -16,11 +16,12 @@ const PER_WORKER: u64 = 80 << 20;
 /// What a run can need besides its workers, with room to spare. Most is for the calculator.
 const KEPT_FREE: u64 = 400 << 20;
 
-pub(crate) fn has_headroom() -> io::Result<()> {
-    has_room_for(0)
+pub(super) fn check_headroom() -> io::Result<()> {
+    check_room_for(0)
 }
 
-pub(crate) fn has_room_for(bytes: usize) -> io::Result<()> {
+/// Fails if a limit on address space leaves no room for `bytes` and the headroom.
+pub(crate) fn check_room_for(bytes: usize) -> io::Result<()> {
     if platform::address_space().is_none() {
         return Ok(());
     }
@@ -34,7 +35,7 @@ pub(crate) fn has_room_for(bytes: usize) -> io::Result<()> {
 pub(super) fn try_reserve(buffer: &mut Vec<u8>, more: usize) -> io::Result<()> {
     let capacity = buffer.capacity();
     buffer.try_reserve(more)?;
-    if buffer.capacity() > capacity { has_headroom() } else { Ok(()) }
+    if buffer.capacity() > capacity { check_headroom() } else { Ok(()) }
 }
 
 /// As [`Vec::resize`] with zeros, but an error in place of an abort.

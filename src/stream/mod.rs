@@ -8,7 +8,7 @@
 //!          written │ chunk 7 │ chunk 8 │ chunk 9 │ chunk 10│ unread
 //!                  └──── window: the chunks in flight ─────┘
 //!                           ╱           ╲
-//! chunk    256 KiB of text, cut at any byte, on one thread
+//! chunk    usually 256 KiB, on one thread; it is cut at any byte, so its head and tail are parts of lines
 //!          ├──────┬────────┬────────┬────────┬─────┼ padding ┤
 //!          │ head │ region │ region │ region │ tail│
 //!                         ╱          ╲
@@ -48,10 +48,12 @@ use std::ops::RangeInclusive;
 
 #[cfg(feature = "archive")]
 pub use archive::{ArchiveWriter, Compression, LevelError};
-pub(crate) use chunk::{Chunk, PAD, PADDED, PADDING, Position, REGION, Region, Text};
+pub(crate) use chunk::{
+    Chunk, PAD, PAD_LEN, PADDING, PaddedRegion, Position, REGION, Text, last_line_start,
+};
 pub use error::{Error, Fault};
 pub use input::Input;
-pub(crate) use memory::{has_headroom, has_room_for};
+pub(crate) use memory::check_room_for;
 pub(crate) use ordered::{Turn, map_in_order};
 pub(crate) use output::Output;
 pub use pipe::Pipe;

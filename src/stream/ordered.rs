@@ -5,11 +5,8 @@
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
-use super::window::{Claim, Window};
+use super::window::{CHUNKS_PER_THREAD, Claim, Window};
 use super::{Settings, schedule};
-
-/// One to work on while another thread is held up for a moment.
-const TASKS_PER_THREAD: usize = 2;
 
 /// A task's one chance to use the state that is handed from each task to the next.
 pub(crate) struct Turn<'a, Task, Product, State>(&'a Claim<'a, Task, Product, State>);
@@ -51,7 +48,7 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
     let mut outcome = ControlFlow::Continue(());
     let result = schedule(settings, &work_on_one, &mut |workers| {
         let (in_flight, _) = window.load();
-        let room = (workers.threads * TASKS_PER_THREAD).saturating_sub(in_flight);
+        let room = (workers.threads * CHUNKS_PER_THREAD).saturating_sub(in_flight);
         for task in tasks.by_ref().take(room) {
             window.push(task);
             (workers.spawn_worker)();

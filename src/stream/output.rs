@@ -111,7 +111,7 @@ impl Output {
     }
 
     /// Records a malformed case, and puts `invalid` in place of what was written of its answer.
-    /// `with_input`, the column of the case stays empty.
+    /// If `with_input` is set, a tab comes first, which leaves the column of the case empty.
     pub fn reject(&mut self, line: u64, cause: impl Display, with_input: bool) {
         match memchr::memrchr(b'\n', self.bytes()) {
             Some(line_feed) => self.len = line_feed + 1,

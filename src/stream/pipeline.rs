@@ -9,15 +9,12 @@ use std::sync::{Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 
 use super::input::Origin;
+use super::memory::check_headroom;
 use super::random_access::RandomAccess;
 use super::reader::Stream;
 use super::shard::Part;
-use super::window::Window;
-use super::{Chunk, Converter, Error, Fault, Input, Settings, Workers, has_headroom};
-
-/// A thread has a second chunk to work on while another thread is held up for a moment. More
-/// measure no faster.
-const CHUNKS_PER_THREAD: usize = 2;
+use super::window::{CHUNKS_PER_THREAD, Window};
+use super::{Chunk, Converter, Error, Fault, Input, Settings, Workers};
 
 /// Chunks start short, since a small input is over before large buffers have repaid their page
 /// faults. They stay short if every fault is described, which can take fifty times their bytes.
@@ -79,7 +76,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         settings: &'a Settings,
         described: usize,
     ) -> io::Result<(Self, Feed<'a, 'i>)> {
-        has_headroom()?;
+        check_headroom()?;
         let mut baton = (converter.start(), 1);
         let source = match &mut input.origin {
             Origin::Medium(medium, shard) => {
@@ -107,21 +104,22 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         }
         self.recycle(used);
         loop {
-            let has_pushed = self.push(feed, workers);
+            let has_read_stream = self.push(feed, workers);
             if let Some(slot) = self.window.pop() {
                 return feed.complete(slot?).map(Some);
             }
             if self.window.load().0 == 0 {
                 return Ok(None);
             }
-            if !has_pushed && !(workers.convert_one)() {
+            if !has_read_stream && !(workers.convert_one)() {
                 // The pool's scope raises the panic itself, so nobody sees this error.
                 self.window.wait_for_oldest().ok_or_else(|| io::Error::other("a task panicked"))?;
             }
         }
     }
 
-    /// Fills the window from a file, or reads a stream once. Returns whether to do so again soon.
+    /// Fills the window from a file, or reads a stream once. Returns whether it read a stream, which
+    /// may have more at once.
     fn push(&self, feed: &mut Feed<'a, '_>, workers: &Workers) -> bool {
         let (in_flight, unclaimed) = self.window.load();
         for _ in in_flight..workers.threads * CHUNKS_PER_THREAD {
@@ -224,7 +222,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             spares[at].owner = owner;
             return Ok(spares.remove(at));
         }
-        has_headroom()?;
+        check_headroom()?;
         let (chunk, before) = (Chunk::new(self.settings.vectors), self.converter.start());
         Ok(Box::new(Slot { chunk, product: C::Product::default(), before, owner }))
     }
@@ -235,13 +233,19 @@ impl<'a, C: Converter> Pipeline<'a, C> {
 }
 
 impl Feed<'_, '_> {
+    /// What to add to a chunk's line numbers, since a shard does not read all that comes before it.
+    pub fn skipped_lines(&mut self) -> io::Result<u64> {
+        match &mut self.source {
+            Source::RandomAccess(part) => part.skipped_lines(),
+            Source::Stream(_) => Ok(0),
+        }
+    }
+
     /// Gives a chunk's faults their lines in the whole file.
     fn complete<C: Converter>(&mut self, mut slot: Box<Slot<C>>) -> Done<C> {
         let output = slot.product.as_mut();
-        if let Source::RandomAccess(part) = &mut self.source {
-            for fault in &mut output.faults {
-                fault.line += part.skipped_lines()?;
-            }
+        for fault in &mut output.faults {
+            fault.line += self.skipped_lines()?;
         }
         if output.lacks_memory { Err(io::ErrorKind::OutOfMemory.into()) } else { Ok(slot) }
     }

@@ -4,7 +4,8 @@
 //!    bounded, so a slow writer slows the run and takes no more memory.
 //! 2. Any thread may claim a chunk, but always the oldest that is unclaimed. It then does nothing
 //!    else until that chunk is finished: no rayon call, no stream, no callback.
-//! 3. A claimed chunk takes one turn at the baton, after all older chunks have had theirs.
+//! 3. A claimed chunk takes one turn at the baton, after all older chunks have had theirs. The
+//!    baton is the small state that passes from chunk to chunk, such as the line number.
 //! 4. The calling thread sleeps only when no chunk is unclaimed, and then until the oldest is
 //!    finished. It waits for input only when the window is empty.
 //! 5. A claim that is dropped unfinished, as by a panic, closes the window and wakes everyone.
@@ -21,6 +22,10 @@ use std::collections::VecDeque;
 use std::sync::PoisonError;
 
 use super::sync::{AtomicU64, Condvar, Mutex, MutexGuard, Ordering, spin_briefly_until};
+
+/// The bound of rule 1. A thread has a second chunk to work on while another thread is held up for
+/// a moment. More measure no faster.
+pub(super) const CHUNKS_PER_THREAD: usize = 2;
 
 /// Chunks go in as `Todo` and come out as `Done`. The `Baton` is what each hands to the next.
 pub(super) struct Window<Todo, Done, Baton> {

@@ -8,7 +8,7 @@ use super::comparison::{Knobs, Trickle, Variant};
 use super::inputs::{check, damage, damaged_input, edits, knobs, respelled_input, with_variant};
 use super::plain;
 use super::plain_judge::{self, Ruling};
-use crate::{Error, Fault, Input, Job, Verdict};
+use crate::{Error, Fault, Input, Job, Runner, Shard, Verdict};
 
 const PLAINLY: Knobs = Knobs { chunk_len: 1 << 20, threads: 1, level: 0 };
 
@@ -159,4 +159,24 @@ fn a_wrong_answer_that_is_wrapped_or_shares_its_line_counts_once() {
         let found = verdict(variant, false, cases.as_bytes(), answers.as_bytes(), PLAINLY).unwrap();
         assert_eq!((found.wrong, found.wrong_answers[0].case), (1, 3), "{answers}");
     }
+}
+
+#[test]
+fn a_stray_letter_before_a_malformed_case_costs_one_answer() {
+    let variant = Variant { keep_going: true, ..Variant::of(Job::Ancient) };
+    for malformed in ["x", "b 2", "b 12", "a"] {
+        let (cases, answers) = (format!("b 1\n{malformed}\nb 1\n"), b"a 1 a\ninvalid\na 1\n");
+        let found = verdict(variant, false, cases.as_bytes(), answers, PLAINLY).unwrap();
+        assert_eq!((found.wrong, found.wrong_answers[0].case), (1, 1), "{malformed}");
+    }
+}
+
+#[test]
+fn a_wrong_answer_to_a_shard_has_its_lines_in_the_whole() {
+    let cases = "b 1\n".repeat(100_000);
+    let answers = "a 1\n".repeat(99_999) + "a 0\n";
+    let [cases, answers] =
+        [&cases, &answers].map(|text| Input::bytes(text).shard(Shard::new(2, 2).unwrap()).unwrap());
+    let wrong = &Runner::new(Job::Ancient).check(cases, answers).unwrap().wrong_answers[0];
+    assert_eq!((wrong.case_line, wrong.answer_line), (Some(100_000), Some(100_000)));
 }

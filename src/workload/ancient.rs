@@ -11,7 +11,7 @@ use super::pieces::PieceWriter;
 use super::random::Random;
 
 /// The bytes of a case besides its digits: a letter, a space and a line feed.
-const FRAME: u64 = 3;
+const CASE_OVERHEAD: u64 = 3;
 
 /// The most lengths in a deck, which bounds its memory.
 const MOST_CARDS: u64 = 1 << 20;
@@ -26,7 +26,8 @@ const DIGITS_PER_DRAW: u64 = 64;
 ///
 /// The count comes first, so it must be known before the cases are. Lengths are therefore dealt
 /// from a deck that holds each length once, and is shuffled again when it runs out. Every whole deck
-/// gives the same number of bytes, so only the last one, which is shuffled ahead, has to be looked at.
+/// gives the same number of bytes. So only the last deck, which is used in part, has to be shuffled
+/// in advance to count the cases.
 pub(super) fn random(
     out: &mut PieceWriter,
     mut random: Random,
@@ -36,13 +37,13 @@ pub(super) fn random(
     let cards = MOST_CARDS.min(span + 1);
     let mut deck: Vec<u64> =
         (0..cards).map(|card| shortest + card * span / (cards - 1).max(1)).collect();
-    let deck_bytes: u64 = deck.iter().map(|len| len + FRAME).sum();
+    let deck_bytes: u64 = deck.iter().map(|len| len + CASE_OVERHEAD).sum();
     let mut last_deck = deck.clone();
     random.shuffle(&mut last_deck);
     let (whole_decks, last_cases) = match out.amount {
         Amount::Cases(cases) => (cases / cards, (cases % cards) as usize),
         Amount::Bytes(bytes) => {
-            let sizes = last_deck.iter().map(|len| len + FRAME);
+            let sizes = last_deck.iter().map(|len| len + CASE_OVERHEAD);
             (bytes / deck_bytes, cases_to_reach(bytes % deck_bytes, sizes))
         }
     };
@@ -203,7 +204,7 @@ fn cut_into_tasks(
                 rest = Some(CasePart { is_first: false, random_digits, is_last: true });
                 part = CasePart { random_digits: fitting, is_last: false, ..part };
             }
-            room = room.saturating_sub(FRAME + 1 + part.random_digits);
+            room = room.saturating_sub(CASE_OVERHEAD + 1 + part.random_digits);
             parts.push(part);
         }
         let draws = parts.iter().map(|part| part.draws()).sum();

@@ -121,15 +121,15 @@ fn write_list(
     filter: CaseFilter,
     cases: impl Iterator<Item = (Buttons, Target)>,
 ) -> io::Result<()> {
-    let spellings = CaseTables::new(out.is_one_line);
+    let tables = CaseTables::new(out.is_one_line);
     let reachable = filter.is_reachable.then(Reachable::default);
     let cases = cases.filter(|&(buttons, target)| {
         reachable.as_ref().is_none_or(|reachable| reachable.contains(buttons, target))
     });
     out.write_list(cases, |cases, text| {
         for same_set in cases.chunk_by(|a, b| a.0 == b.0) {
-            let buttons = spellings.buttons(same_set[0].0.to_string().into_bytes());
-            same_set.iter().for_each(|&(_, target)| spellings.spell(&buttons, target, text));
+            let buttons = tables.buttons(same_set[0].0.to_string().into_bytes());
+            same_set.iter().for_each(|&(_, target)| tables.spell(&buttons, target, text));
         }
     })
 }
@@ -169,7 +169,7 @@ pub(super) fn edges(out: &mut PieceWriter, filter: CaseFilter) -> io::Result<()>
 }
 
 pub(super) fn few(out: &mut PieceWriter, mut random: Random, filter: CaseFilter) -> io::Result<()> {
-    let spellings = CaseTables::new(out.is_one_line);
+    let tables = CaseTables::new(out.is_one_line);
     let (mut sets, mut lines) = (Vec::new(), Vec::new());
     while sets.len() < filter.buttons.map_or(FEW_SETS, |_| 1) {
         let buttons = filter.choose_buttons(&mut random);
@@ -177,7 +177,7 @@ pub(super) fn few(out: &mut PieceWriter, mut random: Random, filter: CaseFilter)
             let mut letters = buttons.to_string().into_bytes();
             random.shuffle(&mut letters);
             sets.push(buttons);
-            lines.push(spellings.buttons(letters));
+            lines.push(tables.buttons(letters));
         }
     }
 
@@ -194,7 +194,7 @@ pub(super) fn few(out: &mut PieceWriter, mut random: Random, filter: CaseFilter)
             },
         );
         return out.write(tasks, |cases, text| {
-            cases.into_iter().for_each(|(line, target)| spellings.spell(line, target, text));
+            cases.into_iter().for_each(|(line, target)| tables.spell(line, target, text));
         });
     }
     // A case takes one draw for its set and one for its target.
@@ -202,7 +202,7 @@ pub(super) fn few(out: &mut PieceWriter, mut random: Random, filter: CaseFilter)
     out.write(tasks, |(count, mut random), text| {
         for _ in 0..count {
             let line = &lines[random.below(lines.len())];
-            spellings.spell(line, any_target(&mut random), text);
+            tables.spell(line, any_target(&mut random), text);
         }
     })
 }
@@ -247,7 +247,7 @@ pub(super) fn many(
     mut random: Random,
     filter: CaseFilter,
 ) -> io::Result<()> {
-    let spellings = CaseTables::new(out.is_one_line);
+    let tables = CaseTables::new(out.is_one_line);
     let mut shuffles = [STANDARD_ORDER; SHUFFLES];
     shuffles.iter_mut().for_each(|shuffle| random.shuffle(&mut shuffle[..SEPARATOR]));
     let chooser = filter.is_reachable.then(|| TargetChooser::new(filter.sets()));
@@ -272,7 +272,7 @@ pub(super) fn many(
         let combined = dispatch!(level, simd => combine_shuffles(simd, &cases, &shuffles));
         let rearrange = |order: Order| combined.map(|at| order[usize::from(at)]);
         if let Some(order) = turn.take(|order| mem::replace(order, rearrange(*order))) {
-            dispatch!(level, simd => spell_shuffled(simd, &cases, order, &shuffles, &spellings, text));
+            dispatch!(level, simd => spell_shuffled(simd, &cases, order, &shuffles, &tables, text));
         }
     })
 }
@@ -293,10 +293,10 @@ fn spell_shuffled<S: Simd>(
     cases: &[ShuffledCase],
     order: Order,
     shuffles: &[Order],
-    spellings: &CaseTables,
+    tables: &CaseTables,
     text: &mut PieceBuffer,
 ) {
-    let letter = |at| BUTTON_LETTERS.get(at).copied().unwrap_or(spellings.separator);
+    let letter = |at| BUTTON_LETTERS.get(at).copied().unwrap_or(tables.separator);
     let letters = u8x16::from_fn(simd, letter);
     let mut order = u8x16::simd_from(simd, order);
     for case in cases {
@@ -306,6 +306,6 @@ fn spell_shuffled<S: Simd>(
         let shuffled = working.swizzle_dyn(order);
         let line = shuffled.compress(shuffled.simd_ne(0));
         text.push_prefix(line.as_array(), bits.count_ones() as usize);
-        text.push(&spellings.targets[case.target.index()]);
+        text.push(&tables.targets[case.target.index()]);
     }
 }

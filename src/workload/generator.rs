@@ -4,24 +4,14 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
-use super::pieces::PieceWriter;
+use super::pieces::{Amount, PieceWriter};
 use super::random::Random;
 use super::{Workload, ancient, calc, jg};
-use crate::Job;
 use crate::calc::Buttons;
+use crate::job::Job;
 use crate::stream::Settings;
 #[cfg(feature = "archive")]
-use crate::{ArchiveWriter, Compression};
-
-/// Where a workload stops, if it has not run out by then.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Amount {
-    /// After the case that reaches this size.
-    Bytes(u64),
-    /// After this many cases.
-    Cases(u64),
-}
+use crate::stream::{ArchiveWriter, Compression};
 
 /// An option does not fit the workload.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -96,7 +86,7 @@ impl Generator {
     ///
     /// Unless the workload is for [`Job::Calc`], with buttons that can reach a target.
     pub fn reachable(self) -> Result<Self, Unsuitable> {
-        Self { calc: calc::CaseFilter { is_reachable: true, ..self.calc }, ..self }.check_limits()
+        Self { calc: calc::CaseFilter { is_reachable: true, ..self.calc }, ..self }.check_filter()
     }
 
     /// Gives every case these buttons.
@@ -107,9 +97,9 @@ impl Generator {
     pub fn buttons(self, buttons: Buttons) -> Result<Self, Unsuitable> {
         let fits = self.workload.job() == Job::Calc && self.workload != Workload::CalcEdges;
         require(fits, "only calc-few, calc-many and calc-all take buttons")?;
-        require(buttons.iter().next().is_some(), "a case needs at least one button")?;
+        require(!buttons.is_empty(), "a case needs at least one button")?;
         Self { calc: calc::CaseFilter { buttons: Some(buttons), ..self.calc }, ..self }
-            .check_limits()
+            .check_filter()
     }
 
     /// Gives the numbers these lengths.
@@ -172,7 +162,7 @@ impl Generator {
         out.writer.flush()
     }
 
-    fn check_limits(self) -> Result<Self, Unsuitable> {
+    fn check_filter(self) -> Result<Self, Unsuitable> {
         require(
             self.workload.job() == Job::Calc,
             "only the calc workloads have reachable targets",

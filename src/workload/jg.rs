@@ -58,19 +58,19 @@ fn word_of(operation: usize, destination: usize, source: usize) -> Word {
 }
 
 pub(super) fn all(out: &mut PieceWriter) -> io::Result<()> {
-    let spellings = CaseTables::new(out.is_one_line);
+    let tables = CaseTables::new(out.is_one_line);
     let cases = (0..=u16::MAX)
         .map(Word::new)
         .flat_map(|word| [(word, false), (word, true)])
         .filter(|&(word, is_encoding)| !is_encoding || word.decode().is_some());
     out.write_list(cases, |cases, text| {
-        cases.iter().for_each(|&(word, is_encoding)| spellings.spell(word, is_encoding, text));
+        cases.iter().for_each(|&(word, is_encoding)| tables.spell(word, is_encoding, text));
     })
 }
 
 /// A case takes one draw.
 pub(super) fn random(out: &mut PieceWriter, mut random: Random) -> io::Result<()> {
-    let spellings = CaseTables::new(out.is_one_line);
+    let tables = CaseTables::new(out.is_one_line);
     let tasks = out.case_counts().map(|count| (count, random.split_off(count as u64)));
     out.write(tasks, |(count, mut random), text| {
         for _ in 0..count {
@@ -82,7 +82,7 @@ pub(super) fn random(out: &mut PieceWriter, mut random: Random) -> io::Result<()
             let is_noise = !is_encoding & (dice.roll(NOISE_ODDS) == 0);
             let noise = Word::new(dice.roll(1 << 16) as u16);
             let word = select(is_noise, noise, word_of(operation, destination, source));
-            spellings.spell(word, is_encoding, text);
+            tables.spell(word, is_encoding, text);
         }
     })
 }

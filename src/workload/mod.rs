@@ -15,8 +15,9 @@ mod random;
 use std::fmt;
 use std::str::FromStr;
 
-pub use self::generator::{Amount, Generator, Unsuitable};
-use crate::Job;
+pub use self::generator::{Generator, Unsuitable};
+pub use self::pieces::Amount;
+use crate::job::Job;
 
 /// A kind of generated input. Its text is its name in `tristream gen`.
 ///

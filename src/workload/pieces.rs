@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::iter;
 use std::ops::ControlFlow;
 
-use super::Amount;
 use super::buffer::PieceBuffer;
 use crate::stream::{Settings, Turn, map_in_order};
 
@@ -16,6 +15,16 @@ const SHORTEST_PIECE: usize = 128;
 
 /// Roughly the length of a `jg` or `calc` case. None is twice as long.
 const CASE_LEN: usize = 16;
+
+/// Where a workload stops, if it has not run out by then.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Amount {
+    /// After the case that reaches this size.
+    Bytes(u64),
+    /// After this many cases.
+    Cases(u64),
+}
 
 pub(super) struct PieceWriter<'a> {
     pub writer: &'a mut dyn Write,

@@ -87,7 +87,12 @@ fn a_wrong_answer_is_named_with_its_case_both_lines_and_the_reason() {
             "'b 000': out:1: the answer goes on after digit 1, its last",
         ),
         ("ancient", "2\nb 1\nb 1\n", "a 1 ok\na 1", "'b 1': out:1: text after the answer: 'ok'"),
-        ("ancient", "1\nb 101\n", "a 0 1 1 1", "'b 101': out:1: the answer has a leading zero"),
+        (
+            "ancient",
+            "1\nb 101\n",
+            "a 0 1 1 1",
+            "'b 101': out:1: expected 1 as digit 1, found a leading zero",
+        ),
         ("ancient", "1\nb 101\n", "b 1 1 1", "'b 101': out:1: expected the letter 'a', found 'b'"),
         ("ancient", "1\nb 101\n", "a 1\n0 1", "'b 101': out:2: expected 1 as digit 2, found '0'"),
         ("ancient", "1\nb 101\n", "a 1 1\n\nb 1", "'b 101': out:1: the answer ends before digit 3"),

@@ -2,8 +2,19 @@
 
 use crate::shell::Shell;
 
-const SUBCOMMANDS: [&str; 9] =
-    ["jg", "calc", "ancient", "gen", "check", "trace", "bench", "completions", "man"];
+const SUBCOMMANDS: [&str; 11] = [
+    "jg",
+    "calc",
+    "ancient",
+    "gray",
+    "gen",
+    "check",
+    "validate",
+    "trace",
+    "bench",
+    "completions",
+    "man",
+];
 
 #[test]
 fn trace_shows_the_screen_after_each_key() {
@@ -43,6 +54,7 @@ fn help_the_manual_and_completions_cover_every_subcommand() {
         assert!(page.contains(&format!("TRISTREAM {}", name.to_uppercase())), "{name}");
         assert!(completions.contains(&format!("tristream,{name})")), "{name}");
     }
+    assert!(page.split_once("TRISTREAM GRAY DECODE").unwrap().1.contains(r"\-\-from"));
 }
 
 #[test]

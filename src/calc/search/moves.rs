@@ -309,7 +309,7 @@ impl<'a> MoveBuilder<'a> {
             (0, _) => NEAR / scale.abs(),
             _ => NEAR.isqrt() + scale.abs(),
         };
-        debug_assert!(keys.is_complete());
+        debug_assert!(keys.fits_in_word());
         let [square, scale, offset] = [square, scale, offset].map(|term| term as i16);
         let scaling = Scaling { square, scale, offset, reach, from, keys };
         self.groups[to as usize].scalings.push(scaling);

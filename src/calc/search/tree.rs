@@ -96,7 +96,7 @@ impl SearchTree {
         let operator = buttons.operators().next();
         let conclusion = PackedKeys::of(operator.as_slice());
         let mut answers = Box::<SetAnswers>::default();
-        let mut are_complete = true;
+        let mut all_fit = true;
         // This has no branch and takes a word of each set at a time, so it compiles to vector code.
         for (start, block) in (0..).step_by(64).zip(answers.packed.chunks_mut(64)) {
             let (pending, unseen) = (self.pending.word_from(start), self.unseen.word_from(start));
@@ -105,12 +105,12 @@ impl SearchTree {
             {
                 let path = select(pending >> bit & 1 == 1, path.then(conclusion), *path);
                 *answer = select(unseen >> bit & 1 == 1, PackedKeys::EMPTY, path);
-                are_complete &= answer.is_complete();
+                all_fit &= answer.fits_in_word();
             }
         }
-        if !are_complete {
+        if !all_fit {
             for target in Target::all() {
-                if !answers.packed[target.index()].is_complete() {
+                if !answers.packed[target.index()].fits_in_word() {
                     let value = target.get().into();
                     let mut keys = self.keys(value);
                     keys.extend(operator.filter(|_| self.pending.contains(value)));
@@ -151,7 +151,7 @@ impl SearchTree {
     /// The whole path to `value`.
     fn keys(&self, value: i32) -> KeyList {
         let path = self.paths[value];
-        if path.is_complete() {
+        if path.fits_in_word() {
             return path.keys().collect();
         }
         let parent = self.links[value].parent.into();

@@ -87,7 +87,12 @@ impl NearSet {
 
     #[inline(always)]
     pub fn count_shared(&self, other: &Self) -> usize {
-        self.0.iter().zip(other.0).map(|(a, b)| (a & b).count_ones() as usize).sum()
+        // `sum` would not be inlined, and so would be compiled without the instruction that counts.
+        let mut count = 0;
+        for at in 0..NEAR_WORDS {
+            count += (self.0[at] & other.0[at]).count_ones() as usize;
+        }
+        count
     }
 
     #[inline(always)]

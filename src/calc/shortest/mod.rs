@@ -16,7 +16,7 @@ pub(super) use self::table::{has_improvements, improve};
 use super::answers::{KeyList, SetAnswers};
 use super::{Buttons, Case, Key, PerSet, Target, search};
 use crate::simd::Vectors;
-use crate::stream::has_room_for;
+use crate::stream::check_room_for;
 
 /// How many calculator states the proofs for one button set may look at, all targets together.
 ///
@@ -133,7 +133,7 @@ impl Provers {
     pub(super) fn prove(&self, Case { buttons, target }: Case) -> Option<(KeyList, bool)> {
         let mut prover = self.provers[buttons].lock().expect("no proof panics");
         if !prover.as_ref().is_some_and(|prover| prover.is_settled(target)) {
-            has_room_for(sweep::most_memory(self.budget.0)).ok()?;
+            check_room_for(sweep::most_memory(self.budget.0)).ok()?;
         }
         let prover = prover.get_or_insert_with(|| Prover::new(buttons, self.budget).into());
         prover.prove(target);

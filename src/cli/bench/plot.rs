@@ -183,7 +183,7 @@ fn decades(values: impl Iterator<Item = f64> + Clone) -> Range<f64> {
     let exponents = values.map(|value| value.max(1e-9).log10());
     let lowest = exponents.clone().reduce(f64::min).unwrap_or(0.0);
     let highest = exponents.reduce(f64::max).unwrap_or(0.0);
-    // A size is a case over the one asked for, which must not add a decade.
+    // An input of "1M" ends a few bytes past that size, which must not add a decade to the axis.
     let first = lowest.floor();
     let last = (highest - PADDING / 2.0).ceil().max(first + 1.0);
     10_f64.powf(first - PADDING)..10_f64.powf(last + PADDING)

@@ -42,7 +42,7 @@ impl Measurement {
         [("read".into(), &self.read)].into_iter().chain(scaling)
     }
 
-    /// The times of each command that has any. With no commands, the job on all threads stands in.
+    /// The times of each command, or `None` if it failed. With no commands, the job on all threads stands in.
     fn command_times(&self) -> Vec<(&str, Option<Figure>)> {
         if self.commands.is_empty() {
             return vec![(&self.our_name, Some(self.all_threads.clone()))];

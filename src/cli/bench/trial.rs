@@ -20,15 +20,17 @@ use std::{env, thread};
 use tristream::{Input, Runner};
 
 use super::timer::Sample;
+use super::units;
 use crate::cli::{check, platform};
 
 /// The variable that gives a solution the path of this program.
 pub(super) const PROGRAM_VARIABLE: &str = "TRISTREAM_PROGRAM";
 
 /// A solution is stopped when it has written this much for each byte of cases, and [`SPARE_OUTPUT`]
-/// more. That is far beyond any right answers, and keeps a runaway from filling the disk.
+/// more. That keeps a runaway from filling the disk, and leaves room for 50,000 `calc` answers that
+/// count up to their targets one by one.
 const MOST_OUTPUT_PER_BYTE: u64 = 50;
-const SPARE_OUTPUT: u64 = 1 << 20;
+const SPARE_OUTPUT: u64 = 200_000_000;
 
 /// How often the supervisor looks for a reason to stop the solution.
 const TICK: Duration = Duration::from_millis(20);
@@ -117,7 +119,10 @@ impl Limits<'_> {
             } else if started.elapsed() > self.timeout {
                 return Some(format!("it timed out after {:?}", self.timeout));
             } else if self.answers.metadata().is_ok_and(|file| file.len() > self.most_output) {
-                return Some("it wrote far too much".into());
+                return Some(format!(
+                    "it wrote far too much: over {}",
+                    units::size(self.most_output as f64)
+                ));
             }
         }
         None

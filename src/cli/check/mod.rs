@@ -30,7 +30,7 @@ pub(super) struct Options {
     #[arg(value_name = "OUTPUT [ANSWER]")]
     rest: Vec<PathBuf>,
 
-    /// Read one case to a line
+    /// Read cases of one line each, such as "2s 42", with no count
     #[arg(long, help_heading = "Judging")]
     lines: bool,
     /// Demand calc keys in lower case, and blanks between keys and between ancient digits
@@ -66,7 +66,7 @@ pub(super) struct Options {
 }
 
 impl Options {
-    /// Whether they have all that Kattis passes before a problem's own flags.
+    /// Whether the arguments reach Kattis's FEEDBACK_DIR, after which come a problem's own flags.
     pub fn has_feedback_dir(&self) -> bool {
         self.caller.protocol == Some(Protocol::Kattis) && self.rest.len() >= 2
     }
@@ -120,6 +120,7 @@ pub(super) fn run(options: &Options) -> u8 {
         let written = written.or_else(|it| Failure::Write(name_of(&path), it).unless_closed_pipe());
         result = result.and_then(|is_right| written.map(|()| is_right));
     }
+    // To testlib, answers that do not exist are the contestant's fault and not the judge's.
     let is_output_missing = matches!(&result, Err(Failure::Read(name, error))
         if error.kind() == io::ErrorKind::NotFound && *name != input::name(&options.input));
     match (result.map_err(Failure::report), options.caller.protocol) {
@@ -185,7 +186,7 @@ fn judge<'a>(
     }
     let mut saver = None;
     if let Some(path) = &options.save_wrong {
-        cases = saver.insert(Saver::new(path, &options.input)?).watch(cases)?;
+        cases = saver.insert(Saver::new(path, &options.input)?).keep_copy(cases)?;
     }
 
     // Answers from a pipe come from a program that may have a bar of its own.

@@ -26,7 +26,7 @@ impl<'a> Saver<'a> {
     }
 
     /// Sees to it that `cases` can be read again, and gives them back for the check.
-    pub fn watch(&mut self, cases: Input<'a>) -> Result<Input<'a>, Failure> {
+    pub fn keep_copy(&mut self, cases: Input<'a>) -> Result<Input<'a>, Failure> {
         if self.input != dash() && self.input.is_file() {
             return Ok(cases);
         }

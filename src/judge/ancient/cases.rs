@@ -48,14 +48,14 @@ impl Converter for CaseReader {
         Survey::of(chunk)
     }
 
-    fn advance(&self, progress: &mut CaseState, chunk: &Chunk, survey: Survey) {
-        progress.note_tail(chunk);
-        progress.parser.skip_chunk(chunk, survey, &mut drop);
+    fn advance(&self, state: &mut CaseState, chunk: &Chunk, survey: Survey) {
+        state.note_tail(chunk);
+        state.parser.skip_chunk(chunk, survey, &mut drop);
     }
 
-    fn convert(&self, progress: &mut CaseState, chunk: &Chunk, symbols: &mut Symbols) {
-        progress.note_tail(chunk);
-        let parser = &mut progress.parser;
+    fn convert(&self, state: &mut CaseState, chunk: &Chunk, symbols: &mut Symbols) {
+        state.note_tail(chunk);
+        let parser = &mut state.parser;
         symbols.clear(chunk);
         let mut sink =
             SymbolSink { symbols, has_letter: parser.has_open_case(), first_fault: None };
@@ -65,8 +65,8 @@ impl Converter for CaseReader {
         symbols.len = stop.unwrap_or(symbols.len);
     }
 
-    fn finish(&self, progress: &CaseState, symbols: &mut Symbols) {
-        if let Some((line, cause)) = progress.parser.cut_off() {
+    fn finish(&self, state: &CaseState, symbols: &mut Symbols) {
+        if let Some((line, cause)) = state.parser.cut_off() {
             symbols.output.report(line, cause);
         }
     }
@@ -205,7 +205,7 @@ impl Side<'_, CaseReader> {
     /// leading zeros, so this goes back to the chunk.
     pub(super) fn describe(&mut self) -> (u64, String) {
         let Slot { chunk, product, before, .. } = self.current();
-        let Some(index) = product.from(0).count_letters(self.index).checked_sub(1) else {
+        let Some(index) = product.rest_from(0).count_letters(self.index).checked_sub(1) else {
             let text = spell(before.line_so_far.clone(), chunk.text());
             return (chunk.line_number(Position::default()), text.to_string());
         };

@@ -26,11 +26,14 @@ use crate::ancient::System;
 use crate::lines::{Options, Quote};
 use crate::stream::Error;
 
+/// The symbols of the shortest answer: a letter and one digit.
+const SHORTEST_ANSWER: u64 = 2;
+
 pub(super) fn check(check: Check, options: Options, is_strict: bool) -> Result<Verdict, Error> {
     let (case_reader, answer_reader) = (CaseReader { options }, AnswerReader { is_strict });
     let count_symbols = |symbols: &Symbols| symbols.len;
     check.run(&case_reader, &answer_reader, count_symbols, |cases, answers, score| {
-        Judge { cases, answers, score, last_line: 0, suspect: None }.judge_all()
+        Judge { cases, answers, score, last_line: 0, pending_flaw: None }.judge_all()
     })
 }
 
@@ -41,7 +44,8 @@ struct Judge<'c, 'a, 's> {
     /// The line of the last symbol of the answers that has been passed.
     last_line: u64,
     /// What to say of the last answer, if the text after it turns out not to be the next answer.
-    suspect: Option<WrongAnswer>,
+    /// In `a 1 b`, only the next case shows whether the `b` starts its answer or spoils this one.
+    pending_flaw: Option<WrongAnswer>,
 }
 
 /// An answer, up to its end or to where it first goes wrong.
@@ -64,8 +68,8 @@ impl Judge<'_, '_, '_> {
         if !self.score.is_final()
             && let Some((byte, line)) = self.answers.peek()?
         {
-            match self.suspect.take().filter(|_| !is_letter(byte)) {
-                Some(suspect) => self.score.add_wrong(|| suspect),
+            match self.pending_flaw.take().filter(|_| !is_letter(byte)) {
+                Some(flaw) => self.score.add_wrong(|| flaw),
                 None => self.score.add_extra(line, self.answers.take_line(false)?.0),
             }
         }
@@ -79,7 +83,7 @@ impl Judge<'_, '_, '_> {
             self.score.verdict.cases += self.cases.rest().count_letters(symbols) as u64;
             self.cases.index += symbols;
             self.pass_symbols(symbols);
-            self.suspect = None;
+            self.pending_flaw = None;
         }
         Ok(())
     }
@@ -88,11 +92,14 @@ impl Judge<'_, '_, '_> {
     fn judge_case(&mut self) -> Result<(), Error> {
         let system = self.cases.take_letter();
         let mut attempt = self.attempt(system)?;
-        let starts_wrong = attempt.expected.is_some() && attempt.right < 2;
-        if let Some(suspect) = self.suspect.take().filter(|_| starts_wrong && !attempt.starts_line)
+        // A malformed case has no right start, but that only matters to a check that goes past it.
+        let starts_wrong = attempt.right < SHORTEST_ANSWER
+            && (attempt.expected.is_some() || self.score.keep_going);
+        if let Some(flaw) =
+            self.pending_flaw.take().filter(|_| starts_wrong && !attempt.starts_line)
         {
             // That text only trailed the last answer. This case gets another try on the next line.
-            self.score.add_wrong(|| suspect);
+            self.score.add_wrong(|| flaw);
             if self.score.is_final() {
                 return Ok(());
             }
@@ -193,7 +200,8 @@ impl Judge<'_, '_, '_> {
         let wrong = WrongAnswer::incorrect(line, reason);
         if is_letter(byte) || !is_same_line && !is_wrapped {
             // It may be the next answer. That shows once the next case is read, if there is one.
-            self.suspect = Some(name_case(wrong, self.score.verdict.cases, true, &mut self.cases));
+            self.pending_flaw =
+                Some(name_case(wrong, self.score.verdict.cases, true, &mut self.cases));
             return Ok(None);
         }
         Ok(Some(wrong))
@@ -214,7 +222,7 @@ impl Judge<'_, '_, '_> {
         let reason = match (place, found) {
             _ if found == expected => format!("expected white space before '{shown}'"),
             (0, _) => format!("expected the letter '{wanted}', found '{shown}'"),
-            (1, b'0') => "the answer has a leading zero".into(),
+            (1, b'0') => "expected 1 as digit 1, found a leading zero".into(),
             _ => format!("expected {wanted} as digit {place}, found '{shown}'"),
         };
         WrongAnswer::incorrect(line, reason)
@@ -228,8 +236,11 @@ impl Judge<'_, '_, '_> {
         while let Some((byte, line)) = self.answers.peek()? {
             let is_digit = matches!(byte, b'0' | b'1');
             let is_part = match (attempt.starts_line, line == self.last_line) {
+                // It has this line to itself.
                 (true, true) => true,
+                // Another line of digits continues it, if it is short of some or already wrapped.
                 (true, false) => is_digit && (len < full_len || self.last_line > first_line),
+                // It shares its line with other answers, so the next letter ends it.
                 (false, is_same_line) => is_digit || is_same_line && !is_letter(byte),
             };
             // Even an answer with no right symbol takes up some text.

@@ -77,7 +77,8 @@ impl Symbols {
         self.truncate(0);
     }
 
-    pub fn from(&self, start: usize) -> Rest<'_> {
+    /// The symbols from this index on.
+    pub fn rest_from(&self, start: usize) -> Rest<'_> {
         Rest { symbols: self, start }
     }
 
@@ -120,7 +121,7 @@ impl<C: Converter> Side<'_, C> {
     where
         C: Converter<Product = Symbols>,
     {
-        self.current().product.from(self.index)
+        self.current().product.rest_from(self.index)
     }
 }
 
@@ -170,7 +171,8 @@ pub(super) fn digits<S: Simd>(block: u8x64<S>) -> u64 {
     (block | 1).simd_eq(b'1').to_bitmask()
 }
 
-/// Where the block has `a` or `b`. One more than those is `b` or `c`, which differ in one bit.
+/// Where the block has `a` or `b`. Adding 1 makes those `b` and `c`, which differ only in
+/// their lowest bit, so one comparison finds both.
 #[inline(always)]
 pub(super) fn letters<S: Simd>(block: u8x64<S>) -> u64 {
     ((block + 1) | 1).simd_eq(b'c').to_bitmask()

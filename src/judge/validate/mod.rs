@@ -15,9 +15,9 @@ use self::two_lines::TwoLineValidator;
 use super::cache::RecordCache;
 use super::reach::Reachable;
 use super::standard::{Departure, parse_standard};
-use crate::Job;
 use crate::calc::{Buttons, Target};
 use crate::jg::{Instruction, Word};
+use crate::job::Job;
 use crate::lines::Quote;
 use crate::stream::{self, Chunk, Error, Fault, Input, Report, Settings};
 

@@ -15,37 +15,34 @@ use crate::stream::{Chunk, Converter, Fault, Output, Position};
 pub(super) struct NumberValidator;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Seen {
+pub(super) struct ValidatorState {
     first_line: Quote,
     last_byte: u8,
 }
 
 impl Converter for NumberValidator {
-    type State = Seen;
+    type State = ValidatorState;
     type Survey = ();
     type Product = Output;
 
-    fn start(&self) -> Seen {
-        Seen { first_line: Quote::default(), last_byte: b'\n' }
+    fn start(&self) -> ValidatorState {
+        ValidatorState { first_line: Quote::default(), last_byte: b'\n' }
     }
 
     fn survey(&self, _chunk: &Chunk) {}
 
-    fn advance(&self, progress: &mut Seen, chunk: &Chunk, (): ()) {
+    fn advance(&self, state: &mut ValidatorState, chunk: &Chunk, (): ()) {
         let text = input_text(chunk);
         if chunk.line_number(Position::default()) == 1 {
-            extend(
-                &mut progress.first_line,
-                text.split(|&byte| byte == b'\n').next().unwrap_or(text),
-            );
+            extend(&mut state.first_line, text.split(|&byte| byte == b'\n').next().unwrap_or(text));
         }
-        progress.last_byte = *text.last().unwrap_or(&progress.last_byte);
+        state.last_byte = *text.last().unwrap_or(&state.last_byte);
     }
 
-    fn convert(&self, progress: &mut Seen, chunk: &Chunk, output: &mut Output) {
-        let byte_before = progress.last_byte;
-        self.advance(progress, chunk, ());
-        let result = check_chunk(chunk, byte_before, progress);
+    fn convert(&self, state: &mut ValidatorState, chunk: &Chunk, output: &mut Output) {
+        let byte_before = state.last_byte;
+        self.advance(state, chunk, ());
+        let result = check_chunk(chunk, byte_before, state);
         let first = chunk.line_number(Position::default()).max(2);
         let end = result.as_ref().map_or_else(|fault| fault.line, |()| next_line(chunk));
         output.cases = end.saturating_sub(first);
@@ -60,8 +57,8 @@ fn next_line(chunk: &Chunk) -> u64 {
     chunk.tail().0 - u64::from(chunk.is_last())
 }
 
-/// `after` is the progress at the end of the chunk.
-fn check_chunk(chunk: &Chunk, byte_before: u8, after: &Seen) -> Result<(), Fault> {
+/// `after` is the state at the end of the chunk.
+fn check_chunk(chunk: &Chunk, byte_before: u8, after: &ValidatorState) -> Result<(), Fault> {
     let is_at_line_start = after.last_byte == b'\n';
     let (text, first) = (input_text(chunk), chunk.line_number(Position::default()));
     if next_line(chunk) == 1 && !after.first_line.is_cut() {

@@ -1,4 +1,6 @@
 //! The text of an archive whose frames are known, as a [`Medium`] that any thread can read.
+//!
+//! It decodes a [`Group`] at a time, which is one large frame or several small ones.
 
 use std::io;
 use std::ops::Range;
@@ -23,10 +25,10 @@ pub(super) struct Frames<'a> {
 struct Decoder {
     gzip: Option<gzip::BlockDecoder>,
     zstd: Option<zstd::FrameDecoder>,
-    packed: Vec<u8>,
+    compressed: Vec<u8>,
     /// The last group of which only a part was asked for, since the next part is likely to follow.
-    kept: Vec<u8>,
-    kept_range: Range<u64>,
+    cached: Vec<u8>,
+    cached_range: Range<u64>,
 }
 
 impl<'a> Frames<'a> {
@@ -42,11 +44,14 @@ impl<'a> Frames<'a> {
 
     /// Fills `text`, which is as long as the group claims to be.
     fn decode(&self, decoder: &mut Decoder, group: &Group, text: &mut [u8]) -> io::Result<()> {
-        try_resize(&mut decoder.packed, (group.packed.end - group.packed.start) as usize)?;
-        let packed = self.archive.fill(group.packed.start, &mut decoder.packed)?;
+        try_resize(
+            &mut decoder.compressed,
+            (group.compressed.end - group.compressed.start) as usize,
+        )?;
+        let compressed = self.archive.fill(group.compressed.start, &mut decoder.compressed)?;
         let len = match self.format {
-            Format::Gzip => decoder.gzip.get_or_insert_default().decode(packed, text)?,
-            Format::Zstd => decoder.zstd.get_or_insert_default().decode(packed, text)?,
+            Format::Gzip => decoder.gzip.get_or_insert_default().decode(compressed, text)?,
+            Format::Zstd => decoder.zstd.get_or_insert_default().decode(compressed, text)?,
         };
         if len == text.len() { Ok(()) } else { Err(self.format.damaged("a frame is too short")) }
     }
@@ -61,17 +66,17 @@ impl<'a> Frames<'a> {
     ) -> io::Result<usize> {
         let group_len = (group.text.end - group.text.start) as usize;
         let skipped = (offset - group.text.start) as usize;
-        if decoder.kept_range != group.text {
+        if decoder.cached_range != group.text {
             if let Some(whole) = buffer.get_mut(..group_len).filter(|_| skipped == 0) {
                 return self.decode(decoder, group, whole).map(|()| group_len);
             }
-            let mut text = std::mem::take(&mut decoder.kept);
+            let mut text = std::mem::take(&mut decoder.cached);
             try_resize(&mut text, group_len)?;
             self.decode(decoder, group, &mut text)?;
-            decoder.kept = text;
-            decoder.kept_range = group.text.clone();
+            decoder.cached = text;
+            decoder.cached_range = group.text.clone();
         }
-        io::Read::read(&mut &decoder.kept[skipped..], buffer)
+        io::Read::read(&mut &decoder.cached[skipped..], buffer)
     }
 }
 
@@ -83,9 +88,9 @@ impl Medium for Frames<'_> {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         let Some(group) = self.index.find(offset) else { return Ok(0) };
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let has_group = |decoder: &mut Decoder| decoder.kept_range == group.text;
-        let keeper = idle().extract_if(.., has_group).next();
-        let mut decoder = keeper.or_else(|| idle().pop()).unwrap_or_default();
+        let has_group = |decoder: &mut Decoder| decoder.cached_range == group.text;
+        let holder = idle().extract_if(.., has_group).next();
+        let mut decoder = holder.or_else(|| idle().pop()).unwrap_or_default();
         let len = self.read(&mut decoder, group, offset, buffer)?;
         idle().push(decoder);
         Ok(len)

@@ -33,10 +33,10 @@ impl BlockEncoder {
         Ok(Self { compressor: Compressor::new(level), block: Vec::new() })
     }
 
-    pub fn encode(&mut self, text: &[u8], packed: &mut Vec<u8>) -> io::Result<()> {
+    pub fn encode(&mut self, text: &[u8], compressed: &mut Vec<u8>) -> io::Result<()> {
         for text in text.chunks(BGZF_BLOCK_SIZE) {
             self.compressor.compress(text, &mut self.block).map_err(io::Error::other)?;
-            packed.extend_from_slice(&self.block);
+            compressed.extend_from_slice(&self.block);
         }
         Ok(())
     }
@@ -88,10 +88,10 @@ pub(super) struct BlockDecoder(libdeflater::Decompressor);
 
 impl BlockDecoder {
     /// Returns the length of the text.
-    pub fn decode(&mut self, mut packed: &[u8], text: &mut [u8]) -> io::Result<usize> {
+    pub fn decode(&mut self, mut compressed: &[u8], text: &mut [u8]) -> io::Result<usize> {
         let mut len = 0;
-        while !packed.is_empty() {
-            let block = block_len(packed).and_then(|len| packed.split_off(..len));
+        while !compressed.is_empty() {
+            let block = block_len(compressed).and_then(|len| compressed.split_off(..len));
             let block = block.ok_or_else(|| Gzip.damaged("a block has changed"))?;
             let (deflated, footer) = block[HEADER_LEN..].split_at(block.len() - FRAMING_LEN);
             let text = &mut text[len..];

@@ -3,17 +3,19 @@
 use std::ops::Range;
 
 /// Small frames are grouped until they hold about a chunk of text, which keeps the index small.
+/// Four full BGZF members reach this, and still fit in a chunk of 256 KiB.
 const GROUP_TEXT: u64 = 250 << 10;
 
 /// The most that a group may take, compressed or not, since each thread holds one whole. An archive
-/// with a larger frame is decoded in order, so a false size costs no memory.
+/// with a larger frame is decoded in order, so a false size costs no memory. It leaves room for
+/// frames of 8 MiB that do not compress.
 const LARGEST_GROUP: u64 = 9 << 20;
 
 /// Neighbouring frames that are decoded together.
 #[derive(Clone)]
 pub(super) struct Group {
     /// Their bytes in the archive.
-    pub packed: Range<u64>,
+    pub compressed: Range<u64>,
     /// Their bytes in the text, as the archive claims. Decoding them checks that.
     pub text: Range<u64>,
 }
@@ -24,18 +26,21 @@ pub(super) struct Index(pub Vec<Group>);
 
 impl Index {
     /// Adds the next frame. `None` if it is too large.
-    pub fn push(&mut self, packed: Range<u64>, text_len: u64) -> Option<()> {
+    pub fn push(&mut self, compressed: Range<u64>, text_len: u64) -> Option<()> {
         let end = self.text_len();
         let has_room = |last: &Group| {
             let last_len =
-                (last.text.end - last.text.start).max(last.packed.end - last.packed.start);
-            last.packed.end == packed.start && last_len < GROUP_TEXT
+                (last.text.end - last.text.start).max(last.compressed.end - last.compressed.start);
+            last.compressed.end == compressed.start && last_len < GROUP_TEXT
         };
         let last = self.0.pop_if(|last| has_room(last));
-        let (packed_start, text_start) =
-            last.map_or((packed.start, end), |last| (last.packed.start, last.text.start));
-        let group = Group { packed: packed_start..packed.end, text: text_start..end + text_len };
-        let len = (group.packed.end - packed_start).max(group.text.end - text_start);
+        let (compressed_start, text_start) =
+            last.map_or((compressed.start, end), |last| (last.compressed.start, last.text.start));
+        let group = Group {
+            compressed: compressed_start..compressed.end,
+            text: text_start..end + text_len,
+        };
+        let len = (group.compressed.end - compressed_start).max(group.text.end - text_start);
         (len <= LARGEST_GROUP).then(|| self.0.push(group))
     }
 

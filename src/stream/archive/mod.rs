@@ -7,7 +7,8 @@
 //! | file | job |
 //! |---|---|
 //! | `writer.rs` | cuts output into frames, which the threads compress |
-//! | `frames.rs` | reads the text of such a file at any offset |
+//! | `index.rs` | lists where the frames of such a file are |
+//! | `frames.rs` | reads its text at any offset |
 //! | `sniff.rs` | tells what an input is, and chooses how to read it |
 //! | `gzip.rs`, `zstd.rs` | all that differs between the formats, and decoding in order |
 

@@ -73,11 +73,11 @@ impl<'a> Input<'a> {
             (Origin::Medium(file, _), Some(index)) => {
                 Ok(Self::medium(Frames::new(file, format, index)?))
             }
-            (origin, _) => Self::new(origin).decode_with(|packed| {
-                let packed = BufReader::with_capacity(BUFFER, packed);
+            (origin, _) => Self::new(origin).decode_with(|compressed| {
+                let compressed = BufReader::with_capacity(BUFFER, compressed);
                 Ok::<Box<dyn Read>, _>(match format {
-                    Format::Gzip => Box::new(gzip::StreamDecoder::new(packed)),
-                    Format::Zstd => Box::new(zstd::StreamDecoder::new(packed)?),
+                    Format::Gzip => Box::new(gzip::StreamDecoder::new(compressed)),
+                    Format::Zstd => Box::new(zstd::StreamDecoder::new(compressed)?),
                 })
             }),
         }

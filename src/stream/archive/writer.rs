@@ -12,10 +12,7 @@ use zeekstd::SeekTable;
 use super::{Compression, Format, gzip, zstd};
 use crate::stream::Settings;
 use crate::stream::memory::try_reserve;
-use crate::stream::window::Window;
-
-/// One to work on while another thread is held up for a moment.
-const FRAMES_PER_THREAD: usize = 2;
+use crate::stream::window::{CHUNKS_PER_THREAD, Window};
 
 /// A writer that compresses on several threads, into BGZF or the Zstandard seekable format.
 ///
@@ -61,7 +58,7 @@ struct Shared {
 #[derive(Default)]
 struct Frame {
     text: Vec<u8>,
-    packed: Vec<u8>,
+    compressed: Vec<u8>,
 }
 
 enum Encoder {
@@ -130,11 +127,11 @@ impl<W: Write> ArchiveWriter<W> {
         loop {
             if let Some(frame) = window.pop() {
                 let mut frame = frame?;
-                output.write_all(&frame.packed)?;
+                output.write_all(&frame.compressed)?;
                 if compression.format == Format::Zstd {
-                    let (packed_len, text_len) = (frame.packed.len(), frame.text.len());
+                    let (compressed_len, text_len) = (frame.compressed.len(), frame.text.len());
                     self.seek_table
-                        .log_frame(packed_len as u32, text_len as u32)
+                        .log_frame(compressed_len as u32, text_len as u32)
                         .map_err(io::Error::other)?;
                 }
                 frame.text.clear();
@@ -161,7 +158,7 @@ impl<W: Write> Write for ArchiveWriter<W> {
                 pool.spawn(move || _ = shared.compress_one());
                 threads += workers;
             }
-            self.write_frames(threads * FRAMES_PER_THREAD - 1)?;
+            self.write_frames(threads * CHUNKS_PER_THREAD - 1)?;
         }
         let room = self.frame_len() - self.open.text.len();
         try_reserve(&mut self.open.text, room)?;
@@ -202,7 +199,7 @@ impl Shared {
         true
     }
 
-    fn compress(&self, Frame { text, packed }: &mut Frame) -> io::Result<()> {
+    fn compress(&self, Frame { text, compressed }: &mut Frame) -> io::Result<()> {
         let idle = || self.idle_encoders.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().pop();
         let Compression { format, level } = self.compression;
@@ -211,10 +208,10 @@ impl Shared {
             (None, Format::Gzip) => Encoder::Gzip(gzip::BlockEncoder::new(level)?),
             (None, Format::Zstd) => Encoder::Zstd(zstd::FrameEncoder::new(level)?),
         };
-        packed.clear();
+        compressed.clear();
         match &mut encoder {
-            Encoder::Gzip(encoder) => encoder.encode(text, packed)?,
-            Encoder::Zstd(encoder) => encoder.encode(text, packed)?,
+            Encoder::Gzip(encoder) => encoder.encode(text, compressed)?,
+            Encoder::Zstd(encoder) => encoder.encode(text, compressed)?,
         }
         idle().push(encoder);
         Ok(())

@@ -15,7 +15,8 @@ use crate::stream::memory::{try_reserve, try_resize};
 pub(super) const SIGNATURE: &[u8] = b"\x28\xB5";
 
 /// The text in each frame that we write, but for the last. A file that is cut between two frames is
-/// still valid zstd. No other program would choose this length, so such an end can be recognised.
+/// still valid zstd. Such an end is recognised by this odd length, at the price of refusing another
+/// program's archive whose last frame happens to have it.
 pub(super) const FRAME_LEN: usize = (512 << 10) - 1031;
 
 /// A seek table is read whole. One of this size describes over a terabyte of our frames.
@@ -34,9 +35,9 @@ impl FrameEncoder {
         Ok(Self(compressor))
     }
 
-    pub fn encode(&mut self, text: &[u8], packed: &mut Vec<u8>) -> io::Result<()> {
-        try_reserve(packed, zstd_safe::compress_bound(text.len()))?;
-        self.0.compress_to_buffer(text, packed).map(drop)
+    pub fn encode(&mut self, text: &[u8], compressed: &mut Vec<u8>) -> io::Result<()> {
+        try_reserve(compressed, zstd_safe::compress_bound(text.len()))?;
+        self.0.compress_to_buffer(text, compressed).map(drop)
     }
 }
 
@@ -54,9 +55,10 @@ pub(super) fn index(file: &dyn Medium) -> io::Result<Option<Index>> {
     let mut index = Index::default();
     let complete = parts.iter().rev().try_for_each(|(start, table)| {
         (0..table.num_frames()).try_for_each(|frame| {
-            let packed = table.frame_start_comp(frame).ok()?..table.frame_end_comp(frame).ok()?;
+            let compressed =
+                table.frame_start_comp(frame).ok()?..table.frame_end_comp(frame).ok()?;
             index.push(
-                start + packed.start..start + packed.end,
+                start + compressed.start..start + compressed.end,
                 table.frame_size_decomp(frame).ok()?,
             )
         })
@@ -93,9 +95,9 @@ pub(super) struct FrameDecoder(DCtx<'static>);
 
 impl FrameDecoder {
     /// Returns the length of the text.
-    pub fn decode(&mut self, packed: &[u8], text: &mut [u8]) -> io::Result<usize> {
+    pub fn decode(&mut self, compressed: &[u8], text: &mut [u8]) -> io::Result<usize> {
         self.0
-            .decompress(text, packed)
+            .decompress(text, compressed)
             .map_err(|code| Zstd.damaged(zstd_safe::get_error_name(code)))
     }
 }
@@ -121,7 +123,9 @@ impl<R: BufRead> StreamDecoder<R> {
     fn end_of_input(&self) -> io::Result<usize> {
         match (self.header.is_empty(), self.frame_len == FRAME_LEN as u64) {
             (false, _) => Err(Zstd.damaged("it ends inside a frame")),
-            (true, true) => Err(Zstd.damaged("it ends before its seek table")),
+            (true, true) => Err(Zstd.damaged(
+                "it ends before its seek table; if it never had one, pipe it through 'zstd -dc'",
+            )),
             (true, false) => Ok(0),
         }
     }
@@ -133,15 +137,15 @@ impl<R: BufRead> Read for StreamDecoder<R> {
 
         while !text.is_empty() {
             // The decoder gives up after a few calls that make no progress, so it gets no idle call.
-            let packed = if self.may_have_text { &[][..] } else { self.input.fill_buf()? };
-            if packed.is_empty() && !self.may_have_text {
+            let compressed = if self.may_have_text { &[][..] } else { self.input.fill_buf()? };
+            if compressed.is_empty() && !self.may_have_text {
                 return self.end_of_input();
             }
             if self.header.is_empty() {
                 self.frame_len = 0;
             }
-            self.header.extend(packed.iter().take(LONGEST_HEADER - self.header.len()));
-            let status = self.decoder.run_on_buffers(packed, text).map_err(|error| {
+            self.header.extend(compressed.iter().take(LONGEST_HEADER - self.header.len()));
+            let status = self.decoder.run_on_buffers(compressed, text).map_err(|error| {
                 window_too_large(&self.header).unwrap_or_else(|| Zstd.damaged(error))
             })?;
             self.input.consume(status.bytes_read);
