@@ -165,12 +165,13 @@ impl Session<'_> {
         output_name: &str,
     ) -> Result<(), Failure> {
         // Each `-e` must get a line, but a job skips some text, such as a blank line or a count.
-        // In quotes, that text is a malformed case like any other.
-        let quote_if_skipped = |case: &String| match self.runner.run(case.as_bytes(), io::sink()) {
-            Ok(summary) if summary.cases == 0 => format!("{:?}", case.trim()),
+        // In brackets, that text is a malformed case like any other.
+        let bracket_if_skipped = |case: &String| match self.runner.run(case.as_bytes(), io::sink())
+        {
+            Ok(summary) if summary.cases == 0 => format!("({})", case.trim()),
             _ => case.clone(),
         };
-        let lines: Vec<_> = cases.iter().map(quote_if_skipped).collect();
+        let lines: Vec<_> = cases.iter().map(bracket_if_skipped).collect();
         self.answer(Input::bytes(&lines.join("\n")), "-e", writer, output_name)
     }
 
