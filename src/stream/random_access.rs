@@ -60,7 +60,9 @@ impl<'a> RandomAccess<'a> {
         let (text, units) = chunk.room(most_text + end + 2).split_at_mut(most_text);
         let units = self.read(offset - units_before as u64, units)?;
 
-        let high_byte = |at: usize| units.get(at + usize::from(self.encoding == UTF_16LE));
+        let high = usize::from(self.encoding == UTF_16LE);
+        // `None` if the input ends inside the unit, which then counts as the second of a cut pair.
+        let high_byte = |at: usize| units.get(at..at + 2).map(|unit| unit[high]);
         let past_pair = |at: usize| {
             let follows_first = at >= 2 && matches!(high_byte(at - 2), Some(0xD8..=0xDB));
             let is_second = follows_first && matches!(high_byte(at), None | Some(0xDC..=0xDF));

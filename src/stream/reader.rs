@@ -115,8 +115,9 @@ impl<'a> Stream<'a> {
             Some((encoding, _)) => {
                 let mut builder = DecodeReaderBytesBuilder::new();
                 let (reader, buffer) = (self.take_reader(), vec![0; UTF16_BUFFER]);
-                self.reader =
-                    Box::new(builder.encoding(Some(encoding)).build_with_buffer(reader, buffer)?);
+                let decoder = builder.encoding(Some(encoding)).build_with_buffer(reader, buffer)?;
+                // The decoder would cut its last character short for a read of under four bytes.
+                self.reader = Box::new(BufReader::new(decoder));
             }
             None => {}
         }

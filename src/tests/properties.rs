@@ -170,6 +170,18 @@ fn arbitrary_bytes_match_the_plain_model() {
 }
 
 #[test]
+fn broken_utf16_reads_the_same_in_chunks_of_any_length() {
+    let ends: [&[u8]; 5] = [b"1", b"\xDB\xDB", b"\xDB\xDB1", b"\xDB\xDB\xDC", b"\xDC\xDC1"];
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        for (start, end) in ["x", "x\x1A"].into_iter().flat_map(|it| ends.map(|end| (it, end))) {
+            for (chunk, read) in (0..7).flat_map(|chunk| [(chunk, 0), (chunk, 1), (chunk, 9)]) {
+                fuzz(Job::Jg, &[&[chunk, read, 0], &utf16(start, to_bytes)[..], end].concat());
+            }
+        }
+    }
+}
+
+#[test]
 fn utf16_that_is_cut_inside_a_character_is_malformed() {
     fuzz(Job::Jg, b"\x05\x01\xFF\xFE\xFF\xFF\n1\r8");
     for end in [&b"1"[..], b"\x3D\xD8"] {
