@@ -26,6 +26,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let job = std::env::args().nth(1).ok_or("usage: filter JOB")?.parse()?;
     let mut runner = Runner::new(job).keep_going(true);
     let summary = runner.run_watched(Input::stdin()?, io::stdout(), &mut Patience(1000))?;
-    eprintln!("{} cases on {} threads", summary.cases, runner.threads_used());
+    eprintln!("cases: {}, threads: {}", summary.cases, runner.threads_used());
     Ok(())
 }
