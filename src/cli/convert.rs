@@ -26,7 +26,7 @@ pub(super) struct Options {
     #[arg(short = 'e', value_name = "CASE", help_heading = "Input", allow_hyphen_values = true)]
     #[arg(value_parser = one_case, conflicts_with_all = ["files", "shard", "output_dir"])]
     cases: Vec<String>,
-    /// Read cases of one line each, such as "2s 42", with no count
+    /// Read cases of one line each, with no count
     #[arg(long, help_heading = "Input")]
     lines: bool,
     /// Answer only the K-th of N parts of one file; the N outputs, joined, are the whole output
@@ -55,7 +55,7 @@ pub(super) struct Options {
     show_faults: u64,
 
     /// Threads to use [default: one for each core]
-    #[arg(short = 'j', long, value_name = "N", value_parser = values::threads, help_heading = "Running")]
+    #[arg(short = 'j', long, value_name = "N", value_parser = values::positive, help_heading = "Running")]
     threads: Option<NonZeroUsize>,
     /// Report cases, bytes, time and throughput as the last line on standard error
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true)]

@@ -38,7 +38,7 @@ pub(super) struct Options {
     level: Option<u8>,
 
     /// Threads to use [default: one for each core]
-    #[arg(short = 'j', long, value_name = "N", value_parser = values::threads)]
+    #[arg(short = 'j', long, value_name = "N", value_parser = values::positive)]
     #[arg(help_heading = "Running")]
     threads: Option<NonZeroUsize>,
     /// When to show progress on standard error

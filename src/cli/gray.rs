@@ -29,6 +29,7 @@ pub(super) struct Options {
     to: Option<Radix>,
     /// Pad bin and hex answers to this many bits, and refuse a value that needs more
     #[arg(long, value_name = "BITS")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..).try_map(NonZeroU16::try_from))]
     width: Option<NonZeroU16>,
     #[command(flatten)]
     job: convert::Options,

@@ -19,7 +19,7 @@ pub(super) struct Options {
     #[arg(default_value = "-", hide_default_value = true, value_hint = clap::ValueHint::FilePath)]
     input: PathBuf,
     /// Threads to use [default: one for each core]
-    #[arg(short = 'j', long, value_name = "N", value_parser = values::threads)]
+    #[arg(short = 'j', long, value_name = "N", value_parser = values::positive)]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
     caller: protocol::Options,

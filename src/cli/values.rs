@@ -23,7 +23,7 @@ pub(super) fn quantity(text: &str) -> Result<u64, String> {
     parse_size::parse_size(text).map_err(|error| format!("{error}; {hint}"))
 }
 
-pub(super) fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+pub(super) fn positive(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().or(Err("expected a whole number, 1 or more"))
 }
 

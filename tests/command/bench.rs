@@ -28,7 +28,7 @@ fn the_table_fits_in_80_columns() {
     let long = format!("tristream jg # {}", "long ".repeat(30));
     let commands = format!("--command '{long}' --command 'sed s/^/xxxxxxxxxxxxxxxxxxxxxxxx/'");
     let script = format!("tristream bench jg --bytes 1K,2K -j 1,2,3,4 --runs 2 {commands}");
-    let table = Shell::new().fails(&script, 1, "2 trials of a command got no time");
+    let table = Shell::new().fails(&script, 1, "not every command could be timed");
     assert!(table.lines().all(|line| line.chars().count() <= 80), "{table}");
     for part in ["CPU time", "MiB", "wrong answer to case 1", "exponent", "unknown"] {
         assert!(table.contains(part), "{part}: {table}");
@@ -91,7 +91,7 @@ fn only_a_right_command_gets_a_time() {
 fn every_run_is_judged() {
     let script = "tristream bench jg --bytes 1K --runs 3 \
         --command 'echo >>runs; [ $(wc -l <runs) = 3 ] || tristream jg'";
-    Shell::new().fails(script, 1, "1 trial of a command got no time");
+    Shell::new().fails(script, 1, "not every command could be timed");
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn shortest_is_demanded_of_the_commands() {
     let arguments = "calc --input case --runs 1 --command 'echo 1 ac 2 1' --command 'echo 2 1'";
     report(&shell, arguments);
     let script = format!("tristream bench --shortest {arguments}");
-    shell.fails(&script, 1, "1 trial of a command got no time");
+    shell.fails(&script, 1, "not every command could be timed");
 }
 
 #[test]
@@ -180,7 +180,7 @@ fn growth_is_taken_between_the_two_largest_sizes_with_a_time() {
     let picky = "cat >in; [ $(wc -l <in) -lt 2000 ] && tristream jg in";
     let script =
         format!("tristream bench jg --cases 1000,10,100 --runs 1 --json --command '{picky}'");
-    let report = Shell::new().fails(&script, 1, "1 trial of a command got no time");
+    let report = Shell::new().fails(&script, 1, "not every command could be timed");
     let report: Value = serde_json::from_str(&report).unwrap();
     assert_eq!(each(&report["workloads"], "cases"), [10, 100, 1000]);
     assert_eq!(each(&report["growth"], "command"), ["tristream jg", picky]);

@@ -232,6 +232,24 @@ fn show_faults_limits_the_wrong_answers_in_the_text_the_json_and_the_saved_cases
 }
 
 #[test]
+fn saving_never_replaces_the_cases_or_the_answers() {
+    let shell = Shell::new();
+    shell.ok("echo 'b 1' >in; echo 'a 0' >out; ln -s in link");
+    for (files, saved) in [
+        ("in out", "in"),
+        ("in out", "./out"),
+        ("in out", "link"),
+        ("- out <in", "in"),
+        ("in <out", "out"),
+    ] {
+        let script = format!("tristream check ancient {files} --save-wrong {saved}");
+        let reason = "--save-wrong would replace a file that is being checked";
+        shell.fails(&script, 2, &format!("{saved}: {reason}"));
+        assert_eq!(shell.ok("cat in out"), "b 1\na 0\n");
+    }
+}
+
+#[test]
 fn saved_cases_are_whole_and_as_written_from_any_kind_of_input() {
     let shell = Shell::new();
     let long = format!("b 00{}\n", "10".repeat(100_000));

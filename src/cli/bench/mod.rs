@@ -15,7 +15,7 @@ use std::path::Path;
 
 use self::measure::measure;
 pub(super) use self::options::Options;
-use super::failure::{Failure, count, name_of};
+use super::failure::{Failure, name_of};
 use super::output::{OutputFile, print};
 use super::{platform, values};
 
@@ -55,13 +55,11 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
         print(table::growth(&curves))?;
     }
 
-    let commands = measurements.iter().flat_map(|measurement| &measurement.commands);
-    match commands.filter(|(_, outcome)| outcome.is_err()).count() as u64 {
-        0 => Ok(()),
-        failed => {
-            Err(Failure::Content(format!("{} of a command got no time", count(failed, "trial"))))
-        }
+    let mut commands = measurements.iter().flat_map(|measurement| &measurement.commands);
+    if commands.any(|(_, outcome)| outcome.is_err()) {
+        return Err(Failure::Content("not every command could be timed".into()));
     }
+    Ok(())
 }
 
 fn open_plot(path: &Path) -> Result<OutputFile, Failure> {

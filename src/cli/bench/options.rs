@@ -52,11 +52,11 @@ pub(in crate::cli) struct Options {
     shortest: bool,
 
     /// How often to run each [default: 5, or up to 25 while 2 seconds last]
-    #[arg(long, value_name = "N", help_heading = "Running")]
+    #[arg(long, value_name = "N", value_parser = values::positive, help_heading = "Running")]
     runs: Option<NonZeroUsize>,
     /// The numbers of threads to show [default: 1, and one for each core]
     #[arg(short = 'j', long, value_name = "N,...", value_delimiter = ',')]
-    #[arg(value_parser = values::threads, help_heading = "Running")]
+    #[arg(value_parser = values::positive, help_heading = "Running")]
     pub(super) threads: Vec<NonZeroUsize>,
 
     /// Write JSON instead of a table

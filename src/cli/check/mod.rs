@@ -30,7 +30,7 @@ pub(super) struct Options {
     #[arg(value_name = "OUTPUT [ANSWER]")]
     rest: Vec<PathBuf>,
 
-    /// Read cases of one line each, such as "2s 42", with no count
+    /// Read cases of one line each, with no count
     #[arg(long, help_heading = "Judging")]
     lines: bool,
     /// Demand calc keys in lower case, and blanks between keys and between ancient digits
@@ -58,7 +58,7 @@ pub(super) struct Options {
     caller: protocol::Options,
 
     /// Threads to use [default: one for each core]
-    #[arg(short = 'j', long, value_name = "N", value_parser = values::threads, help_heading = "Running")]
+    #[arg(short = 'j', long, value_name = "N", value_parser = values::positive, help_heading = "Running")]
     threads: Option<NonZeroUsize>,
     /// When to show progress on standard error
     #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Running")]
@@ -186,7 +186,7 @@ fn judge<'a>(
     }
     let mut saver = None;
     if let Some(path) = &options.save_wrong {
-        cases = saver.insert(Saver::new(path, &options.input)?).keep_copy(cases)?;
+        cases = saver.insert(Saver::new(path, &options.input, answers_path)?).keep_copy(cases)?;
     }
 
     // Answers from a pipe come from a program that may have a bar of its own.

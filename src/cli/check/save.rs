@@ -21,7 +21,15 @@ pub(super) struct Saver<'a> {
 }
 
 impl<'a> Saver<'a> {
-    pub fn new(path: &Path, input: &'a Path) -> Result<Self, Failure> {
+    pub fn new(path: &Path, input: &'a Path, answers: &Path) -> Result<Self, Failure> {
+        // Opening a named pipe would wait for its writer, so only a regular file is compared.
+        if path.is_file()
+            && let Ok(old) = File::open(path)
+            && [input, answers].into_iter().any(|judged| input::is_file(judged, &old))
+        {
+            let reason = "--save-wrong would replace a file that is being checked";
+            return Err(Failure::refusal(name_of(path), reason));
+        }
         Ok(Self { output: OutputFile::open(path)?, input, copy: None })
     }
 
