@@ -21,7 +21,7 @@ use super::memo::Memo;
 use super::spell::{self, LONGEST_CASE, LONGEST_LINE, LineRoom};
 use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
 use crate::lines::{BATCH, Batch, Layout};
-use crate::simd::{Column, Vectors, look_up, prefetch};
+use crate::simd::{Column, Vectors, has_byte_shuffle, look_up, prefetch};
 use crate::stream::Output;
 
 /// The output of a batch is shorter than this. So `% ROOM` never changes an offset, and only spares
@@ -206,12 +206,6 @@ impl<'a> CalcKernel<'a> {
         let target = Target::new(self.targets[at]).expect("it was checked");
         Case { buttons: Buttons::from_bits(self.buttons[at]), target }
     }
-}
-
-/// Without this instruction, a table lookup in a vector is slower than one in memory.
-#[inline(always)]
-fn has_byte_shuffle<S: Simd>(simd: S) -> bool {
-    !matches!(Vectors(simd.level()).name(), "sse2" | "portable")
 }
 
 /// A letter's slot is its low four bits. `s` would share the slot of `3`, so it counts as this byte.

@@ -6,11 +6,8 @@ use super::kernel::JgKernel;
 use super::tables::{self, Decoded};
 use super::{Case, Cause, Parser, lookup};
 use crate::lines::{Gaps, Layout, LetterCase, LineJob, Options, Spelling, for_each_batch};
-use crate::simd::Column;
+use crate::simd::has_byte_shuffle;
 use crate::stream::{Output, Position, Text};
-
-/// With fewer lanes than this, the column kernel measures slower than the tables.
-const FEWEST_LANES: usize = 32;
 
 /// The `jg` job.
 pub(crate) struct Jg;
@@ -64,7 +61,8 @@ fn answer_batches<S: Simd>(simd: S, text: Text, options: Options, output: &mut O
         text.line_end_len(),
         #[inline(always)]
         |batch| {
-            if Column::<S>::LEN >= FEWEST_LANES {
+            // Without a shuffle, the column kernel measures slower than the tables.
+            if has_byte_shuffle(simd) {
                 kernel.answer(simd, batch, options.with_input, output)
             } else {
                 lookup::answer(batch, options.with_input, output)

@@ -1,9 +1,9 @@
-//! The kernel for wide vectors, which works on a case in each lane, as [`Columns`].
+//! The kernel for vectors with a byte shuffle, which works on a case in each lane, as [`Columns`].
 //!
-//! It is the algorithm of `lookup.rs` with arithmetic in place of the large tables. Every line is
-//! read both ways into its three fields, and one result is selected. The fields are then spelled both
-//! ways too. The text is the answer to a word, and it is also the check of an instruction: that is
-//! valid exactly when spelling its fields gives back its line.
+//! The plain algorithm reads a case into its three fields, and spells them the other way. Lanes cannot
+//! branch on the type, so every line is read both ways, and one result is selected. The fields are
+//! then spelled both ways too. The text is the answer to a word, and it is also the check of an
+//! instruction: that is valid exactly when spelling its fields gives back its line.
 //!
 //! ```text
 //! line           MOVE·R12,R3       0000010000100010

@@ -1,19 +1,9 @@
 //! The basic kernel, which answers a case with a few table lookups.
 //!
 //! The plain algorithm finds the word of a case, and looks up its other spelling. The two types come
-//! in random order, so a branch on the type would often be mispredicted. Instead every line is read
-//! both ways, and one result is selected. A line is valid exactly when it is the spelling of its word.
-//!
-//! ```text
-//! line        MOVE·R12,R3         0000010000100010
-//! as digits   (any word)          0x0422
-//! as text     0x1583              (any word)
-//! text        MOVE·R12,R3  ✓      ADD·R1,R2           ← answer
-//! digits      0001010110000011    0000010000100010  ✓
-//!             ↑ answer
-//! ```
-
-use std::hint::select_unpredictable as select;
+//! in random order, so a branch on the type would often be mispredicted. Instead the cases of a
+//! batch are sorted by type, each type is answered in a loop of its own, and the answers are then
+//! written in the order of the input.
 
 use super::Word;
 use super::tables::{self, Decoded, WORD_LEN};
@@ -29,47 +19,83 @@ pub(super) fn type_line_len(batch: &Batch) -> u8 {
 /// Answers cases from the start of `batch` until it refuses one, and returns how many.
 pub(super) fn answer(batch: &Batch, with_input: bool, output: &mut Output) -> usize {
     let skip = type_line_len(batch);
-
-    // Finding all words first keeps the lookups of one case from waiting for each other.
-    let mut words = [Word::new(0); BATCH];
-    let mut types = [0; BATCH];
+    let (mut words, mut instructions) = (Indexes::new(), Indexes::new());
     for at in 0..batch.count.min(BATCH) {
-        let line = batch.bytes(batch.starts[at], skip);
-        // If the type line has any more on it, its end is in `line`, which then matches nothing.
-        types[at] = match batch.layout {
-            Layout::TwoLines => batch.bytes::<1>(batch.starts[at], 0)[0] ^ b'0',
-            Layout::OneLine => u8::from(batch.line_len(at, 0) != WORD_LEN),
+        let case_type = match batch.layout {
+            // If the type line has any more on it, its end is in the next, which is then refused.
+            Layout::TwoLines => batch.bytes::<1>(batch.starts[at], 0)[0],
+            Layout::OneLine => b'0' + u8::from(batch.line_len(at, 0) != WORD_LEN),
         };
-        let last_two = batch.starts[at + 1].wrapping_sub(2 + u16::from(batch.line_end));
-        let of_text = tables::guess_word(line, *batch.bytes(last_two, 0));
-        words[at] = select(types[at] == 1, of_text, word_of_digits(line));
+        words.push_if(case_type == b'0', at);
+        instructions.push_if(case_type == b'1', at);
     }
 
-    let answer = |at: usize, room: &mut [u8; WORD_LEN + 1]| {
-        let line = u128::from_le_bytes(*batch.bytes(batch.starts[at], skip));
-        let len = batch.line_len(at, skip);
-        let (decoded, digits) = (Decoded::of(words[at]), tables::digits(words[at]));
-        let is_instruction = (types[at] == 1) & decoded.is_instruction(line, len);
-        let is_word = (types[at] == 0) & (line == digits) & (len == WORD_LEN);
+    // A text has its line feed, but a word has no room for one.
+    let mut answers = [[0; WORD_LEN]; BATCH];
+    // With the line feed. The length stays zero for a case that is refused.
+    let mut lens = [0; BATCH];
+    for at in words.iter() {
+        let word = word_of_digits(batch.bytes(batch.starts[at], skip));
+        if let (Some(word), WORD_LEN) = (word, batch.line_len(at, skip)) {
+            let decoded = Decoded::of(word);
+            answers[at].copy_from_slice(decoded.padded());
+            lens[at] = decoded.len();
+        }
+    }
+    for at in instructions.iter() {
+        let line = batch.bytes(batch.starts[at], skip);
+        let last_two = batch.starts[at + 1].wrapping_sub(2 + u16::from(batch.line_end));
+        let word = tables::guess_word(line, *batch.bytes(last_two, 0));
+        if Decoded::of(word).is_instruction(line, batch.line_len(at, skip)) {
+            answers[at] = tables::digits(word).to_le_bytes();
+            lens[at] = WORD_LEN as u8 + 1;
+        }
+    }
 
-        let answer = select(is_instruction, digits, decoded.padded());
-        room[..WORD_LEN].copy_from_slice(&answer.to_le_bytes());
+    let copy = |at: usize, room: &mut [u8; WORD_LEN + 1]| {
+        room[..WORD_LEN].copy_from_slice(&answers[at]);
         room[WORD_LEN] = b'\n';
-        (is_instruction | is_word).then_some(select(is_instruction, WORD_LEN + 1, decoded.len()))
+        (lens[at] != 0).then_some(lens[at].into())
     };
-    batch.answer_each(0..batch.count, skip, with_input, output, answer)
+    batch.answer_each(0..batch.count, skip, with_input, output, copy)
 }
 
-/// The word of 16 binary digits. For any other bytes it is an arbitrary word.
+/// The indexes of some cases of a batch.
+struct Indexes {
+    indexes: [u8; BATCH],
+    len: usize,
+}
+
+impl Indexes {
+    fn new() -> Self {
+        const { assert!(BATCH - 1 <= u8::MAX as usize) };
+        Self { indexes: [0; _], len: 0 }
+    }
+
+    /// This has no branch: it always stores the index, and counts it only if it is wanted.
+    #[inline(always)]
+    fn push_if(&mut self, is_wanted: bool, index: usize) {
+        // The remainder changes nothing, and only spares a bounds check.
+        debug_assert!(self.len < BATCH);
+        self.indexes[self.len % BATCH] = index as u8;
+        self.len += usize::from(is_wanted);
+    }
+
+    #[inline(always)]
+    fn iter(&self) -> impl Iterator<Item = usize> {
+        self.indexes[..self.len].iter().map(|&index| index.into())
+    }
+}
+
+/// The word of 16 binary digits, if that is what the bytes are.
 #[inline(always)]
-fn word_of_digits(line: &[u8; WORD_LEN]) -> Word {
+fn word_of_digits(line: &[u8; WORD_LEN]) -> Option<Word> {
     const LOWEST_BITS: u64 = u64::from_ne_bytes([1; 8]);
+    const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
     // Multiplying by this shifts the lowest bit of the n-th byte to the n-th highest place.
     const GATHER: u64 = 0x8040_2010_0804_0201;
 
-    let byte = |half: usize| {
-        let digits = u64::from_le_bytes(line.as_chunks().0[half]);
-        ((digits & LOWEST_BITS).wrapping_mul(GATHER) >> 56) as u8
-    };
-    Word::new(u16::from_be_bytes([byte(0), byte(1)]))
+    let halves = [0, 1].map(|half| u64::from_le_bytes(line.as_chunks().0[half]) ^ ZEROS);
+    let bytes = halves.map(|bits| (bits.wrapping_mul(GATHER) >> 56) as u8);
+    ((halves[0] | halves[1]) & !LOWEST_BITS == 0).then(|| Word::new(u16::from_be_bytes(bytes)))
 }

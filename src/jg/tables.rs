@@ -1,6 +1,8 @@
 //! Lookup tables for both directions. They are built from the model at compile time, so a run pays
 //! only for the pages that it touches.
 
+use std::hint::select_unpredictable;
+
 use super::model::MNEMONICS;
 use super::{Instruction, Register, Word};
 
@@ -13,56 +15,56 @@ pub(super) const SET: u8 = 6;
 
 /// What a word decodes to: its instruction in standard text, or `Error!`.
 #[derive(Clone, Copy)]
-#[repr(C, align(16))]
-pub(super) struct Decoded {
-    /// With a line feed, and then zeros.
-    text: [u8; WORD_LEN - 2],
-    /// The length of the instruction without the line feed. For `Error!` it is one that no line has.
-    instruction_len: u8,
-    /// The length of the text with the line feed.
-    len: u8,
-}
+#[repr(align(16))]
+pub(super) struct Decoded(
+    /// The text, a line feed and zeros, and then the two lengths.
+    [u8; WORD_LEN],
+);
+
+/// Where a [`Decoded`] has the length of its instruction. That of `Error!` is one that no line has.
+const INSTRUCTION_LEN: usize = WORD_LEN - 2;
+/// Where it has the length of its text with the line feed.
+const LINE_LEN: usize = WORD_LEN - 1;
 
 impl Decoded {
-    const ERROR: Self = Self { text: *b"Error!\n\0\0\0\0\0\0\0", instruction_len: u8::MAX, len: 7 };
+    const ERROR: Self = Self(*b"Error!\n\0\0\0\0\0\0\0\xFF\x07");
 
     #[inline(always)]
     pub fn of(word: Word) -> &'static Self {
-        &DECODED[usize::from(word.bits()).min(DECODED.len() - 1)]
+        // Words past the table come at random, so this must not branch, as `min` does.
+        let index = usize::from(word.bits());
+        &DECODED[select_unpredictable(index < DECODED.len(), index, 0) % DECODED.len()]
     }
 
     /// The text with its line feed.
     #[inline(always)]
     pub fn line(&self) -> &[u8] {
-        &self.text[..self.len()]
+        &self.0[..self.len().into()]
     }
 
     #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.len.into()
+    pub fn len(&self) -> u8 {
+        self.0[LINE_LEN]
     }
 
-    /// The line and whatever follows it, the first byte lowest.
+    /// The line and whatever follows it.
     #[inline(always)]
-    pub fn padded(&self) -> u128 {
-        // With the lengths in their places, the compiler makes one load of this.
-        let mut bytes = [self.len; WORD_LEN];
-        bytes[..self.text.len()].copy_from_slice(&self.text);
-        bytes[self.text.len()] = self.instruction_len;
-        u128::from_le_bytes(bytes)
+    pub fn padded(&self) -> &[u8; WORD_LEN] {
+        &self.0
     }
 
     /// Whether it is an instruction, and that is the first `len` of these bytes.
     #[inline(always)]
-    pub fn is_instruction(&self, bytes: u128, len: usize) -> bool {
-        // The remainder keeps the index in bounds. A `len` that it changes fails the second test.
-        let differences = (bytes ^ self.padded()) & LOW_BYTES[len % WORD_LEN];
-        (differences == 0) & (len.min(WORD_LEN) == usize::from(self.instruction_len))
+    pub fn is_instruction(&self, bytes: &[u8; WORD_LEN], len: usize) -> bool {
+        let entry = u128::from_le_bytes(self.0);
+        let own_len = (entry >> (8 * INSTRUCTION_LEN)) as u8;
+        let differences = u128::from_le_bytes(*bytes) ^ entry;
+        len < WORD_LEN && len == own_len.into() && differences & LOW_BYTES[len] == 0
     }
 
     const fn spell(instruction: Instruction) -> Self {
         let (operation, destination, source) = instruction.parts();
-        let mut decoded = Self { text: [0; _], instruction_len: 0, len: 0 };
+        let mut decoded = Self([0; _]);
         let mut mnemonic = MNEMONICS[operation - 1].as_bytes();
         while let [letter, rest @ ..] = mnemonic {
             decoded.push(*letter);
@@ -74,7 +76,7 @@ impl Decoded {
             decoded.push(b',');
             decoded.push_register(source);
         }
-        decoded.instruction_len = decoded.len;
+        decoded.0[INSTRUCTION_LEN] = decoded.0[LINE_LEN];
         decoded.push(b'\n');
         decoded
     }
@@ -89,8 +91,8 @@ impl Decoded {
     }
 
     const fn push(&mut self, byte: u8) {
-        self.text[self.len as usize] = byte;
-        self.len += 1;
+        self.0[self.0[LINE_LEN] as usize] = byte;
+        self.0[LINE_LEN] += 1;
     }
 }
 
@@ -109,12 +111,12 @@ pub(super) fn guess_word(line: &[u8; WORD_LEN], last_two: [u8; 2]) -> Word {
     let operation = OPERATIONS[usize::from(line[1].wrapping_add(line[2])) % OPERATIONS.len()];
     let at = "ADD R".len() + usize::from(operation == MOVE);
     let destination = register([line[at], line[at + 1]]);
-    let source = register(last_two) * u16::from(operation != SET);
+    let source = select_unpredictable(operation == SET, 0, register(last_two));
     Word::new(u16::from(operation) << 10 | destination << 5 | source)
 }
 
-/// Indexed by word. It ends with operation 7, whose words are all `Error!`, as those of any higher
-/// operation are.
+/// Indexed by word. It ends with operation 7. The words of any higher operation are `Error!`, like
+/// word 0.
 static DECODED: [Decoded; 8 << 10] = {
     let mut decoded = [Decoded::ERROR; 8 << 10];
     let mut bits = 0;

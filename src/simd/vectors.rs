@@ -97,3 +97,9 @@ pub(crate) fn prefetch<S: Simd, T>(_simd: S, _item: &T) {
         hint(sse, std::ptr::from_ref(_item).cast());
     }
 }
+
+/// Without this instruction, a table lookup in a vector is slower than one in memory.
+#[inline(always)]
+pub(crate) fn has_byte_shuffle<S: Simd>(simd: S) -> bool {
+    !matches!(Vectors(simd.level()).name(), "sse2" | "portable")
+}
