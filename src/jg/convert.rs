@@ -3,9 +3,10 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::kernel::JgKernel;
+use super::lookup::LookupKernel;
 use super::tables::{self, Decoded};
-use super::{Case, Cause, Parser, lookup};
-use crate::lines::{Gaps, Layout, LetterCase, LineJob, Options, Spelling, for_each_batch};
+use super::{Case, Cause, Parser};
+use crate::lines::{Batch, Gaps, Layout, LetterCase, LineJob, Options, Spelling, for_each_batch};
 use crate::simd::has_byte_shuffle;
 use crate::stream::{Output, Position, Text};
 
@@ -53,20 +54,20 @@ impl LineJob for Jg {
 
 #[inline(always)]
 fn answer_batches<S: Simd>(simd: S, text: Text, options: Options, output: &mut Output) -> Position {
+    let Options { layout, with_input, .. } = options;
+    // Without a shuffle, the column kernel measures slower than the tables.
+    if !has_byte_shuffle(simd) {
+        let mut kernel = LookupKernel::new();
+        let answer = |batch: &Batch| kernel.answer(batch, with_input, output);
+        return for_each_batch(simd, text, layout, text.line_end_len(), answer);
+    }
     let mut kernel = JgKernel::new();
     for_each_batch(
         simd,
         text,
-        options.layout,
+        layout,
         text.line_end_len(),
         #[inline(always)]
-        |batch| {
-            // Without a shuffle, the column kernel measures slower than the tables.
-            if has_byte_shuffle(simd) {
-                kernel.answer(simd, batch, options.with_input, output)
-            } else {
-                lookup::answer(batch, options.with_input, output)
-            }
-        },
+        |batch| kernel.answer(simd, batch, with_input, output),
     )
 }

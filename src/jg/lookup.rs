@@ -16,48 +16,65 @@ pub(super) fn type_line_len(batch: &Batch) -> u8 {
     if batch.layout == Layout::OneLine { 0 } else { 1 + batch.line_end }
 }
 
-/// Answers cases from the start of `batch` until it refuses one, and returns how many.
-pub(super) fn answer(batch: &Batch, with_input: bool, output: &mut Output) -> usize {
-    let skip = type_line_len(batch);
-    let (mut words, mut instructions) = (Indexes::new(), Indexes::new());
-    for at in 0..batch.count.min(BATCH) {
-        let case_type = match batch.layout {
-            // If the type line has any more on it, its end is in the next, which is then refused.
-            Layout::TwoLines => batch.bytes::<1>(batch.starts[at], 0)[0],
-            Layout::OneLine => b'0' + u8::from(batch.line_len(at, 0) != WORD_LEN),
+/// Room for what is known of a batch, which is kept so that it is not cleared each time.
+pub(super) struct LookupKernel {
+    /// For each instruction, the word that it has if it is valid.
+    guesses: [Word; BATCH],
+    /// A text has its line feed, but a word has no room for one.
+    answers: [[u8; WORD_LEN]; BATCH],
+}
+
+impl LookupKernel {
+    pub fn new() -> Self {
+        Self { guesses: [Word::new(0); _], answers: [[0; _]; _] }
+    }
+
+    /// Answers cases from the start of `batch` until it refuses one, and returns how many.
+    pub fn answer(&mut self, batch: &Batch, with_input: bool, output: &mut Output) -> usize {
+        let Self { guesses, answers } = self;
+        let skip = type_line_len(batch);
+        let (mut words, mut instructions) = (Indexes::new(), Indexes::new());
+        for at in 0..batch.count.min(BATCH) {
+            let case_type = match batch.layout {
+                // If the type line has any more on it, its end is in the next, which is then refused.
+                Layout::TwoLines => batch.bytes::<1>(batch.starts[at], 0)[0],
+                Layout::OneLine => b'0' + u8::from(batch.line_len(at, 0) != WORD_LEN),
+            };
+            words.push_if(case_type == b'0', at);
+            instructions.push_if(case_type == b'1', at);
+        }
+
+        // Of each answer, with its line feed. The length stays zero for a case that is refused.
+        let mut lens = [0; BATCH];
+        for at in words.iter() {
+            let word = word_of_digits(batch.bytes(batch.starts[at], skip));
+            if let (Some(word), WORD_LEN) = (word, batch.line_len(at, skip)) {
+                let decoded = Decoded::of(word);
+                answers[at].copy_from_slice(decoded.padded());
+                lens[at] = decoded.len();
+            }
+        }
+        // With the guesses made first, the next loop is short, and so its cache misses overlap.
+        for (at, guess) in instructions.iter().zip(&mut *guesses) {
+            let last_two = batch.starts[at + 1].wrapping_sub(2 + u16::from(batch.line_end));
+            *guess =
+                tables::guess_word(batch.bytes(batch.starts[at], skip), *batch.bytes(last_two, 0));
+        }
+        for (at, &word) in instructions.iter().zip(&*guesses) {
+            let line = batch.bytes(batch.starts[at], skip);
+            if Decoded::of(word).is_instruction(line, batch.line_len(at, skip)) {
+                answers[at] = tables::digits(word).to_le_bytes();
+                lens[at] = WORD_LEN as u8 + 1;
+            }
+        }
+
+        let copy = |at: usize, room: &mut [u8; WORD_LEN + 1]| {
+            room[..WORD_LEN].copy_from_slice(&answers[at]);
+            room[WORD_LEN] = b'\n';
+            (lens[at] != 0).then_some(lens[at].into())
         };
-        words.push_if(case_type == b'0', at);
-        instructions.push_if(case_type == b'1', at);
+        batch.answer_each(0..batch.count, skip, with_input, output, copy)
     }
-
-    // A text has its line feed, but a word has no room for one.
-    let mut answers = [[0; WORD_LEN]; BATCH];
-    // With the line feed. The length stays zero for a case that is refused.
-    let mut lens = [0; BATCH];
-    for at in words.iter() {
-        let word = word_of_digits(batch.bytes(batch.starts[at], skip));
-        if let (Some(word), WORD_LEN) = (word, batch.line_len(at, skip)) {
-            let decoded = Decoded::of(word);
-            answers[at].copy_from_slice(decoded.padded());
-            lens[at] = decoded.len();
-        }
-    }
-    for at in instructions.iter() {
-        let line = batch.bytes(batch.starts[at], skip);
-        let last_two = batch.starts[at + 1].wrapping_sub(2 + u16::from(batch.line_end));
-        let word = tables::guess_word(line, *batch.bytes(last_two, 0));
-        if Decoded::of(word).is_instruction(line, batch.line_len(at, skip)) {
-            answers[at] = tables::digits(word).to_le_bytes();
-            lens[at] = WORD_LEN as u8 + 1;
-        }
-    }
-
-    let copy = |at: usize, room: &mut [u8; WORD_LEN + 1]| {
-        room[..WORD_LEN].copy_from_slice(&answers[at]);
-        room[WORD_LEN] = b'\n';
-        (lens[at] != 0).then_some(lens[at].into())
-    };
-    batch.answer_each(0..batch.count, skip, with_input, output, copy)
 }
 
 /// The indexes of some cases of a batch.

@@ -1,8 +1,6 @@
 //! Lookup tables for both directions. They are built from the model at compile time, so a run pays
 //! only for the pages that it touches.
 
-use std::hint::select_unpredictable;
-
 use super::model::MNEMONICS;
 use super::{Instruction, Register, Word};
 
@@ -31,9 +29,11 @@ impl Decoded {
 
     #[inline(always)]
     pub fn of(word: Word) -> &'static Self {
-        // Words past the table come at random, so this must not branch, as `min` does.
-        let index = usize::from(word.bits());
-        &DECODED[select_unpredictable(index < DECODED.len(), index, 0) % DECODED.len()]
+        // Words past the table come at random, and a comparison would be compiled to a branch. So
+        // their top three bits choose a mask that turns them into word 0.
+        static MASKS: [u16; 8] = [u16::MAX, 0, 0, 0, 0, 0, 0, 0];
+        let mask = MASKS[usize::from(word.bits()) / DECODED.len()];
+        &DECODED[usize::from(word.bits() & mask) % DECODED.len()]
     }
 
     /// The text with its line feed.
@@ -108,10 +108,11 @@ pub(super) fn digits(word: Word) -> u128 {
 #[inline(always)]
 pub(super) fn guess_word(line: &[u8; WORD_LEN], last_two: [u8; 2]) -> Word {
     let register = |bytes| u16::from(REGISTERS[usize::from(u16::from_le_bytes(bytes))]);
-    let operation = OPERATIONS[usize::from(line[1].wrapping_add(line[2])) % OPERATIONS.len()];
+    // Every operation is below 8. The remainder tells the compiler, which spares it two checks.
+    let operation = OPERATIONS[usize::from(line[1].wrapping_add(line[2])) % OPERATIONS.len()] % 8;
     let at = "ADD R".len() + usize::from(operation == MOVE);
     let destination = register([line[at], line[at + 1]]);
-    let source = select_unpredictable(operation == SET, 0, register(last_two));
+    let source = register(last_two) & SOURCE_MASKS[usize::from(operation)];
     Word::new(u16::from(operation) << 10 | destination << 5 | source)
 }
 
@@ -158,6 +159,13 @@ pub(super) const OPERATIONS: [u8; 16] = {
         index += 1;
     }
     operations
+};
+
+/// By operation, a mask that drops the source of `SET` without a branch.
+static SOURCE_MASKS: [u16; 8] = {
+    let mut masks = [u16::MAX; 8];
+    masks[SET as usize] = 0;
+    masks
 };
 
 /// By two bytes that include all the digits of a register, its number. A single digit comes with
