@@ -4,13 +4,13 @@
 //! seen before, and a scaling has only a few values within its reach. So the results of all the
 //! scalings are first listed end to end, and then looked up a full vector at a time.
 
-use fearless_simd::{i16x16, i16x32, prelude::*};
+use fearless_simd::{i16x16, prelude::*};
 
 use super::moves::Scaling;
 use super::values::{NearSet, PADDING, ValueSet, for_each_bit};
 
 /// How many results are looked up at once.
-const LANES: usize = 32;
+const LANES: usize = 64;
 
 /// Three lists of equal length, with an item for each result.
 #[derive(Default)]
@@ -34,9 +34,9 @@ impl Candidates {
     ) {
         let len = self.list(simd, scalings, values);
         for start in (0..len).step_by(LANES) {
-            let results = i16x32::from_slice(simd, &self.results[start..][..LANES]);
-            let listed_lanes = !(u64::MAX << LANES.min(len - start));
-            let may_be_new = unseen.members_among(results) & listed_lanes;
+            let results = self.results[start..].first_chunk().expect("the list has room");
+            let listed_lanes = u64::MAX >> LANES.saturating_sub(len - start);
+            let may_be_new = unseen.members_among(simd, results) & listed_lanes;
             for_each_bit(
                 may_be_new,
                 #[inline(always)]

@@ -1,6 +1,6 @@
 //! Sets of screen values as bits, and tables indexed by value.
 
-use fearless_simd::{i16x32, prelude::*, u8x32, u64x2, u64x8};
+use fearless_simd::{i16x32, prelude::*, u8x64, u64x8};
 
 use crate::calc::Target;
 
@@ -49,29 +49,23 @@ impl NearSet {
         self.0[(NEAR + start) as usize / 64]
     }
 
-    /// A bit for each of `values` that is a member, in 32 lookups at once. The bit of a value that
+    /// A bit for each of `values` that is a member, in 64 lookups at once. The bit of a value that
     /// is not near may be anything.
     #[inline(always)]
-    pub fn members_among<S: Simd>(&self, values: i16x32<S>) -> u64 {
-        let simd = values.simd;
-        let positions = (values + NEAR as i16).cast_unsigned();
-        let (low, high) = positions.split();
-        let (bytes, bits) = ((low >> 3).saturating_narrow(high >> 3), low.narrow(high) & 7);
-        // A shuffle looks up only 16 of the set's 256 bytes. So each lane looks in every sixteenth,
-        // and the four high bits of its index then choose among the results, halving them each time.
-        let mut found = [bytes; 16];
-        for (found, words) in found.iter_mut().zip(self.0.as_chunks::<2>().0) {
-            let table = u64x2::load_array(simd, words.map(u64::to_le)).to_bytes();
-            *found = u8x32::block_splat(table).swizzle_dyn_within_blocks(bytes & 15);
-        }
-        for half in [8, 4, 2, 1] {
-            let is_low = (bytes & (16 * half as u8)).simd_eq(0);
-            for at in 0..half {
-                found[at] = is_low.select(found[at], found[half + at]);
-            }
-        }
-        let masks = u8x32::from_fn(simd, |lane| 1 << (lane % 8)).swizzle_dyn_within_blocks(bits);
-        (found[0] & masks).simd_ne(0).to_bitmask()
+    pub fn members_among<S: Simd>(&self, simd: S, values: &[i16; 64]) -> u64 {
+        let positions =
+            |at| (i16x32::from_slice(simd, &values[at..at + 32]) + NEAR as i16).cast_unsigned();
+        let (low, high) = (positions(0), positions(32));
+        let (bytes, bits) = ((low >> 3).narrow(high >> 3), low.narrow(high) & 7);
+        // A shuffle looks up 128 of the set's 256 bytes. So each lane looks in both halves, and the
+        // top bit of its index then chooses one.
+        let quarters = self.0.as_chunks::<8>().0;
+        let quarter = |at: usize| u64x8::load_array(simd, quarters[at].map(u64::to_le)).to_bytes();
+        let in_lower = quarter(0).concat_swizzle_dyn(quarter(1), bytes & 127);
+        let in_upper = quarter(2).concat_swizzle_dyn(quarter(3), bytes & 127);
+        let found = bytes.simd_lt(128).select(in_lower, in_upper);
+        let masks = u8x64::from_fn(simd, |lane| 1 << (lane % 8)).swizzle_dyn_within_blocks(bits);
+        (found & masks).simd_ne(0).to_bitmask()
     }
 
     /// Takes `value` out, and says whether it was in.
