@@ -1,8 +1,8 @@
 //! The fast path: it reads a batch of cases, looks up their answers, and spells them.
 //!
-//! Each stage takes the whole batch before the next one starts. That lets a vector read many cases
-//! at once, and lets the memo's cache misses overlap. The plain algorithm has the same stages, for
-//! one case at a time.
+//! The plain algorithm has the same stages, for one case at a time. Here the whole batch is read
+//! first, which lets a vector read many cases at once. Then each answer is looked up well before it
+//! is spelled, so that the memo's cache misses overlap with the spelling of earlier ones.
 //!
 //! ```text
 //! lines     s2 and 42
@@ -17,7 +17,7 @@ use std::sync::atomic::AtomicU64;
 use fearless_simd::prelude::*;
 
 use super::answers::PackedKeys;
-use super::memo::Memo;
+use super::memo::{Memo, MemoView};
 use super::spell::{self, LONGEST_CASE, LONGEST_LINE, LineRoom};
 use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
 use crate::lines::{BATCH, Batch, Layout};
@@ -39,10 +39,10 @@ static NO_ANSWER: AtomicU64 = AtomicU64::new(PackedKeys::EMPTY.0);
 pub(super) struct CalcKernel<'a> {
     /// Where the memo has each answer. The surplus lets the last cases look ahead too.
     answers: [&'a AtomicU64; BATCH + AHEAD],
-    /// Zero if the target is not a number.
-    targets: [u16; BATCH],
+    /// Zero if the target is not a number. The memo looks ahead once more, hence twice the surplus.
+    targets: [u16; BATCH + 2 * AHEAD],
     /// The bits of a [`Buttons`].
-    buttons: [u16; BATCH],
+    buttons: [u16; BATCH + 2 * AHEAD],
     /// Where the target starts within its case, and its length.
     target_starts: [u8; BATCH],
     target_lens: [u8; BATCH],
@@ -70,11 +70,11 @@ impl<'a> CalcKernel<'a> {
             self.read_buttons(simd, batch, first);
         }
         let count = self.read_targets::<S>(batch).min(batch.count);
-        let cases = self.buttons[..count].iter().zip(&self.targets);
-        let cases = cases.map(|(&bits, &target)| (Buttons::from_bits(bits), target.into()));
-        let count = self.memo.find_all(simd, cases, &mut self.answers);
-        for answer in &self.answers[..AHEAD] {
-            prefetch(simd, *answer);
+        // The last cases look ahead too, and need targets there that are in range.
+        self.targets[count..][..2 * AHEAD].fill(0);
+        let memo = self.memo.view();
+        for at in 0..AHEAD {
+            self.find_answer(simd, memo, at);
         }
         let mut next = 0;
         loop {
@@ -86,13 +86,13 @@ impl<'a> CalcKernel<'a> {
             if next == count {
                 return count;
             }
-            // This answer is too long for a word.
+            // This answer is too long for a word, or its set has not been searched yet.
             let case = self.case(next);
+            let Some(keys) = self.memo.keys(case, Vectors(simd.level())) else { return next };
             if self.with_input {
                 spell::write_case(case, output);
                 output.write(b"\t");
             }
-            let keys = self.memo.keys(case, Vectors(simd.level())).expect("it has been looked up");
             spell::write_line(&keys, output);
             next += 1;
         }
@@ -163,19 +163,20 @@ impl<'a> CalcKernel<'a> {
         }
     }
 
-    /// Writes the lines of `cases` up to the first with a long answer, and returns its index.
+    /// Writes the lines of `cases` up to the first whose answer reads as long, and returns its index.
     #[inline(always)]
     fn spell<S: Simd, const WITH_INPUT: bool>(
-        &self,
+        &mut self,
         simd: S,
         cases: Range<usize>,
         output: &mut Output,
     ) -> usize {
         let room = output.room_array::<{ ROOM + 2 * size_of::<LineRoom>() }>();
+        let memo = self.memo.view();
         let mut len = 0;
         // The `min` changes nothing, and only spares bounds checks.
         for at in cases.start..cases.end.min(BATCH) {
-            prefetch(simd, self.answers[at + AHEAD]);
+            self.find_answer(simd, memo, at + AHEAD);
             let answer = PackedKeys::load(self.answers[at]);
             debug_assert!(len < ROOM);
             let mut line = &mut room[len % ROOM..];
@@ -195,10 +196,18 @@ impl<'a> CalcKernel<'a> {
                 output.commit(len);
                 return at;
             }
-            len += case_len + spell::spell_by_table(answer, line);
+            len += case_len + spell::spell_by_table(simd, answer, line);
         }
         output.commit(len);
         cases.end
+    }
+
+    /// Finds where the answer of a case is, and prefetches it.
+    #[inline(always)]
+    fn find_answer<S: Simd>(&mut self, simd: S, memo: MemoView<'a>, at: usize) {
+        let case = |at: usize| (Buttons::from_bits(self.buttons[at]), self.targets[at].into());
+        self.answers[at] = memo.find(simd, case(at), || case(at + AHEAD));
+        prefetch(simd, self.answers[at]);
     }
 
     #[inline(always)]

@@ -6,7 +6,6 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU16, AtomicU64};
 
-use arrayvec::ArrayVec;
 use fearless_simd::{Simd, dispatch};
 
 use super::answers::{KeyList, LongAnswers, PackedKeys, TARGETS};
@@ -19,7 +18,10 @@ use crate::stream::check_room_for;
 /// Later ones take two bytes, so only an input of many sets pays for the [`AnswerPool`].
 const DIRECT_ROWS: usize = 256;
 
-/// Rows are counted from 1, so that a table of zeros is one with no set searched.
+type DirectRows = [[AtomicU64; TARGETS]; DIRECT_ROWS];
+
+/// The row of a set that has not been searched. All its answers read as long, so the kernel needs no
+/// check of its own to leave such a set to [`Memo::keys`].
 const NO_ROW: u16 = 0;
 
 pub(crate) struct Memo {
@@ -27,59 +29,66 @@ pub(crate) struct Memo {
     rows: PerSet<AtomicU16>,
     last_row: AtomicU16,
     /// The system zeroes each page on first use, so a row costs nothing until it is filled.
-    direct: Box<[[AtomicU64; TARGETS]; DIRECT_ROWS]>,
+    direct: Box<DirectRows>,
     pool: OnceLock<AnswerPool>,
     /// The thread that sets these for a set also fills in its row, while others wait.
     long: PerSet<OnceLock<Box<LongAnswers>>>,
     is_shortest: bool,
 }
 
+/// The tables of a [`Memo`], as references that a loop can keep in registers.
+#[derive(Clone, Copy)]
+pub(super) struct MemoView<'a> {
+    rows: &'a [AtomicU16; Buttons::SETS],
+    direct: &'a DirectRows,
+    pool: Option<&'a AnswerPool>,
+}
+
+impl<'a> MemoView<'a> {
+    /// Where the packed answer for some buttons and a target is. It reads as long if only
+    /// [`Memo::keys`] can give it.
+    ///
+    /// The pool takes two reads, one after the other. So this also prefetches the first of them for
+    /// a `later` case.
+    #[inline(always)]
+    pub fn find<S: Simd>(
+        self,
+        simd: S,
+        (buttons, target): (Buttons, usize),
+        later: impl FnOnce() -> (Buttons, usize),
+    ) -> &'a AtomicU64 {
+        let row = self.rows[buttons.index()].load(Acquire);
+        match (self.direct.get(usize::from(row)), self.pool) {
+            (Some(answers), _) => &answers[target],
+            (None, Some(pool)) => {
+                let (later_buttons, later_target) = later();
+                let later_row = self.rows[later_buttons.index()].load(Relaxed);
+                prefetch(simd, pool.number(later_row, later_target));
+                pool.find(row, target)
+            }
+            // Another thread has started the pool since this view was made.
+            (None, None) => &self.direct[usize::from(NO_ROW)][target],
+        }
+    }
+}
+
 impl Memo {
     pub fn new(is_shortest: bool) -> Self {
+        let mut direct: Box<DirectRows> = bytemuck::zeroed_box();
+        direct[usize::from(NO_ROW)].fill_with(|| PackedKeys::long(0).0.into());
         Self {
             rows: PerSet::default(),
             last_row: NO_ROW.into(),
-            direct: bytemuck::zeroed_box(),
+            direct,
             pool: OnceLock::new(),
             long: PerSet::default(),
             is_shortest,
         }
     }
 
-    /// Finds where the packed answer of each case is, given its buttons and its target. Returns how
-    /// many there was memory for.
     #[inline(always)]
-    pub(super) fn find_all<'a, S: Simd, const N: usize>(
-        &'a self,
-        simd: S,
-        cases: impl Iterator<Item = (Buttons, usize)>,
-        cells: &mut [&'a AtomicU64; N],
-    ) -> usize {
-        let (rows, direct) = (self.rows.as_array(), &*self.direct);
-        let mut pooled = ArrayVec::<_, N>::new();
-        let mut count = 0;
-        for (cell, (buttons, target)) in cells.iter_mut().zip(cases) {
-            let row = match rows[buttons.index()].load(Acquire) {
-                NO_ROW if let Some(row) = self.fill(buttons, Vectors(simd.level())) => row,
-                NO_ROW => break,
-                row => row,
-            };
-            match direct.get(usize::from(row)) {
-                Some(answers) => *cell = &answers[target],
-                None => pooled.push((cell, row, target as u16)),
-            }
-            count += 1;
-        }
-        if let Some(pool) = self.pool.get() {
-            // Nearly every number is a cache miss. The tighter this loop, the more of them overlap.
-            for &(_, row, target) in &pooled {
-                prefetch(simd, pool.number(row, target.into()));
-            }
-            for (cell, row, target) in &mut pooled {
-                **cell = pool.find(*row, usize::from(*target));
-            }
-        }
-        count
+    pub(super) fn view(&self) -> MemoView<'_> {
+        MemoView { rows: self.rows.as_array(), direct: &self.direct, pool: self.pool.get() }
     }
 
     /// The whole answer. `None` if there is no memory for the search.

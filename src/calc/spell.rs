@@ -4,6 +4,7 @@ use fearless_simd::{prelude::*, u8x32, u16x16, u64x4};
 
 use super::answers::{CAPACITY, ESCAPE, PackedKeys};
 use super::{BUTTON_LETTERS, Case, Key};
+use crate::simd::has_byte_shuffle;
 use crate::stream::Output;
 
 const IMPOSSIBLE: &[u8] = b"impossible\n";
@@ -31,15 +32,23 @@ pub(super) fn write_line(keys: &[Key], output: &mut Output) {
 
 /// Spells an answer that fits in a word a nibble at a time, and returns the length of its line.
 #[inline(always)]
-pub(super) fn spell_by_table(answer: PackedKeys, room: &mut LineRoom) -> usize {
+pub(super) fn spell_by_table<S: Simd>(simd: S, answer: PackedKeys, room: &mut LineRoom) -> usize {
+    /// Nineteen answers in twenty have at most this many nibbles.
+    const USUAL_NIBBLES: usize = 9;
+
     if answer == PackedKeys::EMPTY {
         room[..IMPOSSIBLE.len()].copy_from_slice(IMPOSSIBLE);
         return IMPOSSIBLE.len();
     }
     // It goes on past the last key, since the end of a loop of varying length is mispredicted.
     let nibbles = answer.0 << (4 * (CAPACITY - answer.nibble_count()));
-    (1..=CAPACITY)
-        .fold(0, |len, at| len + put_key((nibbles >> (64 - 4 * at)) as u8, &mut room[len..]));
+    let put = |len, at| len + put_key((nibbles >> (64 - 4 * at)) as u8, &mut room[len..]);
+    // With a shuffle only the answers with a memory key come here, and those are often longer.
+    if !has_byte_shuffle(simd) && answer.nibble_count() <= USUAL_NIBBLES {
+        (1..=USUAL_NIBBLES).fold(0, put);
+    } else {
+        (1..=CAPACITY).fold(0, put);
+    }
     // A key has as many letters as nibbles, and one byte after them.
     let len = answer.nibble_count() + answer.key_count();
     room[len - 1] = b'\n';
