@@ -4,6 +4,7 @@
 //! way that can fail, with some more for the small ones that will follow.
 
 use std::io;
+use std::sync::Mutex;
 
 use super::platform;
 
@@ -25,6 +26,9 @@ pub(crate) fn check_room_for(bytes: usize) -> io::Result<()> {
     if platform::address_space().is_none() {
         return Ok(());
     }
+    // Probes take turns, or one could fail for the room that another holds.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
     let mut probe = Vec::<u8>::new();
     let result = probe.try_reserve_exact(bytes + HEADROOM);
     std::hint::black_box(&probe);
