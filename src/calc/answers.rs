@@ -44,6 +44,9 @@ impl PackedKeys {
     /// No keys. As an answer, it means `impossible`.
     pub const EMPTY: Self = Self(0);
 
+    /// A word that does not fit, which makes the kernel ask the memo for the whole answer.
+    pub const PLACEHOLDER: Self = Self::long(0);
+
     /// Stands in for the answer that starts here in [`LongAnswers`]. Its header counts too many
     /// nibbles, and the start takes their place.
     pub const fn long(start: usize) -> Self {

@@ -38,8 +38,9 @@ static NO_ANSWER: AtomicU64 = AtomicU64::new(PackedKeys::EMPTY.0);
 #[repr(C, align(64))]
 pub(super) struct CalcKernel<'a> {
     /// Where the memo has each answer. The surplus lets the last cases look ahead too.
-    answers: [&'a AtomicU64; BATCH + AHEAD],
-    /// Zero if the target is not a number. The memo looks ahead once more, hence twice the surplus.
+    answer_cells: [&'a AtomicU64; BATCH + AHEAD],
+    /// Zero if the target is not a number, and past the last valid case. [`MemoView::find`]
+    /// prefetches a further `AHEAD` cases on, hence twice the surplus.
     targets: [u16; BATCH + 2 * AHEAD],
     /// The bits of a [`Buttons`].
     buttons: [u16; BATCH + 2 * AHEAD],
@@ -53,7 +54,7 @@ pub(super) struct CalcKernel<'a> {
 impl<'a> CalcKernel<'a> {
     pub fn new(memo: &'a Memo, with_input: bool) -> Self {
         Self {
-            answers: [&NO_ANSWER; _],
+            answer_cells: [&NO_ANSWER; _],
             targets: [0; _],
             buttons: [0; _],
             target_starts: [0; _],
@@ -163,7 +164,7 @@ impl<'a> CalcKernel<'a> {
         }
     }
 
-    /// Writes the lines of `cases` up to the first whose answer reads as long, and returns its index.
+    /// Writes the lines of `cases` up to the first whose answer is not in its word, and returns its index.
     #[inline(always)]
     fn spell<S: Simd, const WITH_INPUT: bool>(
         &mut self,
@@ -177,7 +178,7 @@ impl<'a> CalcKernel<'a> {
         // The `min` changes nothing, and only spares bounds checks.
         for at in cases.start..cases.end.min(BATCH) {
             self.find_answer(simd, memo, at + AHEAD);
-            let answer = PackedKeys::load(self.answers[at]);
+            let answer = PackedKeys::load(self.answer_cells[at]);
             debug_assert!(len < ROOM);
             let mut line = &mut room[len % ROOM..];
             let mut case_len = 0;
@@ -206,8 +207,8 @@ impl<'a> CalcKernel<'a> {
     #[inline(always)]
     fn find_answer<S: Simd>(&mut self, simd: S, memo: MemoView<'a>, at: usize) {
         let case = |at: usize| (Buttons::from_bits(self.buttons[at]), self.targets[at].into());
-        self.answers[at] = memo.find(simd, case(at), || case(at + AHEAD));
-        prefetch(simd, self.answers[at]);
+        self.answer_cells[at] = memo.find(simd, case(at), || case(at + AHEAD));
+        prefetch(simd, self.answer_cells[at]);
     }
 
     #[inline(always)]

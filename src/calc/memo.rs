@@ -20,9 +20,9 @@ const DIRECT_ROWS: usize = 256;
 
 type DirectRows = [[AtomicU64; TARGETS]; DIRECT_ROWS];
 
-/// The row of a set that has not been searched. All its answers read as long, so the kernel needs no
-/// check of its own to leave such a set to [`Memo::keys`].
-const NO_ROW: u16 = 0;
+/// The row of a set that has not been searched. It is full of placeholders, so the kernel needs no
+/// check of its own for such a set.
+const UNSEARCHED_ROW: u16 = 0;
 
 pub(crate) struct Memo {
     /// The row of each set. Sets that differ only in a useless button share one.
@@ -45,8 +45,8 @@ pub(super) struct MemoView<'a> {
 }
 
 impl<'a> MemoView<'a> {
-    /// Where the packed answer for some buttons and a target is. It reads as long if only
-    /// [`Memo::keys`] can give it.
+    /// Where the packed answer for some buttons and a target is. If only [`Memo::keys`] can give it,
+    /// this is [`PackedKeys::PLACEHOLDER`] or another word that does not fit.
     ///
     /// The pool takes two reads, one after the other. So this also prefetches the first of them for
     /// a `later` case.
@@ -63,11 +63,11 @@ impl<'a> MemoView<'a> {
             (None, Some(pool)) => {
                 let (later_buttons, later_target) = later();
                 let later_row = self.rows[later_buttons.index()].load(Relaxed);
-                prefetch(simd, pool.number(later_row, later_target));
+                prefetch(simd, pool.number_cell(later_row, later_target));
                 pool.find(row, target)
             }
-            // Another thread has started the pool since this view was made.
-            (None, None) => &self.direct[usize::from(NO_ROW)][target],
+            // The pool was started after this view was made.
+            (None, None) => &self.direct[usize::from(UNSEARCHED_ROW)][target],
         }
     }
 }
@@ -75,10 +75,10 @@ impl<'a> MemoView<'a> {
 impl Memo {
     pub fn new(is_shortest: bool) -> Self {
         let mut direct: Box<DirectRows> = bytemuck::zeroed_box();
-        direct[usize::from(NO_ROW)].fill_with(|| PackedKeys::long(0).0.into());
+        direct[usize::from(UNSEARCHED_ROW)].fill_with(|| PackedKeys::PLACEHOLDER.0.into());
         Self {
             rows: PerSet::default(),
-            last_row: NO_ROW.into(),
+            last_row: UNSEARCHED_ROW.into(),
             direct,
             pool: OnceLock::new(),
             long: PerSet::default(),
@@ -94,7 +94,7 @@ impl Memo {
     /// The whole answer. `None` if there is no memory for the search.
     pub(super) fn keys(&self, Case { buttons, target }: Case, vectors: Vectors) -> Option<KeyList> {
         let row = match self.rows[buttons].load(Acquire) {
-            NO_ROW => self.fill(buttons, vectors)?,
+            UNSEARCHED_ROW => self.fill(buttons, vectors)?,
             row => row,
         };
         let packed = match self.direct.get(usize::from(row)) {

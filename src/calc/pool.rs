@@ -25,7 +25,7 @@ const _: () = assert!(MAX_ANSWERS < SLOTS && SLOTS.is_power_of_two());
 const FIRST_LONG: u16 = MAX_ANSWERS as u16;
 
 /// Stands in for any long answer, where the start is not needed.
-static ANY_LONG: AtomicU64 = AtomicU64::new(PackedKeys::long(0).0);
+static ANY_LONG: AtomicU64 = AtomicU64::new(PackedKeys::PLACEHOLDER.0);
 
 pub(super) struct AnswerPool {
     /// For each row of the memo, the number of each target's answer.
@@ -35,7 +35,7 @@ pub(super) struct AnswerPool {
     answers: Box<[[AtomicU64; TARGETS]; MAX_ANSWERS]>,
     /// The hash tables, with linear probing. A slot holds a number, or 0 if it is free.
     slots: Box<[[AtomicU16; SLOTS]; TARGETS]>,
-    /// For each target, the last number given out. It is locked while an answer is added.
+    /// For each target, the last number given out. Each is locked while its target gains an answer.
     last_numbers: Box<[Mutex<u16>]>,
 }
 
@@ -53,19 +53,19 @@ impl AnswerPool {
     }
 
     #[inline(always)]
-    pub fn number(&self, row: u16, target: usize) -> &AtomicU16 {
+    pub fn number_cell(&self, row: u16, target: usize) -> &AtomicU16 {
         &self.numbers[usize::from(row)][target]
     }
 
     /// Where an answer is, without reading it yet. For a long one, that only says that it is long.
     #[inline(always)]
     pub fn find(&self, row: u16, target: usize) -> &AtomicU64 {
-        let number = self.number(row, target).load(Relaxed);
+        let number = self.number_cell(row, target).load(Relaxed);
         self.answers.get(usize::from(number)).map_or(&ANY_LONG, |answers| &answers[target])
     }
 
     pub fn answer(&self, row: u16, target: usize) -> PackedKeys {
-        match self.number(row, target).load(Relaxed) {
+        match self.number_cell(row, target).load(Relaxed) {
             number @ FIRST_LONG.. => PackedKeys::long((number - FIRST_LONG).into()),
             number => PackedKeys::load(self.listed(target, number)),
         }

@@ -40,7 +40,7 @@ pub(super) fn spell_by_table<S: Simd>(simd: S, answer: PackedKeys, room: &mut Li
         room[..IMPOSSIBLE.len()].copy_from_slice(IMPOSSIBLE);
         return IMPOSSIBLE.len();
     }
-    // It goes on past the last key, since the end of a loop of varying length is mispredicted.
+    // The number of steps is fixed, since the end of a loop of varying length is mispredicted.
     let nibbles = answer.0 << (4 * (CAPACITY - answer.nibble_count()));
     let put = |len, at| len + put_key((nibbles >> (64 - 4 * at)) as u8, &mut room[len..]);
     // With a shuffle only the answers with a memory key come here, and those are often longer.

@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::kernel::JgKernel;
+use super::kernel::ColumnKernel;
 use super::lookup::LookupKernel;
 use super::tables::{self, Decoded};
 use super::{Case, Cause, Parser};
@@ -55,13 +55,13 @@ impl LineJob for Jg {
 #[inline(always)]
 fn answer_batches<S: Simd>(simd: S, text: Text, options: Options, output: &mut Output) -> Position {
     let Options { layout, with_input, .. } = options;
-    // Without a shuffle, the column kernel measures slower than the tables.
+    // Without a shuffle, the column kernel measures slower than the lookup kernel.
     if !has_byte_shuffle(simd) {
         let mut kernel = LookupKernel::new();
         let answer = |batch: &Batch| kernel.answer(batch, with_input, output);
         return for_each_batch(simd, text, layout, text.line_end_len(), answer);
     }
-    let mut kernel = JgKernel::new();
+    let mut kernel = ColumnKernel::new();
     for_each_batch(
         simd,
         text,

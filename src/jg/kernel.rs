@@ -33,7 +33,7 @@ const OPERATION_LEN: usize = 6;
 const REGISTER_LEN: usize = 5;
 
 #[repr(C, align(64))]
-pub(super) struct JgKernel {
+pub(super) struct ColumnKernel {
     /// The first byte of each case of the batch.
     types: [[u8; 1]; BATCH],
     /// The answer in each lane. A text has its line feed, but a word has no room for one.
@@ -42,7 +42,7 @@ pub(super) struct JgKernel {
     lens: [u8; MOST_LANES],
 }
 
-impl JgKernel {
+impl ColumnKernel {
     pub fn new() -> Self {
         Self { types: [[0]; _], answers: [[0; _]; _], lens: [0; _] }
     }

@@ -1,4 +1,4 @@
-//! The basic kernel, which answers a case with a few table lookups.
+//! The lookup kernel, which answers a case with a few table lookups.
 //!
 //! The plain algorithm finds the word of a case, and looks up its other spelling. The two types come
 //! in random order, so a branch on the type would often be mispredicted. Instead the cases of a
@@ -20,7 +20,7 @@ pub(super) fn type_line_len(batch: &Batch) -> u8 {
 pub(super) struct LookupKernel {
     /// For each instruction, the word that it has if it is valid.
     guesses: [Word; BATCH],
-    /// A text has its line feed, but a word has no room for one.
+    /// A text has its line feed. Sixteen digits fill the entry, so theirs is added on output.
     answers: [[u8; WORD_LEN]; BATCH],
 }
 
@@ -36,7 +36,7 @@ impl LookupKernel {
         let (mut words, mut instructions) = (Indexes::new(), Indexes::new());
         for at in 0..batch.count.min(BATCH) {
             let case_type = match batch.layout {
-                // If the type line has any more on it, its end is in the next, which is then refused.
+                // The end of a longer type line falls into the second line, which is then refused.
                 Layout::TwoLines => batch.bytes::<1>(batch.starts[at], 0)[0],
                 Layout::OneLine => b'0' + u8::from(batch.line_len(at, 0) != WORD_LEN),
             };
@@ -44,7 +44,7 @@ impl LookupKernel {
             instructions.push_if(case_type == b'1', at);
         }
 
-        // Of each answer, with its line feed. The length stays zero for a case that is refused.
+        // The length of each answer, with its line feed. It stays zero for a case that is refused.
         let mut lens = [0; BATCH];
         for at in words.iter() {
             let word = word_of_digits(batch.bytes(batch.starts[at], skip));
@@ -62,7 +62,7 @@ impl LookupKernel {
         }
         for (at, &word) in instructions.iter().zip(&*guesses) {
             let line = batch.bytes(batch.starts[at], skip);
-            if Decoded::of(word).is_instruction(line, batch.line_len(at, skip)) {
+            if Decoded::of(word).matches(line, batch.line_len(at, skip)) {
                 answers[at] = tables::digits(word).to_le_bytes();
                 lens[at] = WORD_LEN as u8 + 1;
             }

@@ -19,7 +19,7 @@ pub(super) struct Decoded(
     [u8; WORD_LEN],
 );
 
-/// Where a [`Decoded`] has the length of its instruction. That of `Error!` is one that no line has.
+/// Where a [`Decoded`] has the length of its instruction. `Error!` has 255, which never matches.
 const INSTRUCTION_LEN: usize = WORD_LEN - 2;
 /// Where it has the length of its text with the line feed.
 const LINE_LEN: usize = WORD_LEN - 1;
@@ -53,9 +53,9 @@ impl Decoded {
         &self.0
     }
 
-    /// Whether it is an instruction, and that is the first `len` of these bytes.
+    /// Whether it is an instruction that the first `len` of these bytes spell.
     #[inline(always)]
-    pub fn is_instruction(&self, bytes: &[u8; WORD_LEN], len: usize) -> bool {
+    pub fn matches(&self, bytes: &[u8; WORD_LEN], len: usize) -> bool {
         let entry = u128::from_le_bytes(self.0);
         let own_len = (entry >> (8 * INSTRUCTION_LEN)) as u8;
         let differences = u128::from_le_bytes(*bytes) ^ entry;
@@ -104,7 +104,7 @@ pub(super) fn digits(word: Word) -> u128 {
 }
 
 /// The word of an instruction in standard text, which starts with `line` and ends with `last_two`.
-/// For any other text it is an arbitrary word, so check it with [`Decoded::is_instruction`].
+/// For any other text it is an arbitrary word, so check it with [`Decoded::matches`].
 #[inline(always)]
 pub(super) fn guess_word(line: &[u8; WORD_LEN], last_two: [u8; 2]) -> Word {
     let register = |bytes| u16::from(REGISTERS[usize::from(u16::from_le_bytes(bytes))]);

@@ -55,16 +55,18 @@ impl NearSet {
     pub fn members_among<S: Simd>(&self, simd: S, values: &[i16; 64]) -> u64 {
         let positions =
             |at| (i16x32::from_slice(simd, &values[at..at + 32]) + NEAR as i16).cast_unsigned();
-        let (low, high) = (positions(0), positions(32));
-        let (bytes, bits) = ((low >> 3).narrow(high >> 3), low.narrow(high) & 7);
+        let (first, second) = (positions(0), positions(32));
+        let (byte_indexes, bit_indexes) =
+            ((first >> 3).narrow(second >> 3), first.narrow(second) & 7);
         // A shuffle looks up 128 of the set's 256 bytes. So each lane looks in both halves, and the
         // top bit of its index then chooses one.
         let quarters = self.0.as_chunks::<8>().0;
         let quarter = |at: usize| u64x8::load_array(simd, quarters[at].map(u64::to_le)).to_bytes();
-        let in_lower = quarter(0).concat_swizzle_dyn(quarter(1), bytes & 127);
-        let in_upper = quarter(2).concat_swizzle_dyn(quarter(3), bytes & 127);
-        let found = bytes.simd_lt(128).select(in_lower, in_upper);
-        let masks = u8x64::from_fn(simd, |lane| 1 << (lane % 8)).swizzle_dyn_within_blocks(bits);
+        let in_lower = quarter(0).concat_swizzle_dyn(quarter(1), byte_indexes & 127);
+        let in_upper = quarter(2).concat_swizzle_dyn(quarter(3), byte_indexes & 127);
+        let found = byte_indexes.simd_lt(128).select(in_lower, in_upper);
+        let masks =
+            u8x64::from_fn(simd, |lane| 1 << (lane % 8)).swizzle_dyn_within_blocks(bit_indexes);
         (found & masks).simd_ne(0).to_bitmask()
     }
 
