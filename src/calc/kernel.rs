@@ -87,6 +87,11 @@ impl<'a> CalcKernel<'a> {
             if next == count {
                 return count;
             }
+            // Its set may have been searched since it was looked up.
+            self.find_answer(simd, self.memo.view(), next);
+            if PackedKeys::load(self.answer_cells[next]).fits_in_word() {
+                continue;
+            }
             // This answer is too long for a word, or its set has not been searched yet.
             let case = self.case(next);
             let Some(keys) = self.memo.keys(case, Vectors(simd.level())) else { return next };
