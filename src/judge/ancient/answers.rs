@@ -40,18 +40,18 @@ impl Converter for AnswerReader {
         let (text, len) = (chunk.text_from(0), chunk.text().len());
         let mut before_block = std::mem::take(&mut symbols.before_block);
         before_block.resize(len.div_ceil(BLOCK), (0, 0));
-        let mut carry = u64::from(*after_symbol);
-        let mut lines = 0;
         dispatch!(text.vectors.0, simd => {
+            let (is_strict, mut carry, mut lines) = (self.is_strict, u64::from(*after_symbol), 0);
+            let mut left = len;
             let table = u8x64::block_splat(u8x16::load_array(simd, WHITE_SPACE));
-            let blocks = (0..len).step_by(BLOCK).zip(text.padded.as_chunks().0);
-            for ((offset, block), before) in blocks.zip(&mut before_block) {
+            for (block, before) in text.padded.as_chunks().0.iter().zip(before_block.iter_mut()) {
                 let block = u8x64::load_array_ref(simd, block);
                 let is_space = table.swizzle_dyn_within_blocks(block & 15).simd_eq(block);
-                let picked = !is_space.to_bitmask() & low_bits(len - offset);
+                let picked = !is_space.to_bitmask() & low_bits(left);
+                left = left.saturating_sub(BLOCK);
                 let letters = letters(block);
                 let mut faults = picked & !(letters | digits(block));
-                if self.is_strict {
+                if is_strict {
                     faults |= picked & (picked << 1 | carry);
                     carry = picked >> (BLOCK - 1);
                 }
