@@ -8,7 +8,10 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use super::comparison::{Knobs, Variant};
 use crate::Job;
 
+/// Runs `test` on the first third of `cases` seeded values, or on all of them if the environment has
+/// `TRISTREAM_ALL_CASES`, as it does in CI.
 pub(super) fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+    let cases = if std::env::var_os("TRISTREAM_ALL_CASES").is_some() { cases } else { cases / 3 };
     let rng_seed = RngSeed::Fixed(2016);
     let config = Config {
         cases,
