@@ -40,12 +40,12 @@ pub(super) const CAPACITY: usize = 14;
 const HEADER: u64 = 0xFF;
 const HAS_MEMORY_KEY: u64 = 0x80;
 
+/// Reads as an answer that does not fit in a word, so the kernel asks the memo for the whole one.
+pub(super) static PLACEHOLDER: AtomicU64 = AtomicU64::new(PackedKeys::long(0).0);
+
 impl PackedKeys {
     /// No keys. As an answer, it means `impossible`.
     pub const EMPTY: Self = Self(0);
-
-    /// A word that does not fit, which makes the kernel ask the memo for the whole answer.
-    pub const PLACEHOLDER: Self = Self::long(0);
 
     /// Stands in for the answer that starts here in [`LongAnswers`]. Its header counts too many
     /// nibbles, and the start takes their place.

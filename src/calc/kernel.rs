@@ -16,7 +16,7 @@ use std::sync::atomic::AtomicU64;
 
 use fearless_simd::prelude::*;
 
-use super::answers::PackedKeys;
+use super::answers::{PLACEHOLDER, PackedKeys};
 use super::memo::{Memo, MemoView};
 use super::spell::{self, LONGEST_CASE, LONGEST_LINE, LineRoom};
 use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
@@ -30,9 +30,6 @@ const ROOM: usize = (BATCH * (LONGEST_CASE + LONGEST_LINE)).next_power_of_two();
 
 /// How many cases ahead of the one being spelled an answer is prefetched.
 const AHEAD: usize = 32;
-
-/// What the list of answers starts out pointing to.
-static NO_ANSWER: AtomicU64 = AtomicU64::new(PackedKeys::EMPTY.0);
 
 /// What is known so far of each case in a batch.
 #[repr(C, align(64))]
@@ -54,7 +51,7 @@ pub(super) struct CalcKernel<'a> {
 impl<'a> CalcKernel<'a> {
     pub fn new(memo: &'a Memo, with_input: bool) -> Self {
         Self {
-            answer_cells: [&NO_ANSWER; _],
+            answer_cells: [&PLACEHOLDER; _],
             targets: [0; _],
             buttons: [0; _],
             target_starts: [0; _],
@@ -169,7 +166,7 @@ impl<'a> CalcKernel<'a> {
         }
     }
 
-    /// Writes the lines of `cases` up to the first whose answer is not in its word, and returns its index.
+    /// Writes the lines of `cases` until an answer does not fit in a word, and returns its index.
     #[inline(always)]
     fn spell<S: Simd, const WITH_INPUT: bool>(
         &mut self,

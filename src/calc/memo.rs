@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU16, AtomicU64};
 
 use fearless_simd::{Simd, dispatch};
 
-use super::answers::{KeyList, LongAnswers, PackedKeys, TARGETS};
+use super::answers::{KeyList, LongAnswers, PLACEHOLDER, PackedKeys, TARGETS};
 use super::pool::AnswerPool;
 use super::{Buttons, Case, PerSet, search, shortest};
 use crate::simd::{Vectors, prefetch};
@@ -46,7 +46,7 @@ pub(super) struct MemoView<'a> {
 
 impl<'a> MemoView<'a> {
     /// Where the packed answer for some buttons and a target is. If only [`Memo::keys`] can give it,
-    /// this is [`PackedKeys::PLACEHOLDER`] or another word that does not fit.
+    /// this is the [`PLACEHOLDER`] or another word that does not fit.
     ///
     /// The pool takes two reads, one after the other. So this also prefetches the first of them for
     /// a `later` case.
@@ -67,7 +67,7 @@ impl<'a> MemoView<'a> {
                 pool.find(row, target)
             }
             // The pool was started after this view was made.
-            (None, None) => &self.direct[usize::from(UNSEARCHED_ROW)][target],
+            (None, None) => &PLACEHOLDER,
         }
     }
 }
@@ -75,7 +75,7 @@ impl<'a> MemoView<'a> {
 impl Memo {
     pub fn new(is_shortest: bool) -> Self {
         let mut direct: Box<DirectRows> = bytemuck::zeroed_box();
-        direct[usize::from(UNSEARCHED_ROW)].fill_with(|| PackedKeys::PLACEHOLDER.0.into());
+        direct[usize::from(UNSEARCHED_ROW)].fill_with(|| PLACEHOLDER.load(Relaxed).into());
         Self {
             rows: PerSet::default(),
             last_row: UNSEARCHED_ROW.into(),

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU16, AtomicU64};
 use fearless_simd::Simd;
 
 use super::Buttons;
-use super::answers::{PackedKeys, TARGETS};
+use super::answers::{PLACEHOLDER, PackedKeys, TARGETS};
 use crate::simd::prefetch;
 
 /// The room in each list. No target has more than 1,511 answers, and a test fills in all of them.
@@ -23,9 +23,6 @@ const _: () = assert!(MAX_ANSWERS < SLOTS && SLOTS.is_power_of_two());
 
 /// A long answer is in no list. Its number is this plus its start among its set's long answers.
 const FIRST_LONG: u16 = MAX_ANSWERS as u16;
-
-/// Stands in for any long answer, where the start is not needed.
-static ANY_LONG: AtomicU64 = AtomicU64::new(PackedKeys::PLACEHOLDER.0);
 
 pub(super) struct AnswerPool {
     /// For each row of the memo, the number of each target's answer.
@@ -57,11 +54,11 @@ impl AnswerPool {
         &self.numbers[usize::from(row)][target]
     }
 
-    /// Where an answer is, without reading it yet. For a long one, that only says that it is long.
+    /// Where an answer is, without reading it yet. A long one gets the [`PLACEHOLDER`].
     #[inline(always)]
     pub fn find(&self, row: u16, target: usize) -> &AtomicU64 {
         let number = self.number_cell(row, target).load(Relaxed);
-        self.answers.get(usize::from(number)).map_or(&ANY_LONG, |answers| &answers[target])
+        self.answers.get(usize::from(number)).map_or(&PLACEHOLDER, |answers| &answers[target])
     }
 
     pub fn answer(&self, row: u16, target: usize) -> PackedKeys {
