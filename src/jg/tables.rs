@@ -11,6 +11,10 @@ pub(super) const WORD_LEN: usize = 16;
 pub(super) const MOVE: u8 = 5;
 pub(super) const SET: u8 = 6;
 
+/// Every valid operation is below this. They are numbered from 1.
+const OPERATION_LIMIT: usize = 8;
+const _: () = assert!(MNEMONICS.len() < OPERATION_LIMIT);
+
 /// What a word decodes to: its instruction in standard text, or `Error!`.
 #[derive(Clone, Copy)]
 #[repr(align(16))]
@@ -108,8 +112,9 @@ pub(super) fn digits(word: Word) -> u128 {
 #[inline(always)]
 pub(super) fn guess_word(line: &[u8; WORD_LEN], last_two: [u8; 2]) -> Word {
     let register = |bytes| u16::from(REGISTERS[usize::from(u16::from_le_bytes(bytes))]);
-    // Every operation is below 8. The remainder tells the compiler, which spares it two checks.
-    let operation = OPERATIONS[usize::from(line[1].wrapping_add(line[2])) % OPERATIONS.len()] % 8;
+    let operation = OPERATIONS[usize::from(line[1].wrapping_add(line[2])) % OPERATIONS.len()];
+    // The remainder changes nothing, and only spares bounds checks.
+    let operation = operation % OPERATION_LIMIT as u8;
     let at = "ADD R".len() + usize::from(operation == MOVE);
     let destination = register([line[at], line[at + 1]]);
     let source = register(last_two) & SOURCE_MASKS[usize::from(operation)];
@@ -118,8 +123,8 @@ pub(super) fn guess_word(line: &[u8; WORD_LEN], last_two: [u8; 2]) -> Word {
 
 /// Indexed by word. It ends with operation 7. The words of any higher operation are `Error!`, like
 /// word 0.
-static DECODED: [Decoded; 8 << 10] = {
-    let mut decoded = [Decoded::ERROR; 8 << 10];
+static DECODED: [Decoded; OPERATION_LIMIT << 10] = {
+    let mut decoded = [Decoded::ERROR; OPERATION_LIMIT << 10];
     let mut bits = 0;
     while bits < decoded.len() {
         if let Some(instruction) = Word::new(bits as u16).decode() {
@@ -162,8 +167,8 @@ pub(super) const OPERATIONS: [u8; 16] = {
 };
 
 /// By operation, a mask that drops the source of `SET` without a branch.
-static SOURCE_MASKS: [u16; 8] = {
-    let mut masks = [u16::MAX; 8];
+static SOURCE_MASKS: [u16; OPERATION_LIMIT] = {
+    let mut masks = [u16::MAX; _];
     masks[SET as usize] = 0;
     masks
 };
