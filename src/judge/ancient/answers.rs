@@ -41,6 +41,7 @@ impl Converter for AnswerReader {
         let mut before_block = std::mem::take(&mut symbols.before_block);
         before_block.resize(len.div_ceil(BLOCK), (0, 0));
         dispatch!(text.vectors.0, simd => {
+            // Declared inside the closure, these stay in registers.
             let (is_strict, mut carry, mut lines) = (self.is_strict, u64::from(*after_symbol), 0);
             let mut left = len;
             let table = u8x64::block_splat(u8x16::load_array(simd, WHITE_SPACE));
