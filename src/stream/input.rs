@@ -119,6 +119,12 @@ impl<'a> Input<'a> {
         Some(share.end - share.start)
     }
 
+    /// As [`size`](Self::size), but it returns at once, as a progress bar needs. For a large BGZF
+    /// file that is not sharded it is an estimate, which a run may exceed.
+    pub fn size_hint(&self) -> Option<u64> {
+        self.size()
+    }
+
     /// Whether the bytes start with `prefix`, such as the signature of a compressed format. It
     /// takes none of them, and waits for no more than it needs to tell.
     ///

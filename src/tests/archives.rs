@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
-use zeekstd::SeekTable;
+use xxhash_rust::xxh64::xxh64;
 
 use super::comparison::{Knobs, Trickle};
 use super::inputs::utf16;
@@ -49,15 +49,24 @@ fn answer_in_shards(archive: &[u8], count: u64) -> io::Result<Vec<u8>> {
     parts.collect::<io::Result<Vec<_>>>().map(|parts| parts.concat())
 }
 
-/// A seekable archive of these texts, whose table gets each frame's lengths through `claim`.
+/// A seekable archive of these texts, whose table gets the length of each through `claim`.
 fn seekable(texts: &[&[u8]], claim: impl Fn(u32) -> u32) -> Vec<u8> {
-    let (mut archive, mut table) = (Vec::new(), SeekTable::new());
+    seekable_with(texts, claim, false)
+}
+
+/// The frames have no checksums of their own, as from the format's example encoder.
+fn seekable_with(texts: &[&[u8]], claim: impl Fn(u32) -> u32, has_checksums: bool) -> Vec<u8> {
+    let (mut archive, mut entries) = (Vec::new(), Vec::new());
     for text in texts {
         let frame = zstd::bulk::compress(text, 1).unwrap();
-        table.log_frame(frame.len() as u32, claim(text.len() as u32)).unwrap();
+        entries.extend([frame.len() as u32, claim(text.len() as u32)]);
+        entries.extend(has_checksums.then(|| xxh64(text, 0) as u32));
         archive.extend(frame);
     }
-    table.into_serializer().read_to_end(&mut archive).unwrap();
+    let header = [0x184D_2A5E, 4 * entries.len() as u32 + 9];
+    let numbers = [&header[..], &entries, &[texts.len() as u32]].concat();
+    archive.extend(numbers.into_iter().flat_map(u32::to_le_bytes));
+    archive.extend([u8::from(has_checksums) << 7, 0xB1, 0xEA, 0x92, 0x8F]);
     archive
 }
 
@@ -132,6 +141,30 @@ fn a_false_seek_table_loses_nothing_silently() {
     {
         assert_eq!(answer(Input::bytes(&archive), None).unwrap(), both.as_bytes());
         assert_eq!(answer_in_shards(&archive, 2).unwrap_err().kind(), io::ErrorKind::NotSeekable);
+    }
+}
+
+#[test]
+fn the_checksums_of_a_seek_table_catch_every_changed_bit() {
+    let cases = "0\n0000010000100010\n1\nSET R1\n1\nMUL R12,R30\n";
+    let texts = [&cases[..19], "", &cases[19..]].map(str::as_bytes);
+    let (checked, unchecked) =
+        (seekable_with(&texts, |len| len, true), seekable(&texts, |len| len));
+    let archive = [&unchecked[..], &checked, &checked].concat();
+    let answers = answer(Input::bytes(&cases.repeat(3)), None).unwrap();
+    assert_eq!(answer_in_shards(&archive, 2).unwrap(), answers);
+    assert_eq!(answer(Input::reader(Trickle(&archive, 3)), None).unwrap(), answers);
+    for bit in 8 * unchecked.len()..8 * archive.len() {
+        let mut damaged = archive.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        for input in [Input::bytes(&damaged), Input::reader(Trickle(&damaged, 1 + bit % 50))] {
+            match answer(input, None) {
+                Ok(found) => assert_eq!(found, answers, "bit {bit}"),
+                Err(error) => {
+                    assert!(error.to_string().contains("zstd data"), "bit {bit}: {error}")
+                }
+            }
+        }
     }
 }
 

@@ -6,16 +6,60 @@ use std::io;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::index::{Group, Index};
 use super::{Format, gzip, zstd};
 use crate::stream::medium::Medium;
 use crate::stream::memory::try_resize;
 use crate::stream::pipeline::LONGEST_CHUNK;
 
+/// Small frames are grouped until they hold about a chunk of text, which keeps their list short.
+/// Four full BGZF members reach this, and still fit in a chunk of 256 KiB.
+const FULL_GROUP: u64 = 250 << 10;
+
+/// The most that a frame may take, compressed or not, since each thread holds one whole. An archive
+/// with a larger one is decoded in order, so a false length costs no memory. It leaves room for
+/// frames of 8 MiB that do not compress.
+pub(super) const LARGEST_FRAME: u64 = 9 << 20;
+
+/// What an archive claims of one frame, or of several in a row. Decoding them checks it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Extent {
+    pub compressed_len: u64,
+    pub text_len: u64,
+    /// The sum of the frames' checksums, if a seek table has them.
+    pub checksum: Option<u32>,
+}
+
+impl Extent {
+    /// The larger of its two lengths.
+    pub fn size(self) -> u64 {
+        self.compressed_len.max(self.text_len)
+    }
+
+    /// Whether it is enough for a group.
+    pub fn is_full(self) -> bool {
+        self.size() >= FULL_GROUP
+    }
+
+    pub fn add(&mut self, frame: Self) {
+        self.compressed_len += frame.compressed_len;
+        self.text_len += frame.text_len;
+        self.checksum = frame.checksum.map(|sum| sum.wrapping_add(self.checksum.unwrap_or(0)));
+    }
+}
+
+/// Neighbouring frames that are decoded together.
+struct Group {
+    /// Their bytes in the archive.
+    compressed: Range<u64>,
+    /// Their bytes in the text.
+    text: Range<u64>,
+    checksum: Option<u32>,
+}
+
 pub(super) struct Frames<'a> {
     archive: Box<dyn Medium + 'a>,
     format: Format,
-    index: Index,
+    groups: Vec<Group>,
     /// The decoders that no thread is using.
     idle: Mutex<Vec<Decoder>>,
 }
@@ -32,26 +76,43 @@ struct Decoder {
 }
 
 impl<'a> Frames<'a> {
-    pub fn new(archive: Box<dyn Medium + 'a>, format: Format, index: Index) -> io::Result<Self> {
-        let frames = Self { archive, format, index, idle: Mutex::default() };
-        // No read will touch a group that claims to be empty, so that claim is checked now.
+    /// `extents` are the groups of `archive`, in order.
+    pub fn new(
+        archive: Box<dyn Medium + 'a>,
+        format: Format,
+        extents: Vec<Extent>,
+    ) -> io::Result<Self> {
+        let mut frames = Self { archive, format, groups: Vec::new(), idle: Mutex::default() };
         let mut decoder = Decoder::default();
-        for group in frames.index.0.iter().filter(|group| group.text.is_empty()) {
-            frames.decode(&mut decoder, group, &mut [])?;
+        for Extent { compressed_len, text_len, checksum } in extents {
+            let ends = frames.groups.last().map(|last| (last.compressed.end, last.text.end));
+            let (compressed_start, text_start) = ends.unwrap_or((0, 0));
+            let compressed = compressed_start..compressed_start + compressed_len;
+            let group = Group { compressed, text: text_start..text_start + text_len, checksum };
+            // No read will touch a group that claims to be empty, so that claim is checked now.
+            if text_len == 0 {
+                frames.decode(&mut decoder, &group, &mut [])?;
+            }
+            frames.groups.push(group);
         }
         Ok(frames)
     }
 
+    /// The group that has the byte of text at `offset`.
+    fn find(&self, offset: u64) -> Option<&Group> {
+        self.groups.get(self.groups.partition_point(|group| group.text.end <= offset))
+    }
+
     /// Fills `text`, which is as long as the group claims to be.
     fn decode(&self, decoder: &mut Decoder, group: &Group, text: &mut [u8]) -> io::Result<()> {
-        try_resize(
-            &mut decoder.compressed,
-            (group.compressed.end - group.compressed.start) as usize,
-        )?;
+        let compressed_len = (group.compressed.end - group.compressed.start) as usize;
+        try_resize(&mut decoder.compressed, compressed_len)?;
         let compressed = self.archive.fill(group.compressed.start, &mut decoder.compressed)?;
         let len = match self.format {
             Format::Gzip => decoder.gzip.get_or_insert_default().decode(compressed, text)?,
-            Format::Zstd => decoder.zstd.get_or_insert_default().decode(compressed, text)?,
+            Format::Zstd => {
+                decoder.zstd.get_or_insert_default().decode(compressed, group.checksum, text)?
+            }
         };
         if len == text.len() { Ok(()) } else { Err(self.format.damaged("a frame is too short")) }
     }
@@ -82,11 +143,11 @@ impl<'a> Frames<'a> {
 
 impl Medium for Frames<'_> {
     fn len(&self) -> u64 {
-        self.index.text_len()
+        self.groups.last().map_or(0, |last| last.text.end)
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let Some(group) = self.index.find(offset) else { return Ok(0) };
+        let Some(group) = self.find(offset) else { return Ok(0) };
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let has_group = |decoder: &mut Decoder| decoder.cached_range == group.text;
         let holder = idle().extract_if(.., has_group).next();
@@ -99,7 +160,7 @@ impl Medium for Frames<'_> {
     /// A chunk that ends with a group lets one thread decode that group, straight into the chunk.
     fn chunk_end(&self, offset: u64) -> Option<u64> {
         let fits = |group: &&Group| group.text.end - group.text.start <= LONGEST_CHUNK as u64;
-        self.index.find(offset).filter(fits).map(|group| group.text.end)
+        self.find(offset).filter(fits).map(|group| group.text.end)
     }
 
     fn leave(&self, is_consumed: bool) -> io::Result<()> {

@@ -6,7 +6,7 @@ use bgzf::{BGZF_BLOCK_SIZE, CompressionLevel, Compressor};
 use flate2::bufread::GzDecoder;
 
 use super::Format::Gzip;
-use super::index::Index;
+use super::frames::{Extent, LARGEST_FRAME};
 use crate::stream::medium::Medium;
 
 pub(super) const SIGNATURE: &[u8] = b"\x1F\x8B";
@@ -16,7 +16,7 @@ pub(super) const TASK_LEN: usize = 4 * BGZF_BLOCK_SIZE;
 
 /// What the extra field of a block's header starts with. The block's length follows.
 const BLOCK_MARK: &[u8] = b"BC\x02\0";
-const HEADER_LEN: usize = 18;
+pub(super) const HEADER_LEN: usize = 18;
 
 /// With the footer, which is the checksum and the length of the text.
 const FRAMING_LEN: usize = HEADER_LEN + 8;
@@ -59,8 +59,8 @@ fn block_len(bytes: &[u8]) -> Option<usize> {
 }
 
 /// Walks from block to block. `None` unless the file is nothing but blocks, and the last is empty.
-pub(super) fn index(file: &dyn Medium) -> io::Result<Option<Index>> {
-    let mut index = Index::default();
+pub(super) fn list(file: &dyn Medium) -> io::Result<Option<Vec<Extent>>> {
+    let mut groups = Vec::new();
     let mut start = 0;
     let mut next_len = block_len(file.fill(0, &mut [0; HEADER_LEN])?);
     while let Some(len) = next_len {
@@ -70,11 +70,14 @@ pub(super) fn index(file: &dyn Medium) -> io::Result<Option<Index>> {
         let bytes = file.fill(end - size_of::<u32>() as u64, &mut buffer)?;
         let Some((&text_len, header)) = bytes.split_first_chunk() else { break };
         let text_len = u32::from_le_bytes(text_len).into();
-        if index.push(start..end, text_len).is_none() {
+        if text_len > LARGEST_FRAME {
             break;
         }
+        let mut group = groups.pop_if(|last: &mut Extent| !last.is_full()).unwrap_or_default();
+        group.add(Extent { compressed_len: len as u64, text_len, checksum: None });
+        groups.push(group);
         if header.is_empty() && text_len == 0 {
-            return Ok(Some(index));
+            return Ok(Some(groups));
         }
         start = end;
         next_len = block_len(header);

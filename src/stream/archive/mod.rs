@@ -7,14 +7,13 @@
 //! | file | job |
 //! |---|---|
 //! | `writer.rs` | cuts output into frames, which the threads compress |
-//! | `index.rs` | lists where the frames of such a file are |
-//! | `frames.rs` | reads its text at any offset |
+//! | `frames.rs` | reads the text of such a file at any offset |
 //! | `sniff.rs` | tells what an input is, and chooses how to read it |
-//! | `gzip.rs`, `zstd.rs` | all that differs between the formats, and decoding in order |
+//! | `gzip.rs`, `zstd.rs`, `seek_table.rs` | all that differs between the formats, and decoding in order |
 
 mod frames;
 mod gzip;
-mod index;
+mod seek_table;
 mod sniff;
 mod writer;
 mod zstd;

@@ -55,8 +55,9 @@ impl<'a> Input<'a> {
         if self.starts_with(gzip::SIGNATURE)? {
             return Ok(Some(Format::Gzip));
         }
+        // Half of the signature is enough, so that even an archive that is cut there is known for one.
+        let mut is_zstd = self.starts_with(&zstd::SIGNATURE[..2])?;
         // zstd may start with a frame that is to be skipped, as `pzstd` writes it.
-        let mut is_zstd = self.starts_with(zstd::SIGNATURE)?;
         for first in 0x50..=0x5F {
             is_zstd = is_zstd || self.starts_with(&[first, 0x2A, 0x4D, 0x18])?;
         }
@@ -65,8 +66,8 @@ impl<'a> Input<'a> {
 
     fn decode(self, format: Format) -> io::Result<Self> {
         let index = match (&self.origin, format) {
-            (Origin::Medium(file, _), Format::Gzip) => gzip::index(&**file)?,
-            (Origin::Medium(file, _), Format::Zstd) => zstd::index(&**file)?,
+            (Origin::Medium(file, _), Format::Gzip) => gzip::list(&**file)?,
+            (Origin::Medium(file, _), Format::Zstd) => zstd::list(&**file)?,
             (Origin::Stream(_), _) => None,
         };
         match (self.origin, index) {

@@ -7,9 +7,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, mem};
 
-use zeekstd::SeekTable;
-
-use super::{Compression, Format, gzip, zstd};
+use super::{Compression, Format, gzip, seek_table, zstd};
 use crate::stream::Settings;
 use crate::stream::memory::try_reserve;
 use crate::stream::window::{CHUNKS_PER_THREAD, Window};
@@ -44,8 +42,8 @@ pub struct ArchiveWriter<W: Write> {
     /// The frame that is being filled.
     open: Frame,
     spares: Vec<Frame>,
-    /// The lengths of the zstd frames that have been written.
-    seek_table: SeekTable,
+    /// The lengths of the zstd frames that have been written, each as `[compressed, text]`.
+    written: Vec<[u32; 2]>,
 }
 
 /// The part of a writer that all threads use.
@@ -81,7 +79,7 @@ impl<W: Write> ArchiveWriter<W> {
             shared: Arc::new(shared),
             open: Frame::default(),
             spares: Vec::new(),
-            seek_table: SeekTable::new(),
+            written: Vec::new(),
         }
     }
 
@@ -95,9 +93,7 @@ impl<W: Write> ArchiveWriter<W> {
         let mut output = self.output.take().ok_or_else(has_failed)?;
         match self.shared.compression.format {
             Format::Gzip => output.write_all(&gzip::end_marker())?,
-            Format::Zstd => {
-                io::copy(&mut mem::take(&mut self.seek_table).into_serializer(), &mut output)?;
-            }
+            Format::Zstd => output.write_all(&seek_table::write(&self.written)?)?,
         }
         output.flush().map(|()| output)
     }
@@ -129,10 +125,7 @@ impl<W: Write> ArchiveWriter<W> {
                 let mut frame = frame?;
                 output.write_all(&frame.compressed)?;
                 if compression.format == Format::Zstd {
-                    let (compressed_len, text_len) = (frame.compressed.len(), frame.text.len());
-                    self.seek_table
-                        .log_frame(compressed_len as u32, text_len as u32)
-                        .map_err(io::Error::other)?;
+                    self.written.push([frame.compressed.len() as u32, frame.text.len() as u32]);
                 }
                 frame.text.clear();
                 self.spares.push(frame);
@@ -173,13 +166,14 @@ impl<W: Write> Write for ArchiveWriter<W> {
 
 impl<W: Write> Drop for ArchiveWriter<W> {
     fn drop(&mut self) {
-        let signature = match self.shared.compression.format {
-            Format::Gzip => gzip::SIGNATURE,
+        // The start of one more frame shows that something is missing. Some decoders would take a
+        // shorter start for trailing junk, and pass over it.
+        let frame_start = match self.shared.compression.format {
+            Format::Gzip => &gzip::end_marker()[..gzip::HEADER_LEN],
             Format::Zstd => zstd::SIGNATURE,
         };
-        // The start of one more frame shows any decoder that something is missing.
         if let (Ok(()), Some(output)) = (self.write_all_frames(), &mut self.output) {
-            let _ = output.write_all(signature);
+            let _ = output.write_all(frame_start);
         }
     }
 }

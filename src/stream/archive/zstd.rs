@@ -1,26 +1,33 @@
 //! zstd, and its seekable format: frames, and then a seek table that has the lengths of each.
 
 use std::io::{self, BufRead, Read};
+use std::{iter, mem};
 
-use zeekstd::{BytesWrapper, SeekTable};
-use zstd::stream::raw::{self, Operation};
-use zstd::zstd_safe::{self, DCtx};
+use xxhash_rust::xxh64::{Xxh64, xxh64};
+use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode::{
+    ZSTD_error_dictionary_wrong, ZSTD_error_memory_allocation,
+};
+use zstd::zstd_safe::{self, DCtx, ErrorCode, InBuffer, OutBuffer};
 
 use super::Format::Zstd;
-use super::index::Index;
+use super::frames::{Extent, LARGEST_FRAME};
+use super::seek_table;
 use crate::stream::medium::Medium;
-use crate::stream::memory::{try_reserve, try_resize};
+use crate::stream::memory::try_reserve;
 
-/// Only the start of the four bytes, so that even an archive that is cut there is known for one.
-pub(super) const SIGNATURE: &[u8] = b"\x28\xB5";
+pub(super) const SIGNATURE: &[u8] = b"\x28\xB5\x2F\xFD";
+
+/// Two bits of the byte after the signature: whether the frame ends with a checksum, and whether its
+/// window is all of its text.
+const HAS_CHECKSUM: u8 = 0x04;
+const SINGLE_SEGMENT: u8 = 0x20;
+
+const LONGEST_HEADER: usize = 18;
 
 /// The text in each frame that we write, but for the last. A file that is cut between two frames is
 /// still valid zstd. Such an end is recognised by this odd length, at the price of refusing another
 /// program's archive whose last frame happens to have it.
 pub(super) const FRAME_LEN: usize = (512 << 10) - 1031;
-
-/// A seek table is read whole. One of this size describes over a terabyte of our frames.
-const LARGEST_SEEK_TABLE: u64 = 32 << 20;
 
 /// The largest window that a frame may ask for, which is also the limit of `zstd -d`.
 const LARGEST_WINDOW: u64 = 128 << 20;
@@ -41,52 +48,36 @@ impl FrameEncoder {
     }
 }
 
-/// Reads the seek tables from the end back, as `cat` leaves one after each of the archives that it
-/// joins. `None` unless they account for every byte of the file.
-pub(super) fn index(file: &dyn Medium) -> io::Result<Option<Index>> {
-    let mut parts = Vec::new();
+/// The groups of a seekable archive. `None` unless its seek tables account for every byte.
+///
+/// `cat` leaves a table after each of the archives that it joins. Only its end shows where a table
+/// starts, so they are read from the last to the first.
+pub(super) fn list(file: &dyn Medium) -> io::Result<Option<Vec<Extent>>> {
+    let mut groups: Vec<Extent> = Vec::new();
     let mut end = file.len();
     while end > 0 {
-        let Some((table, table_start)) = seek_table_before(file, end)? else { return Ok(None) };
-        let Some(start) = table_start.checked_sub(table.size_comp()) else { return Ok(None) };
-        parts.push((start, table));
-        end = start;
+        let table = seek_table::read_before(file, end)?;
+        let Some(frames) = seek_table::parse(&table) else { return Ok(None) };
+        // A decoder skips the table, so it can count as a frame. One group can then hold many tiny archives.
+        let mut frames = frames.rev().peekable();
+        let checksum = frames.peek().and_then(|frame| frame.checksum).map(|_| 0);
+        let table = Extent { compressed_len: table.len() as u64, text_len: 0, checksum };
+        for frame in iter::once(table).chain(frames) {
+            let is_too_large = frame != table && frame.size() > LARGEST_FRAME;
+            if is_too_large || frame.compressed_len > end {
+                return Ok(None);
+            }
+            end -= frame.compressed_len;
+            let has_room = |group: &mut Extent| {
+                !group.is_full() && group.checksum.is_some() == frame.checksum.is_some()
+            };
+            let mut group = groups.pop_if(has_room).unwrap_or_default();
+            group.add(frame);
+            groups.push(group);
+        }
     }
-    let mut index = Index::default();
-    let complete = parts.iter().rev().try_for_each(|(start, table)| {
-        (0..table.num_frames()).try_for_each(|frame| {
-            let compressed =
-                table.frame_start_comp(frame).ok()?..table.frame_end_comp(frame).ok()?;
-            index.push(
-                start + compressed.start..start + compressed.end,
-                table.frame_size_decomp(frame).ok()?,
-            )
-        })
-    });
-    Ok(complete.map(|()| index))
-}
-
-/// The seek table that ends at `end`, and where it starts.
-fn seek_table_before(file: &dyn Medium, end: u64) -> io::Result<Option<(SeekTable, u64)>> {
-    const HEADER_LEN: u64 = 8;
-    const FOOTER_LEN: usize = 9;
-    const HAS_CHECKSUMS: u8 = 0x80;
-
-    // The library would allocate for as many frames as the footer claims, so that is checked first.
-    let mut footer = [0; FOOTER_LEN];
-    file.fill(end.saturating_sub(FOOTER_LEN as u64), &mut footer)?;
-    let [a, b, c, d, flags, magic @ ..] = footer;
-    let entry_len = if flags & HAS_CHECKSUMS == 0 { 8 } else { 12 };
-    let len =
-        HEADER_LEN + u64::from(u32::from_le_bytes([a, b, c, d])) * entry_len + FOOTER_LEN as u64;
-    if magic != zeekstd::SEEKABLE_MAGIC_NUMBER.to_le_bytes() || len > end.min(LARGEST_SEEK_TABLE) {
-        return Ok(None);
-    }
-    let mut buffer = Vec::new();
-    try_resize(&mut buffer, len as usize)?;
-    let table =
-        SeekTable::from_seekable(&mut BytesWrapper::new(file.fill(end - len, &mut buffer)?));
-    Ok(table.ok().map(|table| (table, end - len)))
+    groups.reverse();
+    Ok(Some(groups))
 }
 
 /// Decodes whole frames.
@@ -94,83 +85,163 @@ fn seek_table_before(file: &dyn Medium, end: u64) -> io::Result<Option<(SeekTabl
 pub(super) struct FrameDecoder(DCtx<'static>);
 
 impl FrameDecoder {
-    /// Returns the length of the text.
-    pub fn decode(&mut self, compressed: &[u8], text: &mut [u8]) -> io::Result<usize> {
-        self.0
-            .decompress(text, compressed)
-            .map_err(|code| Zstd.damaged(zstd_safe::get_error_name(code)))
+    /// Returns the length of the text. `checksum` is as in [`Extent`].
+    pub fn decode(
+        &mut self,
+        mut compressed: &[u8],
+        checksum: Option<u32>,
+        text: &mut [u8],
+    ) -> io::Result<usize> {
+        let (mut len, mut sum) = (0, 0_u32);
+        while !compressed.is_empty() {
+            let frame_len = zstd_safe::find_frame_compressed_size(compressed).map_err(explain)?;
+            let (frame, rest) = compressed.split_at(frame_len);
+            let text_len = self.0.decompress(&mut text[len..], frame).map_err(explain)?;
+            if checksum.is_some() && text_len > 0 {
+                sum = sum.wrapping_add(xxh64(&text[len..][..text_len], 0) as u32);
+            }
+            len += text_len;
+            compressed = rest;
+        }
+        if checksum.is_some_and(|claimed| claimed != sum) { Err(wrong_checksum()) } else { Ok(len) }
     }
 }
 
 /// Decodes any zstd frames in order. A read that would block can be tried again.
 pub(super) struct StreamDecoder<R> {
     input: R,
-    decoder: raw::Decoder<'static>,
+    decoder: DCtx<'static>,
     /// Whether the decoder may have more text without more input, because the last buffer was full.
     may_have_text: bool,
-    /// The first bytes of the present frame, which is empty between frames.
-    header: Vec<u8>,
-    /// How much text the present frame has given, or between frames the last one.
-    frame_len: u64,
+    frame: Frame,
+    last_text_len: u64,
+    /// The frames that only a seek table can vouch for: those since the last table, or since the last
+    /// frame with a checksum of its own.
+    unverified: Extent,
+}
+
+/// What a [`StreamDecoder`] has seen of the frame that it is in.
+#[derive(Default)]
+struct Frame {
+    /// Its header, or all of it if it is a seek table. This is empty between frames.
+    start: Vec<u8>,
+    compressed_len: u64,
+    text_len: u64,
+    hasher: Xxh64,
+}
+
+impl Frame {
+    fn has_own_checksum(&self) -> bool {
+        matches!(self.start.strip_prefix(SIGNATURE), Some([flags, ..]) if flags & HAS_CHECKSUM != 0)
+    }
+
+    fn add(&mut self, compressed: &[u8], text: &[u8]) {
+        let signature = self.start.iter().chain(compressed).take(SIGNATURE.len());
+        let is_table = signature.eq(seek_table::HEADER_SIGNATURE);
+        let kept = if is_table { seek_table::LONGEST_TABLE } else { LONGEST_HEADER };
+        self.start.extend(compressed.iter().take(kept - self.start.len()));
+        self.compressed_len += compressed.len() as u64;
+        self.text_len += text.len() as u64;
+        if !self.has_own_checksum() {
+            self.hasher.update(text);
+        }
+    }
 }
 
 impl<R: BufRead> StreamDecoder<R> {
     pub fn new(input: R) -> io::Result<Self> {
-        let decoder = raw::Decoder::new()?;
-        Ok(Self { input, decoder, may_have_text: false, header: Vec::new(), frame_len: 0 })
+        Ok(Self {
+            input,
+            decoder: DCtx::try_create().ok_or(io::ErrorKind::OutOfMemory)?,
+            may_have_text: false,
+            frame: Frame::default(),
+            last_text_len: 0,
+            unverified: Extent::default(),
+        })
+    }
+
+    fn end_frame(&mut self) -> io::Result<()> {
+        let frame = mem::take(&mut self.frame);
+        let Frame { compressed_len, text_len, .. } = frame;
+        self.last_text_len = text_len;
+        if let Some(frames) = seek_table::parse(&frame.start) {
+            let (found, mut claimed) = (mem::take(&mut self.unverified), Extent::default());
+            frames.for_each(|frame| claimed.add(frame));
+            let is_for_those = claimed.compressed_len == found.compressed_len;
+            if is_for_those && claimed.checksum.is_some() && claimed != found {
+                return Err(wrong_checksum());
+            }
+        } else if frame.has_own_checksum() {
+            self.unverified = Extent::default();
+        } else {
+            let checksum = if text_len == 0 { 0 } else { frame.hasher.digest() as u32 };
+            self.unverified.add(Extent { compressed_len, text_len, checksum: Some(checksum) });
+        }
+        Ok(())
     }
 
     fn end_of_input(&self) -> io::Result<usize> {
-        match (self.header.is_empty(), self.frame_len == FRAME_LEN as u64) {
-            (false, _) => Err(Zstd.damaged("it ends inside a frame")),
-            (true, true) => Err(Zstd.damaged(
+        if !self.frame.start.is_empty() {
+            Err(Zstd.damaged("it ends inside a frame"))
+        } else if self.last_text_len == FRAME_LEN as u64 {
+            Err(Zstd.damaged(
                 "it ends before its seek table; if it never had one, pipe it through 'zstd -dc'",
-            )),
-            (true, false) => Ok(0),
+            ))
+        } else {
+            Ok(0)
         }
     }
 }
 
 impl<R: BufRead> Read for StreamDecoder<R> {
     fn read(&mut self, text: &mut [u8]) -> io::Result<usize> {
-        const LONGEST_HEADER: usize = 18;
-
         while !text.is_empty() {
             // The decoder gives up after a few calls that make no progress, so it gets no idle call.
             let compressed = if self.may_have_text { &[][..] } else { self.input.fill_buf()? };
             if compressed.is_empty() && !self.may_have_text {
                 return self.end_of_input();
             }
-            if self.header.is_empty() {
-                self.frame_len = 0;
-            }
-            self.header.extend(compressed.iter().take(LONGEST_HEADER - self.header.len()));
-            let status = self.decoder.run_on_buffers(compressed, text).map_err(|error| {
-                window_too_large(&self.header).unwrap_or_else(|| Zstd.damaged(error))
+            let (mut from, mut to) = (InBuffer::around(compressed), OutBuffer::around(text));
+            let wanted = self.decoder.decompress_stream(&mut to, &mut from).map_err(|code| {
+                let header = [&self.frame.start, compressed].concat();
+                window_too_large(&header).unwrap_or_else(|| explain(code))
             })?;
-            self.input.consume(status.bytes_read);
-            self.frame_len += status.bytes_written as u64;
-            let has_frame_ended = status.remaining == 0;
-            self.may_have_text = status.bytes_written == text.len() && !has_frame_ended;
+            let (read, written) = (from.pos(), to.pos());
+            self.frame.add(&compressed[..read], &text[..written]);
+            self.input.consume(read);
+            let has_frame_ended = wanted == 0;
+            self.may_have_text = written == text.len() && !has_frame_ended;
             if has_frame_ended {
-                self.header.clear();
+                self.end_frame()?;
             }
-            if status.bytes_written > 0 {
-                return Ok(status.bytes_written);
+            if written > 0 {
+                return Ok(written);
             }
         }
         Ok(0)
     }
 }
 
+/// The error for a code from the zstd library, which is the negative of a `ZSTD_ErrorCode`.
+fn explain(code: ErrorCode) -> io::Error {
+    if code.wrapping_neg() == ZSTD_error_memory_allocation as usize {
+        io::ErrorKind::OutOfMemory.into()
+    } else if code.wrapping_neg() == ZSTD_error_dictionary_wrong as usize {
+        io::Error::other(
+            "the zstd data needs a dictionary; pipe it through 'zstd -dc -D DICTIONARY'",
+        )
+    } else {
+        Zstd.damaged(zstd_safe::get_error_name(code))
+    }
+}
+
+fn wrong_checksum() -> io::Error {
+    Zstd.damaged("a checksum in the seek table does not match")
+}
+
 /// The error for a frame with this header, if it asks for too large a window.
 fn window_too_large(header: &[u8]) -> Option<io::Error> {
-    const SINGLE_SEGMENT: u8 = 0x20;
-
-    let &[flags, descriptor, ..] = header.strip_prefix(&zstd_safe::MAGICNUMBER.to_le_bytes())?
-    else {
-        return None;
-    };
+    let &[flags, descriptor, ..] = header.strip_prefix(SIGNATURE)? else { return None };
     let window = if flags & SINGLE_SEGMENT == 0 {
         // A power of two from 1 KiB up, and so many eighths of it more.
         (128 << (descriptor >> 3)) * u64::from(8 + (descriptor & 7))
