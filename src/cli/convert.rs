@@ -111,9 +111,8 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
     }
     let start_session = |answers_go_to_terminal: bool| {
         let is_typed_in = files.iter().any(|path| path == dash()) && io::stdin().is_terminal();
-        let size = || files.iter().map(|path| input::size(path, *shard)).sum();
-        let progress =
-            Progress::start(options.progress, !answers_go_to_terminal && !is_typed_in, size);
+        let progress = Progress::start(options.progress, !answers_go_to_terminal && !is_typed_in);
+        totals.files_left = files.len() as u64;
         Session { runner, totals, watch: Watch::new(progress, options.show_faults), shard: *shard }
     };
 
@@ -154,6 +153,7 @@ impl Session<'_> {
         writer: &mut dyn Write,
         output_name: &str,
     ) -> Result<(), Failure> {
+        self.totals.files_left -= 1;
         self.answer(input::open(path, self.shard)?, &input::name(path), writer, output_name)
     }
 
@@ -182,7 +182,8 @@ impl Session<'_> {
         writer: &mut dyn Write,
         output_name: &str,
     ) -> Result<(), Failure> {
-        let result = self.runner.run_watched(input, writer, self.watch.start_input(input_name));
+        let watch = self.watch.start_input(input_name, &input, self.totals.files_left);
+        let result = self.runner.run_watched(input, writer, watch);
         self.totals.add_last_run(&self.runner);
         self.totals.faults += u64::from(matches!(result, Err(Error::Malformed(_))));
         result.map(drop).map_err(|error| Failure::of_run(error, input_name, output_name))

@@ -93,7 +93,8 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
     let generator = options.threads.into_iter().fold(generator, Generator::threads);
     let output = OutputFile::with_level(&options.output, options.level)?;
     // Into a pipe, the bar is left to the program that reads it. Two would fight over the line.
-    let progress = Progress::start(options.progress, output.is_regular_file(), || options.bytes);
+    let progress = Progress::start(options.progress, output.is_regular_file());
+    progress.set_total(|| options.bytes, 0);
     let mut writer = output.writer(|file, compression| generator.archive_writer(file, compression));
     let finished = generator.write_to(progress.wrap(&mut writer)).and_then(|()| writer.finish());
     output.commit(finished)

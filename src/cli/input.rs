@@ -1,4 +1,7 @@
 //! A FILE argument, or standard input.
+//!
+//! Each input is opened once, and its size and any copy come from that one value. A second look
+//! could take bytes from a pipe, or move the position that standard input shares.
 
 use std::fs::File;
 use std::io;
@@ -19,38 +22,29 @@ pub(super) fn name(path: &Path) -> String {
     if path == dash() { "<stdin>".into() } else { name_of(path) }
 }
 
+/// Makes the failure for an error in reading the input at `path`.
+pub(super) fn unreadable(path: &Path) -> impl Fn(io::Error) -> Failure {
+    move |error| Failure::Read(name(path), error)
+}
+
+/// Opens `path` without reading from it.
+pub(super) fn open_file(path: &Path) -> Result<File, Failure> {
+    if path == dash() { platform::stdin() } else { File::open(path) }.map_err(unreadable(path))
+}
+
 /// Opens the text at `path`, or one shard of it, and decompresses it if need be.
 pub(super) fn open(path: &Path, shard: Option<Shard>) -> Result<Input<'static>, Failure> {
     if shard.is_some() && is_regular(path).is_ok_and(|is_regular| !is_regular) {
         return Err(Failure::refusal(name(path), "--shard needs a regular file"));
     }
-    unpack(open_raw(path)?, path, shard)
-}
-
-/// Opens `path` without reading from it.
-pub(super) fn open_raw(path: &Path) -> Result<Input<'static>, Failure> {
-    if path == dash() { Input::stdin() } else { Input::open(path) }
-        .map_err(|error| Failure::Read(name(path), error))
-}
-
-/// Decompresses an input from [`open_raw`] if need be, and narrows it to `shard`.
-pub(super) fn unpack<'a>(
-    input: Input<'a>,
-    path: &Path,
-    shard: Option<Shard>,
-) -> Result<Input<'a>, Failure> {
-    let input = input.decompress().map_err(|error| Failure::Read(name(path), error))?;
+    let input = Input::file(open_file(path)?).and_then(Input::decompress);
+    let input = input.map_err(unreadable(path))?;
     let Some(shard) = shard else { return Ok(input) };
     input.shard(shard).map_err(|_| {
         let reason = "--shard needs a plain file, or a whole archive of independent frames, as -o \
                       and bgzip write; decompress this one, or recompress it with bgzip";
         Failure::refusal(name(path), reason)
     })
-}
-
-/// The number of bytes to be read, if that is known in advance.
-pub(super) fn size(path: &Path, shard: Option<Shard>) -> Option<u64> {
-    is_regular(path).ok()?.then(|| open(path, shard).ok()?.size())?
 }
 
 /// Whether the input at `path` is the regular file `file`.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::failure::warn;
+use super::failure::{count, warn};
 
 /// How often the figures are renewed, and how long `--progress auto` waits before it draws.
 const TICK: Duration = Duration::from_secs(1);
@@ -29,17 +29,12 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    /// `total` gives the number of bytes, if it is known.
-    pub fn start(when: When, is_terminal_free: bool, total: impl FnOnce() -> Option<u64>) -> Self {
+    pub fn start(when: When, is_terminal_free: bool) -> Self {
         let can_draw = !ProgressDrawTarget::stderr().is_hidden();
         if !(when == When::Always || when == When::Auto && can_draw && is_terminal_free) {
             return Self { bar: ProgressBar::hidden(), ticker: None };
         }
-        let total = total();
-        let template = if total.is_some() { "{wide_bar} {msg}" } else { "{spinner} {msg}" };
-        let style = ProgressStyle::with_template(template).expect("the template is valid");
-        let bar =
-            ProgressBar::with_draw_target(total, ProgressDrawTarget::stderr()).with_style(style);
+        let bar = ProgressBar::no_length().with_style(style(None));
         if when == When::Auto {
             bar.set_draw_target(ProgressDrawTarget::hidden());
         }
@@ -48,7 +43,10 @@ impl Progress {
         // This needs a thread of its own, because the run may be deep in a search or a read.
         let ticker = thread::Builder::new().spawn(move || {
             let mut pace = Pace::default();
-            let mut next_text = || pace.describe(shared.elapsed(), shared.position(), total);
+            let mut next_text = || {
+                pace.describe(shared.elapsed(), shared.position(), shared.length())
+                    + &shared.prefix()
+            };
             while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 if shared.is_hidden() {
                     shared.set_draw_target(ProgressDrawTarget::stderr());
@@ -58,6 +56,24 @@ impl Progress {
             if can_draw { shared.finish_and_clear() } else { warn(next_text()) }
         });
         Self { bar, ticker: ticker.ok().map(|ticker| (stop, ticker)) }
+    }
+
+    /// Sets the count at which the current file ends, if `total` can tell. The `later_files` are not
+    /// open yet, so only their number is shown.
+    pub fn set_total(&self, total: impl FnOnce() -> Option<u64>, later_files: u64) {
+        if self.ticker.is_none() {
+            return;
+        }
+        let total = total();
+        self.bar.set_style(style(total));
+        match total {
+            Some(total) => self.bar.set_length(total),
+            None => self.bar.unset_length(),
+        }
+        self.bar.set_prefix(match later_files {
+            0 => String::new(),
+            _ => format!(", then {}", count(later_files, "more file")),
+        });
     }
 
     pub fn set(&self, bytes: u64) {
@@ -86,6 +102,11 @@ impl Drop for Progress {
     }
 }
 
+fn style(total: Option<u64>) -> ProgressStyle {
+    let template = if total.is_some() { "{wide_bar} {msg}" } else { "{spinner} {msg}" };
+    ProgressStyle::with_template(template).expect("the template is valid")
+}
+
 /// Where the run stood at the last tick.
 #[derive(Default)]
 struct Pace {
@@ -105,7 +126,8 @@ impl Pace {
 
         let (done, rate) = (DecimalBytes(bytes), DecimalBytes(speed as u64));
         let Some(total) = total else { return format!("{done}, {rate}/s") };
-        let text = format!("{done} of {}, {rate}/s", DecimalBytes(total));
+        // The total can be an estimate, and a file can grow.
+        let text = format!("{done} of {}, {rate}/s", DecimalBytes(total.max(bytes)));
         // Before a twentieth of the input or ten seconds, an estimate would mostly reflect start-up.
         let is_under_way = bytes < total && (bytes >= total / 20 || elapsed.as_secs() >= 10);
         match Duration::try_from_secs_f64(total.saturating_sub(bytes) as f64 / speed) {
@@ -131,6 +153,11 @@ mod tests {
     #[test]
     fn a_steady_run_is_told_its_time_left() {
         assert_eq!(texts([100, 200])[1], "200.00 MB of 1.00 GB, 100.00 MB/s, 8s left");
+    }
+
+    #[test]
+    fn a_total_that_is_passed_grows() {
+        assert_eq!(texts([600, 1200])[1], "1.20 GB of 1.20 GB, 600.00 MB/s");
     }
 
     #[test]

@@ -18,6 +18,8 @@ pub(super) struct Totals {
     cases: u64,
     pub faults: u64,
     pub unproved: u64,
+    /// The files that have not been started.
+    pub files_left: u64,
     bytes_read: u64,
     bytes_written: u64,
     threads: usize,

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use tristream::{Job, Runner};
+use tristream::{Input, Job, Runner};
 
 use super::failure::{Failure, count};
 use super::output::print;
@@ -42,7 +42,8 @@ fn validate(options: &Options) -> Result<(), Failure> {
     let name = input::name(&options.input);
     let mut runner = values::configure(Runner::new(options.job), options.threads)?;
     // A solution gets these very bytes, so they are not decompressed.
-    let cases = input::open_raw(&options.input)?;
+    let cases = Input::file(input::open_file(&options.input)?);
+    let cases = cases.map_err(input::unreadable(&options.input))?;
     let summary = runner.validate(cases).map_err(|error| Failure::of_run(error, &name, &name))?;
     if options.caller.protocol.is_some() {
         return Ok(());

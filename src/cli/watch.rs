@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use tristream::{Fault, Summary, Watcher};
+use tristream::{Fault, Input, Summary, Watcher};
 
 use super::failure::{describe, message, write_stderr};
 use super::progress::Progress;
@@ -31,9 +31,10 @@ impl Watch {
         }
     }
 
-    pub fn start_input(&mut self, name: &str) -> &mut Self {
+    pub fn start_input(&mut self, name: &str, input: &Input, later_files: u64) -> &mut Self {
         self.input_name = name.into();
         self.bytes_before = self.bytes_read;
+        self.progress.set_total(|| Some(self.bytes_before + input.size_hint()?), later_files);
         self
     }
 }

@@ -118,6 +118,21 @@ fn progress_is_plain_lines_where_there_is_no_terminal() {
 }
 
 #[test]
+fn progress_counts_on_over_files_that_are_opened_one_at_a_time() {
+    let shell = Shell::new();
+    shell.ok("for name in {1..100}; do cp data/jg.in $name.in; done");
+    for (files, start, end) in [
+        ("*.in", "5.00 kB of 5.00 kB, ", "/s"),
+        ("1.in gone 2.in", "50 B of 50 B, ", ", then 2 more files"),
+    ] {
+        let lines =
+            shell.run(&format!("ulimit -n 20; tristream jg {files} --progress always")).stderr;
+        let last = lines.lines().rfind(|line| line.contains("B/s")).unwrap();
+        assert!(last.starts_with(&format!("tristream: {start}")) && last.ends_with(end), "{lines}");
+    }
+}
+
+#[test]
 fn progress_is_a_bar_only_on_a_terminal_that_can_draw_one() {
     let Some(shell) = Shell::that_can("script -qec true /dev/null") else { return };
     for (terminal, is_plain) in [("dumb", true), ("xterm", false)] {

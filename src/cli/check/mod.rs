@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use serde_json::{Value, json};
 use tristream::calc::Budget;
-use tristream::{Error, Fault, Flaw, Job, Runner, Verdict, WrongAnswer};
+use tristream::{Error, Fault, Flaw, Input, Job, Runner, Verdict, WrongAnswer};
 
 use self::save::Saver;
 use super::failure::{Failure, count, message, name_of, write_stderr};
@@ -16,8 +16,8 @@ use super::input::{self, dash};
 use super::output::print;
 use super::progress::{Progress, When};
 use super::protocol::{self, KATTIS_ACCEPTED, KATTIS_REJECTED, Protocol, TESTLIB_FAILURE};
-use super::values;
 use super::watch::{self, Watch};
+use super::{platform, values};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -178,22 +178,30 @@ fn judge<'a>(
     }
     let mut runner = options.runner()?;
     // Both are opened before either is read, as one program may be waiting to write to both.
-    let (cases, mut answers) = (input::open_raw(&options.input)?, input::open_raw(answers_path)?);
-    let mut cases = input::unpack(cases, &options.input, None)?;
+    let (cases, answers) = (input::open_file(&options.input)?, input::open_file(answers_path)?);
+    // Answers from a pipe come from a program that may have a bar of its own.
+    let is_terminal_free = platform::is_regular(&answers);
+    let (saver, cases) = match &options.save_wrong {
+        Some(path) => {
+            let saver = Saver::new(path, &options.input, &cases, answers_path)?;
+            let cases = saver.first_reading(cases);
+            (Some(saver), cases)
+        }
+        None => (None, Input::file(cases)),
+    };
+    let cases = cases.and_then(Input::decompress).map_err(input::unreadable(&options.input))?;
+    let mut answers = Input::file(answers);
     // Under a protocol, whatever a contestant writes is an answer, and must not make the judge fail.
     if options.caller.protocol.is_none() {
-        answers = input::unpack(answers, answers_path, None)?;
+        answers = answers.and_then(Input::decompress);
     }
-    let mut saver = None;
-    if let Some(path) = &options.save_wrong {
-        cases = saver.insert(Saver::new(path, &options.input, answers_path)?).keep_copy(cases)?;
-    }
+    let answers = answers.map_err(input::unreadable(answers_path))?;
 
-    // Answers from a pipe come from a program that may have a bar of its own.
-    let progress = Progress::start(options.progress, answers.size().is_some(), || cases.size());
+    let progress = Progress::start(options.progress, is_terminal_free);
     let mut watch = Watch::new(progress, options.show_faults);
     let input_name = input::name(&options.input);
-    let result = runner.check_watched(cases, answers, watch.start_input(&input_name));
+    watch.start_input(&input_name, &cases, 0);
+    let result = runner.check_watched(cases, answers, &mut watch);
     drop(watch);
     if let (Err(Error::Malformed(fault)), true) = (&result, options.json) {
         let mut verdict = Verdict::default();

@@ -1,27 +1,36 @@
 //! Copies the wrongly answered cases out of the input, for `--save-wrong`.
 //!
 //! A case can be too long to keep in memory, and it is only known to be wanted once it has been
-//! read. So the input is read a second time.
+//! read. So the input's bytes are read a second time. Those of a pipe are copied as they come, before
+//! they are decompressed or decoded, so the check sees exactly what it would see without the flag.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use tristream::{Error, Input, Job, WrongAnswer};
+use tristream::{Error, Input, Job, Pipe, WrongAnswer};
 
 use crate::cli::failure::{Failure, name_of};
-use crate::cli::input::{self, dash};
 use crate::cli::output::OutputFile;
+use crate::cli::{input, platform};
 
 pub(super) struct Saver<'a> {
     output: OutputFile,
     input: &'a Path,
-    /// A temporary copy of an input that cannot be opened twice, such as a pipe.
-    copy: Option<File>,
+    /// The file for the second reading: the input itself, or a temporary copy.
+    file: File,
+    /// Where the input starts, if it is a file that can be read again.
+    start: Option<u64>,
 }
 
 impl<'a> Saver<'a> {
-    pub fn new(path: &Path, input: &'a Path, answers: &Path) -> Result<Self, Failure> {
+    /// `cases` is the open file of `input`, which has not been read yet.
+    pub fn new(
+        path: &Path,
+        input: &'a Path,
+        mut cases: &File,
+        answers: &Path,
+    ) -> Result<Self, Failure> {
         // Opening a named pipe would wait for its writer, so only a regular file is compared.
         if path.is_file()
             && let Ok(old) = File::open(path)
@@ -30,18 +39,21 @@ impl<'a> Saver<'a> {
             let reason = "--save-wrong would replace a file that is being checked";
             return Err(Failure::refusal(name_of(path), reason));
         }
-        Ok(Self { output: OutputFile::open(path)?, input, copy: None })
+        let start = if platform::is_regular(cases) { cases.stream_position().ok() } else { None };
+        let file = match start {
+            Some(_) => cases.try_clone().map_err(input::unreadable(input))?,
+            None => tempfile::tempfile()
+                .map_err(|error| Failure::Write(name_of(&std::env::temp_dir()), error))?,
+        };
+        Ok(Self { output: OutputFile::open(path)?, input, file, start })
     }
 
-    /// Sees to it that `cases` can be read again, and gives them back for the check.
-    pub fn keep_copy(&mut self, cases: Input<'a>) -> Result<Input<'a>, Failure> {
-        if self.input != dash() && self.input.is_file() {
-            return Ok(cases);
+    /// The bytes of `cases`, for the check.
+    pub fn first_reading(&self, cases: File) -> io::Result<Input<'static>> {
+        match self.start {
+            Some(_) => Input::file(cases),
+            None => Ok(Input::reader(Tee { pipe: Pipe::new(cases), copy: self.file.try_clone()? })),
         }
-        let copy = tempfile::tempfile().and_then(|copy| self.copy.insert(copy).try_clone());
-        let copy = copy.map_err(|error| Failure::Write(name_of(&std::env::temp_dir()), error))?;
-        let reader = cases.into_text().map_err(|it| Failure::Read(input::name(self.input), it))?;
-        Ok(Input::reader(Tee { reader, copy }))
     }
 
     /// Writes the cases of `wrong_answers` as they stand in the input. Malformed ones are left out.
@@ -56,21 +68,20 @@ impl<'a> Saver<'a> {
         let has_count = job == Job::Ancient && !is_one_line && !last_lines.is_empty();
         let has_two_lines = job != Job::Ancient && !is_one_line;
 
-        let read_failed = |error| Failure::Read(input::name(self.input), error);
-        let cases = match self.copy {
-            Some(mut copy) => {
-                copy.rewind().and_then(|()| Input::file(copy)).map_err(read_failed)?
-            }
-            None => input::open(self.input, None)?,
-        };
-        let text = BufReader::new(cases.into_text().map_err(read_failed)?);
+        let mut file = &self.file;
+        let text = file
+            .seek(SeekFrom::Start(self.start.unwrap_or(0)))
+            .and_then(|_| Input::file(file)?.decompress()?.into_text());
+        let text = BufReader::new(text.map_err(input::unreadable(self.input))?);
         self.output.write(|writer, name| {
             let mut write = |bytes: &[u8]| writer.write_all(bytes).map_err(Error::Write);
             let count = if has_count { format!("{}\n", last_lines.len()) } else { String::new() };
             write(count.as_bytes())
                 .and_then(|()| copy_cases(text, &last_lines, has_two_lines, write))
                 .map_err(|error| Failure::of_run(error, &input::name(self.input), name))
-        })
+        })?;
+        // Standard input is left where the check left it.
+        file.seek(SeekFrom::End(0)).map(drop).map_err(input::unreadable(self.input))
     }
 }
 
@@ -109,14 +120,17 @@ fn copy_cases(
 }
 
 /// A reader that keeps a copy of all that it gives.
-struct Tee<R> {
-    reader: R,
+struct Tee {
+    pipe: Pipe,
     copy: File,
 }
 
-impl<R: Read> Read for Tee<R> {
+impl Read for Tee {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.reader.read(buffer)?;
-        self.copy.write_all(&buffer[..len]).map(|()| len)
+        let len = self.pipe.read(buffer)?;
+        let failed =
+            |error| io::Error::other(format!("no copy can be kept for --save-wrong: {error}"));
+        self.copy.write_all(&buffer[..len]).map_err(failed)?;
+        Ok(len)
     }
 }
