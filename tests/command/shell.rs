@@ -1,9 +1,10 @@
 //! An empty folder with `tristream` on the path, and the samples in `data`.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, thread};
 
 use tempfile::TempDir;
 
@@ -13,6 +14,9 @@ pub const JOBS: [&str; 3] = ["jg", "calc", "ancient"];
 /// Each job, with a workload of many small cases.
 pub const WORKLOADS: [(&str, &str); 3] =
     [("jg", "jg"), ("calc", "calc-few"), ("ancient", "ancient-short")];
+
+/// The exit status with which a shell, or a launcher such as `setsid`, reports a missing program.
+const COMMAND_NOT_FOUND: i32 = 127;
 
 pub fn project() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -34,14 +38,25 @@ impl Shell {
         Self(folder)
     }
 
-    /// A shell for a test that needs `probe` to work. Without it, the test says that it was skipped.
+    /// A shell for a test that needs `probe` to work. Otherwise the test says that it was skipped.
+    ///
+    /// CI installs every tool, and sets `TRISTREAM_SKIPPED` to the name of a file. A missing tool
+    /// then fails the test, and a probe that the machine forbids is listed in that file. To tell
+    /// the two apart, `probe` must run the tool, and not only look for it.
     pub fn that_can(probe: &str) -> Option<Self> {
-        if Self::new().run(&format!("set -e; {probe}")).status == 0 {
+        let Outcome { status, stderr, .. } = Self::new().run(&format!("set -e; {probe}"));
+        if status == 0 {
             return Some(Self::new());
         }
-        let test = std::thread::current();
+        let test = thread::current();
+        let (test, cause) = (test.name().unwrap_or_default(), stderr.trim_end());
+        let note = format!("skipped {test}: needs `{probe}`: {cause}\n");
+        if let Some(list) = env::var_os("TRISTREAM_SKIPPED") {
+            assert_ne!(status, COMMAND_NOT_FOUND, "a tool is missing: {cause}");
+            let mut list = File::options().create(true).append(true).open(list).unwrap();
+            list.write_all(note.as_bytes()).unwrap();
+        }
         // The harness would hide what `eprintln!` writes.
-        let note = format!("skipped {}: needs `{probe}`\n", test.name().unwrap_or_default());
         io::stderr().write_all(note.as_bytes()).unwrap();
         None
     }
@@ -70,7 +85,7 @@ impl Shell {
         let folder = Path::new(BINARY).parent().unwrap().display();
         let mut command = Command::new(program);
         command
-            .env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()))
+            .env("PATH", format!("{folder}:{}", env::var("PATH").unwrap()))
             .env("HOME", self.0.path())
             .current_dir(self.0.path())
             .stdin(Stdio::null());
@@ -82,7 +97,10 @@ impl Shell {
         let output = self.command("bash").args(["-o", "pipefail", "-c", script]).output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { status: output.status.code().unwrap_or(-1), stdout, stderr }
+        // Bash hands its own process to a script's last command. If a signal ends that, no test
+        // may take it for an ordinary failure.
+        let status = output.status.code().unwrap_or_else(|| panic!("{script}: {}", output.status));
+        Outcome { status, stdout, stderr }
     }
 
     /// The output of a script in which every command must succeed without a message.
