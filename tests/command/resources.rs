@@ -1,4 +1,4 @@
-//! Memory and threads, as Linux reports and limits them.
+//! Memory and threads, as Linux reports and limits them. The bounds are the README's.
 #![cfg(target_os = "linux")]
 
 use std::io::{self, Read};
@@ -8,15 +8,23 @@ use crate::shell::{JOBS, Shell};
 
 const MIB: u64 = 1 << 20;
 
-/// The most memory that a running process has held, in bytes.
+/// How much of its own code and of the system's libraries a release build has in memory, rounded up.
+const CODE_OF_A_RELEASE_BUILD: u64 = 5 * MIB;
+
+/// The most memory that a running process has held, in bytes. The tests' build has far more code
+/// than the one that users run, so that part is counted as it is there.
 fn peak_memory(child: &Child) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
+    let bytes_of = |key: &str| {
+        let value = status.lines().find_map(|line| line.strip_prefix(key)).unwrap();
+        value.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
+    };
+    bytes_of("VmHWM:") - bytes_of("RssFile:") + CODE_OF_A_RELEASE_BUILD
 }
 
 /// The peak memory of a job once it has written `len` bytes, to a reader that starts late.
-fn peak_after(job: &str, workload: &str, len: u64) -> u64 {
+/// The reader then closes the pipe, and the job must end with `status`.
+fn peak_after(job: &str, workload: &str, len: u64, status: i32) -> u64 {
     let shell = Shell::new();
     let mut generate = shell.tristream(&format!("gen {workload} --bytes 100G"));
     let mut generator = generate.stdout(Stdio::piped()).spawn().unwrap();
@@ -33,18 +41,23 @@ fn peak_after(job: &str, workload: &str, len: u64) -> u64 {
     assert_eq!(io::copy(&mut answers, &mut io::sink()).unwrap(), len);
     let peak = peak_memory(&child);
     drop(answers);
-    assert!(child.wait().unwrap().code() < Some(2) && generator.wait().unwrap().success());
+    assert_eq!(child.wait().unwrap().code(), Some(status), "{job}");
+    assert_eq!(generator.wait().unwrap().code(), Some(0), "{workload}");
     peak
 }
 
 #[test]
 fn memory_is_flat() {
-    let all_faults = ("jg --keep-going --show-faults all", "calc-few");
-    for (job, workload) in
-        [("jg", "jg"), ("calc", "calc-few"), ("ancient", "ancient-giant"), all_faults]
-    {
-        let peak = peak_after(job, workload, if job == all_faults.0 { 5 } else { 100 } * MIB);
-        assert!(peak <= 32 * MIB, "{workload}: {peak}");
+    for (job, workload, len, status) in [
+        ("jg", "jg", 100 * MIB, 0),
+        ("calc", "calc-few", 100 * MIB, 0),
+        ("ancient", "ancient-short", 100 * MIB, 0),
+        ("ancient", "ancient-giant", 100 * MIB, 0),
+        // Every case is a fault.
+        ("jg --keep-going --show-faults all", "calc-few", 5 * MIB, 1),
+    ] {
+        let peak = peak_after(job, workload, len, status);
+        assert!(peak < 16 * MIB, "{job} on {workload}: {peak}");
     }
 }
 
@@ -52,8 +65,8 @@ fn memory_is_flat() {
 #[ignore = "slow"]
 fn every_button_set_fits_in_memory() {
     // Over a million cases, which leaves no set out.
-    let peak = peak_after("calc", "calc-many", 20 * MIB);
-    assert!(peak <= 384 * MIB, "{peak}");
+    let peak = peak_after("calc", "calc-many", 20 * MIB, 0);
+    assert!(peak < 100 * MIB, "{peak}");
 }
 
 #[test]
@@ -111,7 +124,9 @@ fn a_lack_of_memory_is_named() {
     );
     shell.fails("ulimit -v 64000; tristream calc many", 2, "many: not enough memory");
     // From where the program can be loaded at all.
-    let loads = |cap: &u32| shell.run(&format!("ulimit -v {cap}; tristream --version")).status == 0;
+    let loads = |cap: &u32| {
+        shell.run(&format!("ulimit -v {cap}; tristream --version || exit 1")).status == 0
+    };
     for cap in (10_000..100_000).step_by(1500).filter(loads).skip(1).take(14) {
         for arguments in ["ancient giant", "calc many", "check jg data/jg.in data/jg.out"] {
             let outcome = shell.run(&format!("ulimit -v {cap}; tristream {arguments} >/dev/null"));
