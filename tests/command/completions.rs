@@ -14,11 +14,16 @@ const FILES: [(&str, &str); 9] = [
     ("jg --output-dir fo", "folder/"),
     ("calc folder/", "folder/inner"),
 ];
-const WORDS: [(&str, &str); 4] = [
+const WORDS: [(&str, &str); 9] = [
     ("ch", "check"),
     ("jg --keep", "--keep-going"),
     ("jg cases.in --keep", "--keep-going"),
     ("jg --progress al", "always"),
+    ("jg --progress=al", "--progress=always"),
+    ("jg --stats=j", "--stats=json"),
+    ("jg --output=to", "--output=told"),
+    ("check jg --protocol=k", "--protocol=kattis"),
+    ("gray decode --from=h", "--from=hex"),
 ];
 
 fn shell_with(probe: &str) -> Option<Shell> {
@@ -37,6 +42,18 @@ fn bash_completes_each_argument() {
         shell.write("keys", format!("{setup}\ntristream {typed}\t\n"));
         let printed = shell.ok("INPUTRC=/dev/null setsid -w bash --norc -i <keys 2>/dev/null");
         assert_eq!(printed.trim_end(), word, "{typed}");
+    }
+}
+
+#[test]
+fn bash_offers_every_value_right_after_an_equals_sign() {
+    let Some(shell) = shell_with("setsid -w bash --norc -ic 'bind -l'") else { return };
+    for (flag, values) in [("--progress", "always auto never"), ("--stats", "json text")] {
+        // Escape and `*` insert all that is offered.
+        let setup = r#"source <(tristream completions bash); tristream() { echo "$@"; }"#;
+        shell.write("keys", format!("{setup}\ntristream jg {flag}=\x1b*\n"));
+        let printed = shell.ok("INPUTRC=/dev/null setsid -w bash --norc -i <keys 2>/dev/null");
+        assert_eq!(printed.trim_end(), format!("jg {flag}={values}"));
     }
 }
 
