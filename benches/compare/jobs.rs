@@ -34,7 +34,7 @@ pub fn throughput(lab: &Lab, chart: Option<&Path>) -> io::Result<()> {
             ("cat", speed(cat)),
             ("line-by-line Rust", baseline_speed),
         ];
-        let bars = speeds.map(|(label, speed)| Bar { label: label.into(), value: Some(speed) });
+        let bars = speeds.map(|(label, speed)| Bar { label: label.into(), value: Ok(speed) });
         groups.push((workload.into(), bars.into()));
     }
     let Some(chart) = chart else { return Ok(()) };

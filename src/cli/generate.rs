@@ -51,7 +51,7 @@ pub(super) struct Options {
 pub(super) struct Recipe {
     /// Seed of the random choices
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Cases")]
-    seed: u64,
+    pub seed: u64,
     /// Choose only calc targets that have an answer
     #[arg(long, help_heading = "Cases")]
     reachable: bool,
@@ -78,6 +78,20 @@ impl Recipe {
         generator = self.buttons.into_iter().try_fold(generator, Generator::buttons)?;
         generator = self.digits.clone().into_iter().try_fold(generator, Generator::digits)?;
         if self.reachable { generator.reachable() } else { Ok(generator) }
+    }
+
+    /// These options as they are typed in a shell.
+    pub fn flags(&self) -> String {
+        let flags = [
+            Some(format!("--seed {}", self.seed)),
+            self.reachable.then(|| "--reachable".into()),
+            self.buttons.map(|buttons| format!("--buttons '{buttons}'")),
+            self.digits
+                .as_ref()
+                .map(|digits| format!("--digits {}..{}", digits.start(), digits.end())),
+            self.lines.then(|| "--lines".into()),
+        ];
+        flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::shell::Shell;
+use crate::shell::{Outcome, Shell};
 
 /// The JSON of a `bench` that must succeed.
 #[track_caller]
@@ -21,6 +21,108 @@ fn each_workload_has_a_block_with_spreads() {
     assert_eq!(table.matches("2 rounds").count(), 8);
     assert_eq!(table.lines().filter(|row| row.contains("B/s") && row.contains('±')).count(), 8 * 4);
     assert!(table.contains("4 threads"));
+}
+
+#[test]
+fn a_ratio_is_that_of_the_times_beside_it() {
+    let table = Shell::new().ok("tristream bench jg calc --bytes 1K,9K --threads 1,2 --runs 3");
+    let mut read_seconds = f64::NAN;
+    let rows: Vec<_> = table.lines().filter(|row| row.contains("B/s")).collect();
+    for row in &rows {
+        let (name_and_time, _) = row.split_once(" ±").unwrap();
+        let [.., number, unit] = name_and_time.split(' ').collect::<Vec<_>>()[..] else { panic!() };
+        let unit = match unit {
+            "µs" => 1e-6,
+            "ms" => 1e-3,
+            _ => 1.0,
+        };
+        let seconds = number.parse::<f64>().unwrap() * unit;
+        if row.starts_with("  read") {
+            read_seconds = seconds;
+        }
+        let ratio: f64 = row.rsplit(' ').next().unwrap().trim_end_matches('x').parse().unwrap();
+        // Each of the three numbers is rounded to three digits.
+        assert!((ratio * read_seconds / seconds - 1.0).abs() < 0.016, "{table}");
+    }
+    assert_eq!(rows.len(), 4 * 3);
+}
+
+#[test]
+fn one_run_has_no_spread() {
+    let shell = Shell::new();
+    let table =
+        shell.ok("tristream bench jg --bytes 1K --runs 1 --command 'tristream jg' --plot x.svg");
+    assert!(table.contains("1 round\n") && !table.contains('%'), "{table}");
+    assert!(!shell.read("x.svg").contains('±'));
+}
+
+#[test]
+fn standard_error_is_shown_with_its_command_and_round() {
+    let shell = Shell::new();
+    shell.write("noisy", "echo >>runs; [ $(wc -l <runs) = 2 ] && printf oops >&2; tristream jg");
+    let script = "tristream bench jg --cases 1 --runs 3 --command 'sh noisy'";
+    shell.fails(script, 0, "standard error of 'sh noisy' (jg, 15 B, round 2):\noops");
+
+    let Outcome { status, stderr, .. } =
+        shell.run("tristream bench jg --cases 1 --runs 1 --command 'seq 99999 >&2; tristream jg'");
+    assert!(stderr.contains("):\n...") && stderr.ends_with("\n99999\n"), "{stderr}");
+    assert!(status == 0 && stderr.len() < 10_100);
+}
+
+#[test]
+fn commands_are_waited_for_though_sigchld_was_ignored() {
+    let bench = "tristream bench jg --bytes 1K --runs 1 --command 'tristream jg -j 1'";
+    let table = Shell::new().ok(&format!("trap '' CHLD; {bench}"));
+    assert!(table.contains("unclear"), "{table}");
+}
+
+/// Runs `bench --json --plot x.svg`, and interrupts it once a command has made the file `ready`.
+fn interrupted(shell: &Shell, arguments: &str) -> Outcome {
+    // With `set -m`, a job in the background does not ignore SIGINT.
+    shell.run(&format!(
+        "rm -f ready; set -m; tristream bench jg --runs 1 --json --plot x.svg {arguments} &
+         set +m; until [ -e ready ]; do sleep 0.01; done; kill -INT $!; wait $!"
+    ))
+}
+
+#[test]
+fn an_interrupt_keeps_the_sizes_that_are_finished() {
+    let shell = Shell::new();
+    shell.write("x.svg", "old");
+    shell.write(
+        "slow",
+        "cat >in; [ $(wc -l <in) -lt 2000 ] || { touch ready; sleep 100; }; tristream jg in",
+    );
+    for sizes in ["1000", "1000,2000"] {
+        let outcome = interrupted(&shell, &format!("--cases {sizes} --command 'sh slow'"));
+        assert_eq!((outcome.status, &*outcome.stdout, &*shell.read("x.svg")), (130, "", "old"));
+    }
+
+    let outcome = interrupted(&shell, "--cases 10,100,1000,2000 --command 'sh slow'");
+    assert_eq!((outcome.status, &*outcome.stderr), (130, ""));
+    let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert_eq!(each(&report["workloads"], "cases"), [10, 100]);
+    assert!(report["interrupted"] == true && report["growth"][1]["exponent"].is_f64());
+    let svg = shell.read("x.svg");
+    assert!(svg.contains("sh slow") && !svg.contains("no time"), "{svg}");
+}
+
+#[test]
+fn a_plot_says_what_was_timed_and_why_a_command_was_not() {
+    let shell = Shell::new();
+    for (sizes, place) in [("1K", "no time"), ("1K,2K", "no time at 2.01 kB")] {
+        let bench = format!("tristream bench jg --bytes {sizes} --runs 1 --plot x.svg");
+        shell.ok(&bench);
+        assert!(shell.read("x.svg").contains("Wall time inside one process"));
+
+        let script = format!("{bench} --command 'exit 3' --command true");
+        shell.fails(&script, 1, "not every command could be timed");
+        let svg = shell.read("x.svg");
+        assert!(svg.contains("Wall time of a whole process"), "{svg}");
+        for reason in ["it failed with exit status: 3", "&lt;stdin&gt;:2: wrong answer to case 1"] {
+            assert!(svg.contains(&format!("{place}: round 1: {reason}")), "{svg}");
+        }
+    }
 }
 
 #[test]
@@ -66,7 +168,9 @@ fn only_a_right_command_gets_a_time() {
         ("tristream jg | sed 3s/.*/x/", Some("wrong answer to case 3")),
         ("tristream jg; exit 3", Some("exit status: 3")),
         ("kill -ABRT $$", Some("SIGABRT")),
+        ("sh -c \"kill -SEGV \\$\\$\"; exit", Some("exit status: 139 (SIGSEGV)")),
         ("yes", Some("far too much")),
+        ("yes >&2", Some("far too much")),
     ];
     let flags: String =
         commands.iter().map(|(command, _)| format!(" --command '{command}'")).collect();
@@ -91,19 +195,24 @@ fn only_a_right_command_gets_a_time() {
 fn every_run_is_judged() {
     let script = "tristream bench jg --bytes 1K --runs 3 \
         --command 'echo >>runs; [ $(wc -l <runs) = 3 ] || tristream jg'";
-    Shell::new().fails(script, 1, "not every command could be timed");
+    let table = Shell::new().fails(script, 1, "not every command could be timed");
+    assert!(table.contains("round 3: <stdin>:2: wrong answer to case 1"), "{table}");
+    assert!(table.ends_with("again:\n  tristream gen jg --bytes 1000 --seed 1\n"), "{table}");
 }
 
 #[test]
 fn a_command_gets_the_cases_that_gen_writes() {
     let shell = Shell::new();
-    for (options, flags) in [
-        ("calc --cases 30 --seed 7 --reachable --buttons 2s --lines", "--lines"),
-        ("ancient --bytes 3K --digits 70..80", ""),
+    for (options, flags, seed) in [
+        ("calc --cases 30 --seed 7 --reachable --buttons '-*2s' --lines", "--lines", 7),
+        ("ancient --bytes 3K --digits 70..80", "", 1),
     ] {
         let command = format!("tee seen | tristream $TRISTREAM_JOB {flags}");
-        report(&shell, &format!("{options} --runs 1 --command '{command}'"));
+        let report = report(&shell, &format!("{options} --runs 1 --command '{command}'"));
         shell.ok(&format!("tristream gen {options} | cmp - seen"));
+        let entry = &report["workloads"][0];
+        shell.ok(&format!("{} | cmp - seen", entry["gen"].as_str().unwrap()));
+        assert_eq!(entry["seed"], seed);
     }
     let report = report(&shell, "--digits 5 --cases 9 --runs 1");
     assert_eq!(each(&report["workloads"], "workload"), ["ancient-short", "ancient-long"]);
@@ -118,6 +227,7 @@ fn the_users_file_may_be_compressed_but_not_malformed() {
         let report =
             report(&shell, &format!("calc --runs 1 --command '{command}' --input {input}"));
         assert_eq!(each(&report["workloads"], "cases"), [3]);
+        assert_eq!(report["workloads"][0].get("gen"), Some(&Value::Null));
     }
     let outcome = shell.run("tristream bench jg --input bad.in --command cat");
     assert_eq!((outcome.status, &*outcome.stdout), (1, ""));
@@ -169,6 +279,8 @@ fn a_command_has_its_samples_and_its_own_peak_memory() {
         samples.sort_by(f64::total_cmp);
         assert_eq!((samples.len(), Some(samples[1])), (3, command["seconds"].as_f64()));
         assert!(command["cpu_seconds"].as_f64() > Some(0.0));
+        let ratio = samples[1] / commands[0]["seconds"].as_f64().unwrap();
+        assert!((command["ratio_to_tristream"].as_f64().unwrap() / ratio - 1.0).abs() < 1e-9);
         assert_eq!(command["verdict"].is_string(), index > 0);
     }
     let mebibytes = |index: usize| commands[index]["peak_bytes"].as_u64().unwrap() >> 20;

@@ -60,9 +60,10 @@ impl Figure {
         }
     }
 
-    /// The median as `unit` writes it, and the spread, such as `8.08 ms ±4%`.
+    /// The median as `unit` writes it, and the spread, such as `8.08 ms ±4%`. One value has no spread.
     pub fn show(&self, unit: fn(f64) -> String) -> String {
-        format!("{} ±{:.0}%", unit(self.median()), 100.0 * self.spread())
+        let median = unit(self.median());
+        if self.0.len() == 1 { median } else { format!("{median} ±{:.0}%", 100.0 * self.spread()) }
     }
 
     fn sorted(&self) -> Vec<f64> {

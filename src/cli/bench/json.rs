@@ -7,6 +7,7 @@ use tristream::Vectors;
 
 use super::figure::Figure;
 use super::results::{Curve, Measurement};
+use crate::cli::platform;
 
 pub(super) fn report(
     measurements: &[Measurement],
@@ -21,6 +22,7 @@ pub(super) fn report(
         "version": env!("CARGO_PKG_VERSION"),
         "cpu": cpu,
         "runs": measurements.iter().map(|measurement| measurement.read.0.len()).min(),
+        "interrupted": platform::is_interrupted(),
     });
     if !curves.is_empty() {
         report["growth"] = curves.iter().map(growth).collect();
@@ -36,6 +38,8 @@ fn workload(measurement: &Measurement) -> Value {
     let commands = (0..measurement.commands.len()).map(|index| command(measurement, index));
     json!({
         "workload": measurement.workload,
+        "seed": measurement.remake.as_ref().map(|remake| remake.seed),
+        "gen": measurement.remake.as_ref().map(|remake| &remake.command),
         "bytes": measurement.bytes,
         "cases": measurement.cases,
         "runs": read.0.len(),
@@ -57,11 +61,10 @@ fn command(measurement: &Measurement, index: usize) -> Value {
         Err(reason) => return json!({ "command": command, "error": reason }),
     };
     let (time, ours) = (runs.seconds(), measurement.ours());
-    let ratio = ours.as_ref().map(|ours| time.over(ours));
     let mut object = json!({
         "command": command,
-        "ratio_to_tristream": ratio.as_ref().map(Figure::median),
-        "ratio_range": ratio.as_ref().map(Figure::range),
+        "ratio_to_tristream": ours.as_ref().map(|ours| time.median() / ours.median()),
+        "ratio_range": ours.as_ref().map(|ours| time.over(ours).range()),
         "samples": time.0,
         "cpu_seconds": runs.cpu_seconds(),
         "peak_bytes": runs.peak_bytes(),

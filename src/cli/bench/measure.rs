@@ -15,7 +15,7 @@ use super::results::Measurement;
 use super::timer::{Runs, Sample, take_turns};
 use super::trial::{self, PROGRAM_VARIABLE, rewound};
 use super::units;
-use crate::cli::failure::{Failure, count, name_of};
+use crate::cli::failure::{Failure, count, name_of, warn};
 use crate::cli::{input, platform};
 
 /// What GNU `cat` takes in one read.
@@ -38,18 +38,21 @@ pub(super) fn measure(
     options: &Options,
     vectors: Vectors,
 ) -> Result<Measurement, Failure> {
-    let (job, workload, name) = match *source {
-        CaseSource::Generated(workload, _) => {
-            (workload.job(), workload.name(), workload.to_string())
+    let (job, workload, name, remake) = match source {
+        CaseSource::Generated(workload, _, remake) => {
+            (workload.job(), workload.name(), workload.to_string(), Some(remake.clone()))
         }
-        CaseSource::File(job, path) => (job, job.name(), input::name(path)),
+        CaseSource::File(job, path) => (*job, job.name(), input::name(path), None),
     };
     let progress = spinner().with_message(format!("{name}: preparing the input"));
     let file = &write_cases(source)?;
+    // From here on a signal waits until the solution has been ended and the results are written.
+    // It could not wait for the line above, which may be reading `--input -` from a terminal.
+    platform::postpone_signals();
     // A new runner each time, so that every round pays for the calculator's searches.
     let runner = || options.runner(job).vectors(vectors);
     // This first run is not timed. It refuses a malformed input before any command is blamed for it.
-    let summary = runner().run_file(rewound(file).map_err(disk_failed)?, io::sink());
+    let summary = runner().run_file(rewound(file).map_err(disk_failed)?, Interruptible(io::sink()));
     let cases = summary.map_err(|error| Failure::of_run(error, &name, ""))?.cases;
     let bytes = file.metadata().map_err(disk_failed)?.len();
 
@@ -74,6 +77,7 @@ pub(super) fn measure(
 
     let (rounds, size) = (options.rounds(), units::size(bytes as f64));
     let outcomes = take_turns(&contenders, &rounds, |contender, round| {
+        stop_if_interrupted()?;
         let planned = round.max(*rounds.count.start());
         let show = |what: &str| {
             progress.set_message(format!("{name}, {size}, round {round} of {planned}: {what}"));
@@ -84,9 +88,16 @@ pub(super) fn measure(
                 show(&count(threads.get() as u64, "thread"));
                 time_library(runner().threads(*threads), file)
             }
-            Contender::Command { name, script } => {
-                show(&name_of(Path::new(name)));
-                trial::run(options.supervisor(job, script)?, file)
+            Contender::Command { name: command, script } => {
+                let command = name_of(Path::new(command));
+                show(&command);
+                let show_errors = |text: &str| {
+                    let heading =
+                        format!("standard error of '{command}' ({name}, {size}, round {round})");
+                    progress.suspend(|| warn(format!("{heading}:\n{text}")));
+                };
+                let sample = trial::run(options.supervisor(job, script)?, file, show_errors);
+                sample.map_err(|error| io::Error::other(format!("round {round}: {error}")))
             }
         }
     });
@@ -111,6 +122,7 @@ pub(super) fn measure(
     Ok(Measurement {
         workload,
         name,
+        remake,
         bytes,
         cases,
         read,
@@ -134,7 +146,9 @@ fn spinner() -> ProgressBar {
 fn write_cases(source: &CaseSource) -> Result<File, Failure> {
     let mut file = tempfile::tempfile().map_err(disk_failed)?;
     match source {
-        CaseSource::Generated(_, generator) => generator.write_to(&file).map_err(disk_failed)?,
+        CaseSource::Generated(_, generator, _) => {
+            generator.write_to(Interruptible(&file)).map_err(disk_failed)?
+        }
         CaseSource::File(_, path) => {
             // `io::copy` would not say which of the two files had failed.
             let unreadable = |error| Failure::Read(input::name(path), error);
@@ -158,13 +172,33 @@ fn time_reading(file: &File) -> io::Result<Sample> {
     let mut file = rewound(file)?;
     let started = Instant::now();
     let mut buffer = vec![0; READ_SIZE];
-    while file.read(&mut buffer)? > 0 {}
+    while file.read(&mut buffer)? > 0 {
+        stop_if_interrupted()?;
+    }
     Ok(Sample::since(started))
 }
 
 fn time_library(mut runner: Runner, file: &File) -> io::Result<Sample> {
     let input = Input::file(rewound(file)?)?;
     let started = Instant::now();
-    runner.run_input(input, io::sink()).map_err(io::Error::other)?;
+    runner.run_input(input, Interruptible(io::sink())).map_err(io::Error::other)?;
     Ok(Sample::since(started))
+}
+
+fn stop_if_interrupted() -> io::Result<()> {
+    if platform::is_interrupted() { Err(io::Error::other("interrupted")) } else { Ok(()) }
+}
+
+/// A writer that fails after an interrupt, and so stops whatever long work is writing to it.
+struct Interruptible<W>(W);
+
+impl<W: Write> Write for Interruptible<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        stop_if_interrupted()?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }

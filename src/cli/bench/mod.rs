@@ -24,6 +24,13 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
         let judge = values::configure(options.runner(workload.job()), None)?;
         return print(trial::supervise(script, options.timeout, judge));
     }
+    let result = measure_and_report(options);
+    platform::resume_signals();
+    result
+}
+
+/// After an interrupt, this reports the inputs that were finished.
+fn measure_and_report(options: &Options) -> Result<(), Failure> {
     let sources = options.sources()?;
     let vectors = values::vectors()?;
     let cpu = platform::cpu_name();
@@ -32,7 +39,11 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
 
     let mut measurements = Vec::new();
     for source in &sources {
-        let measurement = measure(source, options, vectors)?;
+        let measurement = measure(source, options, vectors);
+        if platform::is_interrupted() {
+            break;
+        }
+        let measurement = measurement?;
         if !options.json {
             if measurements.is_empty() {
                 print(table::introduction(cpu.as_deref(), vectors))?;
@@ -40,6 +51,9 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
             print(table::block(&measurement))?;
         }
         measurements.push(measurement);
+    }
+    if measurements.is_empty() {
+        return Ok(());
     }
     let curves = results::curves(&measurements);
     if let Some(plot) = plot {
@@ -55,8 +69,7 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
         print(table::growth(&curves))?;
     }
 
-    let mut commands = measurements.iter().flat_map(|measurement| &measurement.commands);
-    if commands.any(|(_, outcome)| outcome.is_err()) {
+    if measurements.iter().any(results::Measurement::has_failure) {
         return Err(Failure::Content("not every command could be timed".into()));
     }
     Ok(())

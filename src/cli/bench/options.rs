@@ -78,8 +78,15 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 /// Where the cases of one measurement come from.
 pub(super) enum CaseSource<'a> {
-    Generated(Workload, Generator),
+    Generated(Workload, Generator, Remake),
     File(Job, &'a Path),
+}
+
+/// How a user can make a generated input again.
+#[derive(Clone)]
+pub(super) struct Remake {
+    pub seed: u64,
+    pub command: String,
 }
 
 impl Options {
@@ -120,9 +127,15 @@ impl Options {
         sizes.sort_unstable();
         sizes.dedup();
         let source = |size| {
-            let amount = if is_in_bytes { Amount::Bytes(size) } else { Amount::Cases(size) };
+            let (amount, flag) = if is_in_bytes {
+                (Amount::Bytes(size), "--bytes")
+            } else {
+                (Amount::Cases(size), "--cases")
+            };
+            let command = format!("tristream gen {workload} {flag} {size} {}", self.recipe.flags());
+            let remake = Remake { seed: self.recipe.seed, command };
             match self.recipe.generator(workload, Some(amount)) {
-                Ok(generator) => Ok(CaseSource::Generated(workload, generator)),
+                Ok(generator) => Ok(CaseSource::Generated(workload, generator, remake)),
                 Err(unsuitable) => Err(unsuitable.to_string()),
             }
         };

@@ -25,6 +25,7 @@ const ROW_HEIGHT: u32 = 20;
 /// The room for the numbers under an axis, or for a title.
 const STRIP_HEIGHT: u32 = 36;
 const GRID: RGBColor = RGBColor(225, 225, 225);
+const FAILURE: RGBColor = RGBColor(170, 0, 0);
 /// Okabe and Ito's colours, which readers with colour blindness can tell apart.
 const COLOURS: [RGBColor; 6] = [
     RGBColor(0, 114, 178),
@@ -37,14 +38,14 @@ const COLOURS: [RGBColor; 6] = [
 
 pub struct Bar {
     pub label: String,
-    /// Without one, the bar's row says "no time".
-    pub value: Option<Figure>,
+    /// The length of the bar, or why there is none.
+    pub value: Result<Figure, String>,
 }
 
 pub struct Line {
     pub label: String,
-    /// Bytes and seconds.
-    pub points: Vec<(u64, Figure)>,
+    /// Bytes, and the seconds at that size or why there are none.
+    pub points: Vec<(u64, Result<Figure, String>)>,
 }
 
 /// Named groups of horizontal bars on one axis. Each bar has a whisker for its spread.
@@ -88,9 +89,13 @@ pub fn bars(
             for (bar, colour) in bars.iter().zip(COLOURS.iter().cycle()) {
                 y += 1.0;
                 write(&bar.label, (0.0, y), -gap, anchored(FONT, HPos::Right))?;
-                let Some(value) = &bar.value else {
-                    write("no time", (0.0, y), gap, anchored(FONT, HPos::Left))?;
-                    continue;
+                let value = match &bar.value {
+                    Ok(value) => value,
+                    Err(reason) => {
+                        let text = shortened(format!("no time: {reason}"));
+                        write(&text, (0.0, y), gap, anchored(FONT, HPos::Left).color(&FAILURE))?;
+                        continue;
+                    }
                 };
                 let [low, median, high] = whisker(value);
                 area.draw(&Rectangle::new([(0.0, y - 0.4), (median, y + 0.4)], colour.filled()))?;
@@ -103,24 +108,27 @@ pub fn bars(
     })
 }
 
-/// A chart of time against size, on log axes, for each named set of lines.
-pub fn lines(panels: &[(&str, Vec<Line>)]) -> io::Result<String> {
+/// A chart of time against size, on log axes, for each titled set of lines. The legend has a row
+/// for each line, and under it the reason for each size at which the line has no time.
+pub fn lines(panels: &[(String, Vec<Line>)]) -> io::Result<String> {
     const CHART_HEIGHT: u32 = 400;
     const TIMES_WIDTH: u32 = 80;
     const LEGEND_INDENT: u32 = MARGIN + TIMES_WIDTH;
     let labels = panels.iter().flat_map(|(_, lines)| lines).map(|line| &line.label);
     let width = LEGEND_INDENT + PLOT_WIDTH.max(widest(labels)) + 3 * MARGIN;
-    let legend_rows = panels.iter().map(|(_, lines)| lines.len() as u32).max().unwrap_or(0);
+    let rows_of = |line: &Line| 1 + line.points.iter().filter(|(_, time)| time.is_err()).count();
+    let legend_rows = panels.iter().map(|(_, lines)| lines.iter().map(rows_of).sum::<usize>());
+    let legend_rows = legend_rows.max().unwrap_or(0) as u32;
     let panel_height = CHART_HEIGHT + (legend_rows + 1) * ROW_HEIGHT;
 
     svg((width, panels.len() as u32 * panel_height), |canvas| {
-        for ((name, lines), panel) in panels.iter().zip(canvas.split_evenly((panels.len(), 1))) {
+        for ((title, lines), panel) in panels.iter().zip(canvas.split_evenly((panels.len(), 1))) {
             let (above, legend) = panel.split_vertically(CHART_HEIGHT);
             let points = || lines.iter().flat_map(|line| &line.points);
             let sizes = decades(points().map(|&(bytes, _)| bytes as f64));
-            let times = decades(points().map(|(_, time)| time.median()));
+            let times = decades(points().flat_map(|(_, time)| time).map(Figure::median));
             let mut chart = ChartBuilder::on(&above)
-                .caption(format!("{name}: wall time against input size"), TITLE_FONT)
+                .caption(title, TITLE_FONT)
                 .margin(MARGIN)
                 .margin_right(3 * MARGIN)
                 .x_label_area_size(STRIP_HEIGHT)
@@ -129,26 +137,38 @@ pub fn lines(panels: &[(&str, Vec<Line>)]) -> io::Result<String> {
             chart
                 .configure_mesh()
                 .bold_line_style(GRID)
+                .max_light_lines(3)
                 .light_line_style(GRID.mix(0.4))
                 .x_label_formatter(&|&bytes| units::size(bytes))
                 .y_label_formatter(&|&seconds| units::time(seconds))
                 .label_style(FONT)
                 .draw()?;
 
-            for (row, (line, colour)) in (0..).zip(lines.iter().zip(COLOURS.iter().cycle())) {
-                let points = line.points.iter().map(|(bytes, time)| (*bytes as f64, whisker(time)));
+            let (x, mut y) = (LEGEND_INDENT as i32, ROW_HEIGHT as i32 / 2);
+            let (indent, font) = (MARGIN as i32, anchored(FONT, HPos::Left));
+            for (line, colour) in lines.iter().zip(COLOURS.iter().cycle()) {
+                let points = line.points.iter().filter_map(|(bytes, time)| {
+                    Some((*bytes as f64, whisker(time.as_ref().ok()?)))
+                });
                 let medians = points.clone().map(|(bytes, [_, median, _])| (bytes, median));
                 chart.draw_series(LineSeries::new(medians, colour.stroke_width(2)))?;
                 chart.draw_series(points.map(|(bytes, [low, median, high])| {
                     ErrorBar::new_vertical(bytes, low, median, high, colour.filled(), 8)
                 }))?;
-                let (x, y) = (LEGEND_INDENT as i32, (row * ROW_HEIGHT + ROW_HEIGHT / 2) as i32);
+
                 legend.draw(&Circle::new((x, y), 5, colour.filled()))?;
-                legend.draw_text(
-                    &line.label,
-                    &anchored(FONT, HPos::Left),
-                    (x + MARGIN as i32, y),
-                )?;
+                legend.draw_text(&line.label, &font, (x + indent, y))?;
+                y += ROW_HEIGHT as i32;
+                for (bytes, time) in &line.points {
+                    let Err(reason) = time else { continue };
+                    let text = format!("no time at {}: {reason}", units::size(*bytes as f64));
+                    legend.draw_text(
+                        &shortened(text),
+                        &font.color(&FAILURE),
+                        (x + 2 * indent, y),
+                    )?;
+                    y += ROW_HEIGHT as i32;
+                }
             }
         }
         Ok(())
@@ -161,6 +181,12 @@ fn svg(size: (u32, u32), draw: impl FnOnce(&Canvas) -> Drawn) -> io::Result<Stri
     let drawn = canvas.fill(&WHITE).and_then(|()| draw(&canvas)).and_then(|()| canvas.present());
     drop(canvas);
     drawn.map(|()| text).map_err(io::Error::other)
+}
+
+/// As much of `text` as fits across a chart.
+fn shortened(text: String) -> String {
+    let end = text.char_indices().nth((PLOT_WIDTH / CHARACTER_WIDTH) as usize);
+    end.map(|(end, _)| format!("{}...", &text[..end])).unwrap_or(text)
 }
 
 fn anchored<'a>(font: impl Into<TextStyle<'a>>, side: HPos) -> TextStyle<'a> {

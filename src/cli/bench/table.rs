@@ -13,9 +13,14 @@ const NAME_WIDTH: usize = 22;
 /// The room for each cell after it.
 const CELL_WIDTHS: [usize; 4] = [14, 11, 11, 16];
 
+const KEY: &str = "\
+Times are medians ± the median deviation. Speeds are of input. \"read\" only
+reads the input. \"vs read\" and \"vs tristream\" divide a time by that row's.
+";
+
 pub(super) fn introduction(cpu: Option<&str>, vectors: Vectors) -> String {
     let machine = format!("{}, vectors {}", cpu.unwrap_or("an unknown CPU"), vectors.name());
-    wrapped(&machine, "") + "Times are medians ± the median deviation. Speeds are of input.\n"
+    wrapped(&machine, "") + KEY
 }
 
 /// All that was measured on one input.
@@ -57,6 +62,11 @@ pub(super) fn block(measurement: &Measurement) -> String {
             Err(reason) => row(&command, &["no time"]) + &wrapped(reason, "      "),
         };
     }
+    if let Some(remake) = &measurement.remake
+        && measurement.has_failure()
+    {
+        text += &format!("\n  To make this input again:\n  {}\n", remake.command);
+    }
     text
 }
 
@@ -79,7 +89,7 @@ pub(super) fn growth(curves: &[Curve]) -> String {
 }
 
 fn ratio(time: &Figure, base: &Figure) -> String {
-    units::number(time.over(base).median()) + "x"
+    units::number(time.median() / base.median()) + "x"
 }
 
 fn row(name: &str, cells: &[impl AsRef<str>]) -> String {

@@ -11,8 +11,8 @@
 //! when it starts the solution. It also has no other children, so it can end all that it finds.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, Write};
-use std::process::{Command, Stdio};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -32,30 +32,50 @@ pub(super) const PROGRAM_VARIABLE: &str = "TRISTREAM_PROGRAM";
 const MOST_OUTPUT_PER_BYTE: u64 = 50;
 const SPARE_OUTPUT: u64 = 200_000_000;
 
+/// How many bytes are shown from the end of what a run wrote to standard error.
+const SHOWN_ERRORS: u64 = 10_000;
+
 /// How often the supervisor looks for a reason to stop the solution.
 const TICK: Duration = Duration::from_millis(20);
 
 /// What the supervisor writes, as JSON: the fields of a [`Sample`], or why there is none.
 type SupervisorReport = Result<(f64, Option<f64>, Option<u64>), String>;
 
-/// Runs `supervisor`, which must be a command that calls [`supervise`], on `cases`.
-pub(super) fn run(mut supervisor: Command, cases: &File) -> io::Result<Sample> {
-    supervisor.stdin(rewound(cases)?.try_clone()?).stdout(Stdio::piped());
-    // A signal that ends this process waits until the supervisor has ended the solution.
-    let report = platform::uninterrupted(|_| {
-        let mut child = supervisor.spawn()?;
-        // The supervisor writes an empty line at each tick, and stops once the pipe is closed.
-        let bytes = BufReader::new(child.stdout.take().expect("it is piped")).bytes();
-        let report: io::Result<Vec<_>> =
-            bytes.take_while(|_| !platform::is_interrupted()).collect();
-        match child.wait()? {
-            status if status.success() => report,
-            status => Err(io::Error::other(format!("its supervisor ended with {status}"))),
-        }
-    })?;
-    let report: SupervisorReport = serde_json::from_slice(&report)?;
+/// Runs `supervisor`, which must be a command that calls [`supervise`], on `cases`. If the solution
+/// writes to standard error, `show_errors` gets that text afterwards.
+pub(super) fn run(
+    mut supervisor: Command,
+    cases: &File,
+    show_errors: impl FnOnce(&str),
+) -> io::Result<Sample> {
+    let errors = tempfile::tempfile()?;
+    supervisor
+        .stdin(rewound(cases)?.try_clone()?)
+        .stdout(Stdio::piped())
+        .stderr(errors.try_clone()?);
+    let mut child = supervisor.spawn()?;
+    // The supervisor writes an empty line at each tick, and stops once the pipe is closed.
+    let bytes = BufReader::new(child.stdout.take().expect("it is piped")).bytes();
+    let report: io::Result<Vec<_>> = bytes.take_while(|_| !platform::is_interrupted()).collect();
+    let status = child.wait()?;
+    if errors.metadata()?.len() > 0 {
+        show_errors(end_of(&errors)?.trim_end());
+    }
+    if !status.success() {
+        return Err(io::Error::other(format!("its supervisor ended with {status}")));
+    }
+    let report: SupervisorReport = serde_json::from_slice(&report?)?;
     let (seconds, cpu_seconds, peak_bytes) = report.map_err(io::Error::other)?;
     Ok(Sample { seconds, cpu_seconds, peak_bytes })
+}
+
+/// The last [`SHOWN_ERRORS`] bytes of `file`, with a mark if there is more before them.
+fn end_of(mut file: &File) -> io::Result<String> {
+    let start = file.metadata()?.len().saturating_sub(SHOWN_ERRORS);
+    let mut text = if start > 0 { b"...".to_vec() } else { Vec::new() };
+    file.seek(SeekFrom::Start(start))?;
+    file.take(SHOWN_ERRORS).read_to_end(&mut text)?;
+    Ok(String::from_utf8_lossy(&text).into())
 }
 
 /// Times `script` on the cases of standard input, has `judge` check it, and returns the report.
@@ -66,7 +86,7 @@ pub(super) fn supervise(script: &str, timeout: Duration, mut judge: Runner) -> S
         command.env("TRISTREAM_JOB", judge.job().name()).env(PROGRAM_VARIABLE, env::current_exe()?);
         command.stdout(answers.try_clone()?);
         let most_output = cases.metadata()?.len() * MOST_OUTPUT_PER_BYTE + SPARE_OUTPUT;
-        let limits = Limits { timeout, answers: &answers, most_output };
+        let limits = Limits { timeout, outputs: [&answers, &platform::stderr()?], most_output };
         let sample = platform::uninterrupted(|_| time(command, &limits))?;
 
         let verdict = judge.check(Input::file(rewound(&cases)?)?, Input::file(rewound(&answers)?)?);
@@ -100,25 +120,36 @@ fn time(mut command: Command, limits: &Limits) -> io::Result<Sample> {
     match (waited?, reason) {
         (_, Some(reason)) => Err(io::Error::other(reason)),
         ((sample, status), None) if status.success() => Ok(sample),
-        ((_, status), None) => Err(io::Error::other(format!("it failed with {status}"))),
+        ((_, status), None) => Err(io::Error::other(describe_failure(status))),
+    }
+}
+
+/// `ExitStatus` names a signal that ended the shell, but not one that ended a program in it.
+fn describe_failure(status: ExitStatus) -> String {
+    match status.code().and_then(platform::signal_in_exit_code) {
+        Some(signal) => format!("it failed with {status} ({signal})"),
+        None => format!("it failed with {status}"),
     }
 }
 
 struct Limits<'a> {
     timeout: Duration,
-    answers: &'a File,
+    /// The files of its standard output and standard error.
+    outputs: [&'a File; 2],
     most_output: u64,
 }
 
 impl Limits<'_> {
     /// Returns a reason to stop the solution, or nothing once the sender of `ended` is dropped.
     fn watch(&self, ended: &Receiver<()>, started: Instant) -> Option<String> {
+        let is_too_long =
+            |file: &File| file.metadata().is_ok_and(|file| file.len() > self.most_output);
         while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
             if platform::is_interrupted() || writeln!(io::stdout()).is_err() {
                 return Some("it was interrupted".into());
             } else if started.elapsed() > self.timeout {
                 return Some(format!("it timed out after {:?}", self.timeout));
-            } else if self.answers.metadata().is_ok_and(|file| file.len() > self.most_output) {
+            } else if self.outputs.into_iter().any(is_too_long) {
                 return Some(format!(
                     "it wrote far too much: over {}",
                     units::size(self.most_output as f64)

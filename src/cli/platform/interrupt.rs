@@ -4,15 +4,17 @@
 //! same lock as [`uninterrupted`], and holds it until the process has ended.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use super::system;
 
 static TEMPORARY_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static IS_POSTPONING: AtomicBool = AtomicBool::new(false);
 
 /// Sets up what the process does on a signal. It is called once, before any work.
 pub fn prepare_process() {
-    system::catch_file_size_limit();
+    system::set_up_signals();
     // Process 1, as in a container, receives only the signals that it has a handler for.
     if std::process::id() == 1 {
         uninterrupted(|_| ());
@@ -36,7 +38,18 @@ pub fn uninterrupted<T>(work: impl FnOnce(&mut Vec<PathBuf>) -> T) -> T {
     result
 }
 
-/// Whether a signal waits for [`uninterrupted`] work to finish.
+/// Keeps a signal from ending the process until [`resume_signals`]. So the caller can notice it
+/// with [`is_interrupted`], stop early, and still write its files.
+pub fn postpone_signals() {
+    uninterrupted(|_| IS_POSTPONING.store(true, Ordering::SeqCst));
+}
+
+/// Ends the process now, if a signal has come since [`postpone_signals`].
+pub fn resume_signals() {
+    uninterrupted(|_| IS_POSTPONING.store(false, Ordering::SeqCst));
+}
+
+/// Whether a signal has come, and is waiting to end the process.
 pub fn is_interrupted() -> bool {
     system::received_signal().is_some()
 }
@@ -46,7 +59,9 @@ fn lock() -> MutexGuard<'static, Vec<PathBuf>> {
 }
 
 fn exit_if_signalled(temporary_files: &[PathBuf]) {
-    if let Some(signal) = system::received_signal() {
+    if let Some(signal) = system::received_signal()
+        && !IS_POSTPONING.load(Ordering::SeqCst)
+    {
         temporary_files.iter().for_each(|path| _ = std::fs::remove_file(path));
         system::exit_by(signal);
     }

@@ -12,7 +12,9 @@ use std::path::Path;
 
 use io_close::Close;
 
-pub use self::interrupt::{is_interrupted, prepare_process, uninterrupted};
+pub use self::interrupt::{
+    is_interrupted, postpone_signals, prepare_process, resume_signals, uninterrupted,
+};
 pub use self::system::*;
 
 /// How many symbolic links are followed in one path. Linux has the same limit.

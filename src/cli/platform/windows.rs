@@ -17,7 +17,7 @@ const STATUS_CONTROL_C_EXIT: u32 = 0xC000_013A;
 /// Whether there has been a Ctrl-C or a Ctrl-Break, or the console was closed.
 static RECEIVED: AtomicBool = AtomicBool::new(false);
 
-pub fn catch_file_size_limit() {}
+pub fn set_up_signals() {}
 
 pub fn watch_signals(react: fn()) -> io::Result<()> {
     let handler = move || {
@@ -106,6 +106,10 @@ pub fn shell(script: &str) -> Command {
 
 pub fn shell_variable(name: &str) -> String {
     format!("\"%{name}%\"")
+}
+
+pub fn signal_in_exit_code(_code: i32) -> Option<&'static str> {
+    None
 }
 
 pub fn adopt_orphans() {}

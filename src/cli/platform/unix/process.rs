@@ -22,6 +22,12 @@ pub fn shell_variable(name: &str) -> String {
     format!("\"${name}\"")
 }
 
+/// A shell exits with 128 plus the number of the signal that ended its last program. This is the
+/// name of that signal.
+pub fn signal_in_exit_code(code: i32) -> Option<&'static str> {
+    signal_hook::low_level::signal_name(code - 128)
+}
+
 /// On Linux, makes this process the parent of any descendant whose own parent ends.
 pub fn adopt_orphans() {
     // Where it fails, only descendants that leave their process group are missed.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::{fs, io, thread};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::{flag, low_level};
 
@@ -18,10 +18,15 @@ const STACK_SIZE: usize = 64 << 10;
 /// The last ending signal, or 0. The signal handler itself sets it.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// Makes a file size limit give a write error, which can name the file, instead of a signal.
-pub fn catch_file_size_limit() {
-    // It fails only for signals that cannot be caught.
-    let _ = flag::register(SIGXFSZ, Arc::default());
+/// Gives two signals a handler that does nothing.
+///
+/// - With SIGXFSZ caught, a file size limit gives a write error, which can name the file.
+/// - A parent may have left SIGCHLD ignored, and then no child could be waited for.
+pub fn set_up_signals() {
+    for signal in [SIGXFSZ, SIGCHLD] {
+        // It fails only for signals that cannot be caught.
+        let _ = flag::register(signal, Arc::default());
+    }
 }
 
 /// Starts a thread that calls `react` after each ending signal. A signal that is ignored, as under
