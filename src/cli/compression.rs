@@ -6,26 +6,41 @@ use tristream::Compression;
 
 use super::failure::{Failure, name_of};
 
-/// The endings of formats that are not written. Plain text under such a name would mislead.
-const UNSUPPORTED: [&str; 10] = ["7z", "br", "bz2", "lz", "lz4", "lzma", "tar", "tgz", "xz", "zip"];
+/// The endings of formats that are not written. Anything else under such a name would mislead.
+const UNSUPPORTED: &[&str] = &[
+    "7z", "br", "bz", "bz2", "bzip2", "cab", "cpio", "lz", "lz4", "lzma", "lzo", "rar", "sz",
+    "tar", "taz", "tb2", "tbz", "tbz2", "tgz", "tlz", "txz", "tz2", "tzst", "xz", "z", "zip", "zz",
+];
 
-/// `None` for a plain file. `level` is the value of `--level`.
+/// The last part of a file's name, in lower case.
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// The compression that the ending of `path` stands for.
+pub(super) fn named_by(path: &Path) -> Option<Compression> {
+    match &*ending(path) {
+        "gz" | "gzip" | "bgz" | "bgzf" => Some(Compression::GZIP),
+        "zst" | "zstd" => Some(Compression::ZSTD),
+        _ => None,
+    }
+}
+
+/// `None` for a file that is not compressed. `level` is the value of `--level`.
 pub(super) fn for_output(path: &Path, level: Option<u8>) -> Result<Option<Compression>, Failure> {
-    let refuse = |reason: &str| Failure::refusal(name_of(path), reason);
-    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let compression = match ending.to_str().unwrap_or_default() {
-        "gz" | "gzip" | "bgz" => Compression::GZIP,
-        "zst" | "zstd" => Compression::ZSTD,
-        ending if UNSUPPORTED.contains(&ending) => {
-            return Err(refuse(&format!(
-                "cannot write .{ending}; use .gz or .zst, or pipe standard output to a compressor"
-            )));
+    let refuse = |reason: &str| Err(Failure::refusal(name_of(path), reason));
+    let (inner, outer) = (ending(&path.with_extension("")), ending(path));
+    match (named_by(path), level) {
+        _ if UNSUPPORTED.contains(&&*outer) => refuse(&format!(
+            "cannot write .{outer}; use .gz or .zst, or pipe standard output to a compressor"
+        )),
+        (Some(_), _) if inner == "tar" => refuse("cannot write tar; leave .tar out of the name"),
+        (compression, None) => Ok(compression),
+        (None, Some(_)) => {
+            Err(Failure::Usage("--level needs an -o that ends in .gz or .zst".into()))
         }
-        _ if level.is_some() => {
-            return Err(Failure::Usage("--level needs an -o that ends in .gz or .zst".into()));
+        (Some(compression), Some(level)) => {
+            compression.with_level(level).map(Some).or_else(|error| refuse(&error.to_string()))
         }
-        _ => return Ok(None),
-    };
-    let compression = level.map_or(Ok(compression), |level| compression.with_level(level));
-    compression.map(Some).map_err(|error| refuse(&error.to_string()))
+    }
 }

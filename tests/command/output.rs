@@ -331,3 +331,24 @@ fn a_disk_too_full_for_the_copy_leaves_the_old_contents() {
     );
     assert_eq!(shell.fails(&script, 2, "mounted: No space left on device (os error 28)"), "old\n");
 }
+
+#[test]
+fn no_usual_ending_of_an_archive_gets_other_contents() {
+    let shell = Shell::new();
+    for ending in ["txz", "tzst", "tbz2", "tgz", "Z", "rar", "lzo", "tar.xz"] {
+        let last = ending.rsplit('.').next().unwrap().to_lowercase();
+        let remedy = "use .gz or .zst, or pipe standard output to a compressor";
+        let message = format!("x.{ending}: cannot write .{last}; {remedy}");
+        shell.fails(&format!("tristream jg data/jg.in -o x.{ending}"), 2, &message);
+    }
+    for name in ["x.tar.gz", "x.tar.zst", "x.TAR.bgz"] {
+        let message = format!("{name}: cannot write tar; leave .tar out of the name");
+        shell.fails(&format!("tristream gen jg -o {name}"), 2, &message);
+    }
+    assert_eq!(shell.ok("ls"), "data\n");
+    for name in ["tar.gz", "x.bgzf"] {
+        shell.ok(&format!(
+            "tristream jg data/jg.in -o {name}; gzip -dc <{name} | cmp - data/jg.out"
+        ));
+    }
+}
