@@ -84,12 +84,15 @@ pub(super) fn run(runner: Runner, options: &Options) -> u8 {
         ));
     }
     let mut status = status_of(result);
+    if status != 0 && totals.files_left > 0 {
+        warn(format_args!("{} not reached", count(totals.files_left, "more file")));
+    }
     // Faults that have been reported decide the status, even if the reader has closed the pipe.
     if status == 0 && totals.faults > 0 {
         status = Failure::Content(format!("{} in all", count(totals.faults, "fault"))).report();
     }
     if !is_refused && let (Some(format), Ok(vectors)) = (options.stats, values::vectors()) {
-        totals.print(format, started.elapsed(), vectors);
+        totals.print(format, started.elapsed(), vectors, status);
     }
     status
 }
@@ -121,6 +124,7 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
         fs::create_dir_all(folder).map_err(|error| Failure::Write(name_of(folder), error))?;
         let mut session = start_session(false);
         return files.iter().zip(outputs).try_for_each(|(path, output)| {
+            session.totals.files_left -= 1;
             OutputFile::open(&output)?.write(|writer, name| session.answer_file(path, writer, name))
         });
     }
@@ -130,7 +134,10 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
     let mut session = start_session(output.is_terminal());
     let mut writer =
         output.writer(|file, compression| session.runner.archive_writer(file, compression));
-    files.iter().try_for_each(|path| session.answer_file(path, &mut writer, &output.name))?;
+    files.iter().try_for_each(|path| {
+        session.totals.files_left -= 1;
+        session.answer_file(path, &mut writer, &output.name)
+    })?;
     if !cases.is_empty() {
         session.answer_cases(cases, &mut writer, &output.name)?;
     }
@@ -153,7 +160,6 @@ impl Session<'_> {
         writer: &mut dyn Write,
         output_name: &str,
     ) -> Result<(), Failure> {
-        self.totals.files_left -= 1;
         self.answer(input::open(path, self.shard)?, &input::name(path), writer, output_name)
     }
 

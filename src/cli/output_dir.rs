@@ -5,6 +5,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
+use super::compression;
 use super::failure::{Failure, name_of};
 use super::input::{self, dash};
 use super::platform::{self, FileId, MAX_LINKS};
@@ -37,16 +38,20 @@ pub(super) fn outputs_in(folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBu
     Ok(outputs)
 }
 
-/// `a.out`, for `x/a.in` or `x/a.in.gz`.
+/// `a.out`, for `x/a.in` or `x/a.in.gz`. A number tells files apart, so `a.001` gives `a.001.out`.
 fn output_name(input: &Path) -> Result<PathBuf, Failure> {
-    let is_archive = input.extension().is_some_and(|ending| ending == "gz" || ending == "zst");
-    let plain = if is_archive { &input.with_extension("") } else { input };
-    match plain.file_stem() {
-        Some(stem) if input != dash() => Ok(Path::new(stem).with_added_extension("out")),
-        _ => {
-            Err(Failure::refusal(input::name(input), "--output-dir needs inputs that have a name"))
-        }
-    }
+    let is_archive = compression::named_by(input).is_some();
+    let unpacked = if is_archive { &input.with_extension("") } else { input };
+    let ending = unpacked.extension().unwrap_or_default().as_encoded_bytes();
+    let is_numbered = !ending.is_empty() && ending.iter().all(u8::is_ascii_digit);
+    let stem = if is_numbered { unpacked.file_name() } else { unpacked.file_stem() };
+    let Some(stem) = stem.filter(|_| input != dash()) else {
+        return Err(Failure::refusal(
+            input::name(input),
+            "--output-dir needs inputs that have a name",
+        ));
+    };
+    Ok(Path::new(stem).with_added_extension("out"))
 }
 
 /// Where a file is or will be. It is the same however the path is spelled.

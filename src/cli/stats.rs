@@ -36,7 +36,7 @@ impl Totals {
         self.threads = self.threads.max(runner.threads_used());
     }
 
-    pub fn print(&self, format: StatsFormat, elapsed: Duration, vectors: Vectors) {
+    pub fn print(&self, format: StatsFormat, elapsed: Duration, vectors: Vectors, status: u8) {
         let seconds = elapsed.as_secs_f64();
         let byte_rate = self.bytes_read as f64 / seconds;
         let case_rate = self.cases as f64 / seconds;
@@ -64,6 +64,7 @@ impl Totals {
                     "cases_per_second": case_rate.round(),
                     "threads": threads,
                     "vectors": vectors,
+                    "status": status,
                 });
                 write_stderr(&format!("{stats}\n"));
             }

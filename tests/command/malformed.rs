@@ -77,7 +77,7 @@ fn each_kind_is_named_with_its_true_line() {
 fn no_answer_follows_a_fault() {
     let shell = Shell::new();
     shell.ok("tristream gen jg >clean; { cat data/jg.in; echo 7; cat clean; } >in");
-    let message = "in:7: expected a type, 0 or 1, found '7'";
+    let message = "in:7: expected a type, 0 or 1, found '7'\ntristream: 1 more file not reached";
     let answers = shell.fails("tristream jg data/jg.in in clean", 1, message);
     assert_eq!(answers, shell.read("data/jg.out").repeat(2));
 }

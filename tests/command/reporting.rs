@@ -32,6 +32,42 @@ fn each_input_gets_an_output_of_its_own() {
 }
 
 #[test]
+fn an_output_keeps_the_number_of_its_input_and_no_ending_of_an_archive() {
+    let shell = Shell::new();
+    for (input, output) in [
+        ("cases.001.gz", "cases.001.out"),
+        ("cases.002", "cases.002.out"),
+        ("cases.003.in", "cases.003.out"),
+        ("cases.1a", "cases.out"),
+        ("7.in.bgz", "7.out"),
+        ("a.in.GZ", "a.out"),
+        ("a.in.gzip", "a.out"),
+        ("a.in.Zstd", "a.out"),
+        ("a.", "a.out"),
+    ] {
+        let script =
+            format!("cp data/jg.in {input}; tristream jg {input} --output-dir d; ls d; rm -r d");
+        assert_eq!(shell.ok(&script), format!("{output}\n"));
+    }
+}
+
+#[test]
+fn a_file_that_fails_is_followed_by_the_number_not_reached() {
+    let shell = Shell::new();
+    shell.ok("echo b 1 | tee a b >c; echo b 2 >bad; mkdir -p d/b.out");
+    let fault = "bad:1: expected a binary digit, 0 or 1, found '2'";
+    for (arguments, status, cause, left) in [
+        ("a bad b c", 1, fault, "2 more files"),
+        ("a bad c --output-dir d", 1, fault, "1 more file"),
+        ("a b c --output-dir d", 2, "d/b.out: Is a directory (os error 21)", "1 more file"),
+    ] {
+        let messages = format!("{cause}\ntristream: {left} not reached");
+        shell.fails(&format!("tristream ancient {arguments}"), status, &messages);
+    }
+    assert_eq!(shell.ok("ls d"), "a.out\nb.out\n");
+}
+
+#[test]
 fn no_spelling_of_the_output_folder_replaces_an_input() {
     let shell = Shell::new();
     shell.ok("mkdir -p d/inner; echo b 1 >d/a.out; ln -s d/inner link; ln -s d/a.out a.in");
@@ -99,6 +135,10 @@ fn stats_are_the_last_line_on_standard_error() {
         assert_eq!(stats(&format!("data/jg.in bad {flag}"))["faults"], 1);
     }
     assert_eq!(stats("data/jg.in gone")["cases"], 3);
+    for (files, status) in [("data/jg.in", 0), ("bad", 1), ("bad --keep-going", 1), ("gone bad", 2)]
+    {
+        assert_eq!(stats(files)["status"], status, "{files}");
+    }
 
     let text = shell.run("tristream jg --stats data/jg.in").stderr;
     assert!(text.starts_with("tristream: 3 cases, 50 B in, 34 B out, "), "{text}");
