@@ -1,7 +1,8 @@
 //! The subcommand `validate`.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tristream::{Input, Job, Runner};
 
@@ -10,24 +11,48 @@ use super::output::print;
 use super::protocol::{self, KATTIS_ACCEPTED, KATTIS_REJECTED, Protocol, TESTLIB_FAILURE};
 use super::{input, values};
 
+/// The first bytes of the compressed formats, and their names.
+const SIGNATURES: [(&[u8], &str); 7] = [
+    (b"\x1F\x8B", "gzip"),
+    (b"\x28\xB5\x2F\xFD", "zstd"),
+    // `pzstd` starts with a frame that is to be skipped.
+    (b"\x50\x2A\x4D\x18", "zstd"),
+    (b"\xFD7zXZ", "xz"),
+    (b"BZh", "bzip2"),
+    (b"\x04\x22\x4D\x18", "lz4"),
+    (b"PK\x03\x04", "zip"),
+];
+
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// The problem
     #[arg(value_parser = values::job())]
     job: Job,
-    /// The cases [default: standard input]
-    #[arg(default_value = "-", hide_default_value = true, value_hint = clap::ValueHint::FilePath)]
-    input: PathBuf,
+    /// Files of cases, each with a verdict of its own [default: standard input]
+    #[arg(value_name = "INPUT", default_value = "-", hide_default_value = true)]
+    inputs: Vec<PathBuf>,
     /// Threads to use [default: one for each core]
     #[arg(short = 'j', long, value_name = "N", value_parser = values::positive)]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
     caller: protocol::Options,
+    /// Ignored, and no file is written; testlib's callers pass these to a validator
+    #[arg(long = "testCase", value_name = "VALUE", help_heading = "Contest systems")]
+    #[arg(visible_aliases = ["testCaseFileName", "testMarkupFileName", "testOverviewLogFileName"])]
+    #[arg(requires = "protocol", allow_hyphen_values = true)]
+    test_case: Vec<OsString>,
 }
 
-/// Returns the exit status.
+/// Returns the exit status, which is the worst of the inputs'.
 pub(super) fn run(options: &Options) -> u8 {
-    let result = validate(options);
+    if options.caller.protocol.is_some() && options.inputs.len() > 1 {
+        return status(Err(Failure::Usage("--protocol takes one INPUT".into())), options);
+    }
+    let statuses = options.inputs.iter().map(|path| status(validate(path, options), options));
+    statuses.max().unwrap_or(0)
+}
+
+fn status(result: Result<(), Failure>, options: &Options) -> u8 {
     let is_invalid = matches!(result, Err(Failure::Content(_)));
     match (result.map_err(Failure::report), options.caller.protocol) {
         (Ok(()), Some(Protocol::Kattis)) => KATTIS_ACCEPTED,
@@ -38,16 +63,22 @@ pub(super) fn run(options: &Options) -> u8 {
     }
 }
 
-fn validate(options: &Options) -> Result<(), Failure> {
-    let name = input::name(&options.input);
+fn validate(path: &Path, options: &Options) -> Result<(), Failure> {
+    let name = input::name(path);
     let mut runner = values::configure(Runner::new(options.job), options.threads)?;
     // A solution gets these very bytes, so they are not decompressed.
-    let cases = Input::file(input::open_file(&options.input)?);
-    let cases = cases.map_err(input::unreadable(&options.input))?;
+    let mut cases = Input::file(input::open_file(path)?).map_err(input::unreadable(path))?;
+    for (signature, format) in SIGNATURES {
+        if cases.starts_with(signature).map_err(input::unreadable(path))? {
+            let cause = format!("{format} compression; the input must be uncompressed ASCII");
+            return Err(Failure::Content(format!("{name}:1: {cause}")));
+        }
+    }
     let summary = runner.validate(cases).map_err(|error| Failure::of_run(error, &name, &name))?;
     if options.caller.protocol.is_some() {
         return Ok(());
     }
-    print(format!("{}, all valid\n", count(summary.cases, "case")))
+    let place = if options.inputs.len() > 1 { format!("{name}: ") } else { String::new() };
+    print(format!("{place}{}, all valid\n", count(summary.cases, "case")))
         .or_else(Failure::unless_closed_pipe)
 }

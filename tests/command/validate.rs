@@ -82,3 +82,49 @@ fn each_protocol_has_its_statuses() {
         assert_eq!(protocols.map(status), statuses, "{input}");
     }
 }
+
+#[test]
+fn the_flags_of_a_testlib_validator_are_ignored() {
+    let shell = Shell::new();
+    let command = "tristream validate jg --protocol testlib --testset tests --group -1 \
+                   --testOverviewLogFileName log --testMarkupFileName markup \
+                   --testCase 2 --testCaseFileName case";
+    assert_eq!(shell.ok(&format!("{command} <data/jg.in; {command} data/jg.in; ls")), "data\n");
+    assert_eq!(shell.run(&format!("{command} <data/calc.in")).status, 3);
+    assert_eq!(shell.run("tristream validate jg --testCase 2 <data/jg.in").status, 2);
+}
+
+#[test]
+fn each_of_several_inputs_has_a_verdict_and_the_worst_is_the_status() {
+    let shell = Shell::new();
+    shell.ok("cp data/jg.in a; head -2 a >b; echo 7 >bad");
+    let verdicts = "a: 3 cases, all valid\nb: 1 case, all valid\n";
+    let fault = "bad:1: expected a type, 0 or 1, found '7'";
+    assert_eq!(shell.ok("tristream validate jg a b"), verdicts);
+    assert_eq!(shell.fails("tristream validate jg a bad b", 1, fault), verdicts);
+    let messages = format!("gone: No such file or directory (os error 2)\ntristream: {fault}");
+    assert_eq!(shell.fails("tristream validate jg gone a bad b", 2, &messages), verdicts);
+    for (protocol, status) in [("testlib", 3), ("kattis", 2)] {
+        let script = format!("tristream validate jg --protocol {protocol} a b");
+        shell.fails(&script, status, "--protocol takes one INPUT");
+    }
+}
+
+#[test]
+fn compression_is_named_as_the_cause() {
+    let shell = Shell::new();
+    for (writing, format) in [
+        ("gzip <data/jg.in >in", "gzip"),
+        ("tristream gen jg --cases 9 -o in.zst; mv in.zst in", "zstd"),
+        (r"printf 'P*M\x18\4\0\0\0' >in", "zstd"),
+        (r"printf '\xFD7zXZ\0' >in", "xz"),
+        ("printf BZh9 >in", "bzip2"),
+        (r#"printf '\4"M\x18' >in"#, "lz4"),
+        (r"printf 'PK\3\4' >in", "zip"),
+    ] {
+        shell.ok(writing);
+        let cause = format!("{format} compression; the input must be uncompressed ASCII");
+        shell.fails("tristream validate jg in", 1, &format!("in:1: {cause}"));
+        shell.fails("cat in | tristream validate ancient", 1, &format!("<stdin>:1: {cause}"));
+    }
+}
