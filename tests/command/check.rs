@@ -8,12 +8,14 @@ use crate::shell::{JOBS, Shell, WORKLOADS};
 fn the_contests_own_answers_are_right() {
     let shell = Shell::new();
     for job in JOBS {
+        let command = format!("tristream check {job} data/{job}.in data/{job}.out");
+        let verdict = shell.ok(&command);
+        assert!(verdict.ends_with(" cases, all answers right\n"));
         // The jury's answers, as `oj` passes them, are not needed.
-        for jury in ["", "/dev/null"] {
-            let verdict =
-                shell.ok(&format!("tristream check {job} data/{job}.in data/{job}.out {jury}"));
-            assert!(verdict.ends_with(" cases, all answers right\n"));
-        }
+        let note = "bob.out: taken as the jury's answers, and not read";
+        assert_eq!(shell.fails(&format!("{command} bob.out"), 0, note), verdict);
+        let judged = shell.run(&format!("{command} bob.out --protocol testlib"));
+        assert_eq!(judged.stderr, format!("tristream: {verdict}"));
     }
 }
 

@@ -11,7 +11,7 @@ use tristream::calc::Budget;
 use tristream::{Error, Fault, Flaw, Input, Job, Runner, Verdict, WrongAnswer};
 
 use self::save::Saver;
-use super::failure::{Failure, count, message, name_of, write_stderr};
+use super::failure::{Failure, count, message, name_of, warn, write_stderr};
 use super::input::{self, dash};
 use super::output::print;
 use super::progress::{Progress, When};
@@ -136,6 +136,10 @@ pub(super) fn run(options: &Options) -> u8 {
 fn check(options: &Options, report: &mut Vec<String>) -> Result<bool, Failure> {
     let answers = options.answers_path()?;
     let (input_name, answers_name) = (input::name(&options.input), input::name(answers));
+    // The caller may have meant it as a second set of answers to judge.
+    if let (None, [_, jury]) = (options.caller.protocol, &options.rest[..]) {
+        warn(format_args!("{}: taken as the jury's answers, and not read", name_of(jury)));
+    }
     let (verdict, saver) = judge(options, answers)?;
 
     let shown = &verdict.wrong_answers[..verdict.wrong_answers.len().min(options.most_shown())];
