@@ -1,11 +1,7 @@
 //! The jobs on plain files, beside `cat`.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
 use std::path::Path;
-
-use rand_xoshiro::Xoshiro256PlusPlus;
-use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+use std::{fs, io};
 
 use crate::bench::figure::Figure;
 use crate::bench::plot::{self, Bar};
@@ -54,30 +50,6 @@ pub fn startup(lab: &Lab) {
         lab.prepare(&format!("./tristream gen {workload} >in"));
         lab.row(name, &lab.compare(&format!("./tristream {job} in"), &["cat in"]), &[]);
     }
-}
-
-pub fn gray(lab: &Lab) -> io::Result<()> {
-    const TEN_DIGITS: std::ops::Range<u64> = 1_000_000_000..10_000_000_000;
-    const LINE_LEN: u64 = 11;
-    let bytes = lab.bytes / 2;
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    let mut decimals = BufWriter::new(File::create("dec")?);
-    for _ in 0..bytes / LINE_LEN {
-        let number = TEN_DIGITS.start + random.next_u64() % (TEN_DIGITS.end - TEN_DIGITS.start);
-        writeln!(decimals, "{number}")?;
-    }
-    decimals.flush()?;
-    lab.prepare(&format!("./tristream gen ancient --lines --bytes {bytes} | cut -b3- >bin"));
-
-    lab.heading("run", &["× `cat`"]);
-    for (radix, words) in [("bin", "1 to 64 binary digits"), ("dec", "10 decimal digits")] {
-        for direction in ["encode", "decode"] {
-            let ours = format!("./tristream gray {direction} --from {radix} {radix}");
-            let comparison = lab.compare(&ours, &[&format!("cat {radix}")]);
-            lab.row(&format!("`gray {direction}`, {words}"), &comparison, &[]);
-        }
-    }
-    Ok(())
 }
 
 pub fn situations(lab: &Lab) {

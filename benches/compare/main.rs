@@ -9,6 +9,7 @@
 
 mod baseline;
 mod forms;
+mod gray;
 mod jobs;
 mod lab;
 mod tools;
@@ -84,7 +85,7 @@ fn main() -> io::Result<()> {
         match table {
             Table::Throughput => jobs::throughput(lab, plot.as_deref())?,
             Table::Startup => jobs::startup(lab),
-            Table::Gray => jobs::gray(lab)?,
+            Table::Gray => gray::table(lab)?,
             Table::Situations => jobs::situations(lab),
             Table::Spellings => forms::spellings(lab)?,
             Table::Options => forms::flags(lab),

@@ -1,10 +1,13 @@
 //! The job on the line layer.
 
+use std::fmt::{self, Display};
+
 use fearless_simd::dispatch;
 
-use super::parse::{Case, Cause};
-use super::{Codec, Radix, kernel};
-use crate::lines::{Gaps, Layout, LetterCase, LineJob, OneLineOnly, Options, Spelling};
+use super::fields::Splitter;
+use super::parse::{Case, Cause, body};
+use super::{Codec, Fields, Radix, kernel};
+use crate::lines::{Gaps, Layout, LetterCase, Line, LineJob, OneLineOnly, Options, Spelling};
 use crate::stream::{Output, Position, Text};
 
 /// The most that the answers to one chunk may take, however wide they are padded.
@@ -15,21 +18,46 @@ impl LineJob for Codec {
     type Error = Cause;
     type TwoLines = OneLineOnly;
 
+    const HAS_PREAMBLE: bool = true;
+
+    fn copies(&self, line: Line) -> bool {
+        let is_heading = line.preamble.is_some_and(|lines| lines < self.header);
+        is_heading || self.splitter().is_some_and(|splitter| splitter.is_comment(line.text()))
+    }
+
     fn parse(&self, line: &[u8]) -> Result<Case, Cause> {
-        Case::parse(line, *self)
+        Case::parse(line, self)
     }
 
     fn write_case(&self, case: &Case, output: &mut Output) {
         case.value.write(self.from, case.digits, output);
     }
 
-    fn write_answer(&self, mut case: Case, output: &mut Output) {
-        let radix = self.answer_radix();
-        let padded_digits = |digit_bits| self.answer_width(case.digits).div_ceil(digit_bits);
-        let fewest_digits = radix.digit_bits().map_or(1, padded_digits);
-        case.value.convert(self.decodes);
-        case.value.write(radix, fewest_digits, output);
+    fn write_answer(&self, case: Case, output: &mut Output) {
+        self.write_converted(case, output);
         output.write(b"\n");
+    }
+
+    /// The plain parser has taken the line for one word, which it need not be.
+    #[inline]
+    fn answer(&self, line: Line, word: Result<Case, Cause>, options: Options, output: &mut Output) {
+        let options =
+            Options { with_input: options.with_input && self.fields.is_none(), ..options };
+        match (word, self.splitter()) {
+            (Err(cause @ (Cause::Line(_) | Cause::TooLong(_))), _) => {
+                self.reject(line.number, cause, options, output);
+            }
+            _ if self.copies(line) => finish_line(line.text(), output),
+            (_, Some(splitter)) => self.answer_fields(line, splitter, output),
+            (Ok(case), None) => self.accept(case, options, output),
+            (Err(cause), None) => {
+                output.reject(line.number, self.with_advice(cause, line), options.with_input);
+            }
+        }
+    }
+
+    fn may_tidy(&self) -> bool {
+        self.fields.is_none()
     }
 
     fn spelling(&self, _layout: Layout) -> Spelling {
@@ -39,15 +67,112 @@ impl LineJob for Codec {
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
         let is_binary = [self.from, self.answer_radix()] == [Radix::Binary; 2];
         let has_prefix = text.bytes().starts_with(self.from.prefix());
-        if is_binary && self.width.is_none() && !options.with_input && !has_prefix {
+        if let Some(splitter) = self.splitter() {
+            dispatch!(text.vectors.0, simd => kernel::answer_fields(simd, text, self, splitter, output))
+        } else if is_binary && self.width.is_none() && !options.with_input && !has_prefix {
             dispatch!(text.vectors.0, simd => kernel::flip_digits(simd, text, self.decodes, output))
         } else {
-            dispatch!(text.vectors.0, simd => kernel::answer_words(simd, text, *self, options, output))
+            dispatch!(text.vectors.0, simd => kernel::answer_words(simd, text, self, options, output))
         }
     }
 
     fn longest_chunk(&self) -> usize {
-        // The shortest line has two bytes.
+        // A word takes at least two bytes, with what ends it.
         self.width.map_or(usize::MAX, |width| 2 * MOST_OUTPUT / (usize::from(width.get()) + 1))
     }
+}
+
+impl Codec {
+    fn splitter(&self) -> Option<Splitter<'_>> {
+        Some(Splitter { fields: self.fields.as_ref()?, delimiter: self.delimiter })
+    }
+
+    #[inline]
+    fn write_converted(&self, mut case: Case, output: &mut Output) {
+        let radix = self.answer_radix();
+        let padded_digits = |digit_bits| self.answer_width(case.digits).div_ceil(digit_bits);
+        let fewest_digits = radix.digit_bits().map_or(1, padded_digits);
+        case.value.convert(self.decodes);
+        case.value.write(radix, fewest_digits, output);
+    }
+
+    /// Writes `line` with each chosen word converted, or with `invalid` in its place.
+    fn answer_fields(&self, line: Line, splitter: Splitter, output: &mut Output) {
+        // A run that stops at a fault keeps all that was written before its report. So the whole
+        // line is checked before any of it is written.
+        let text = line.text();
+        match splitter.first_bad_word(text, self) {
+            Err(cause) => return output.reject(line.number, self.with_advice(cause, line), false),
+            Ok(Some((field, cause))) => {
+                let cause = format_args!("field {field}: {cause}");
+                output.report(line.number, self.with_advice(cause, line));
+            }
+            Ok(None) => {}
+        }
+        let mut copied = 0;
+        let split = splitter.for_each_word(text, |_, word| {
+            output.write(&text[copied..word.start]);
+            copied = word.end;
+            match Case::parse(&text[word], self) {
+                Ok(case) => self.write_converted(case, output),
+                Err(_) => output.write(b"invalid"),
+            }
+        });
+        debug_assert!(split.is_ok());
+        finish_line(&text[copied..], output);
+    }
+
+    /// `cause`, and then any flags that would read `line`. They are looked for only if it is shown.
+    fn with_advice(&self, cause: impl Display, line: Line) -> impl Display {
+        fmt::from_fn(move |f| {
+            write!(f, "{cause}")?;
+            let text = line.text();
+            // The comma comes last, since it is also in the numbers of files that use another.
+            let delimiters = b";\t|,".iter().filter(|byte| text.contains(byte)).copied().map(Some);
+            if let Some(delimiter) = delimiters.chain([None]).find(|&it| self.would_read(text, it))
+            {
+                let flag = delimiter.map(|byte| format!("-d '{}'", byte.escape_ascii()));
+                match (self.fields, flag) {
+                    (None, None) => write!(f, "; for words among other text, use --field"),
+                    (None, Some(flag)) => {
+                        write!(f, "; for words among other text, use --field and {flag}")
+                    }
+                    (Some(_), None) => write!(f, "; it is valid without -d"),
+                    (Some(_), Some(flag)) => write!(f, "; it is valid with {flag}"),
+                }?;
+            }
+            let is_number = text.first().is_some_and(u8::is_ascii_digit)
+                && body(text, Radix::Hexadecimal).is_some();
+            match line.preamble {
+                Some(0) if !is_number => write!(f, "; for a heading, use --header"),
+                Some(lines) if !is_number => {
+                    write!(f, "; for a heading, use --header={}", lines + 1)
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+
+    /// Whether a refused line would be valid with this delimiter, and with the right fields if none
+    /// are chosen yet.
+    fn would_read(&self, text: &[u8], delimiter: Option<u8>) -> bool {
+        let splitter = Splitter { fields: self.fields.as_ref().unwrap_or(&Fields::ALL), delimiter };
+        let is_valid = matches!(splitter.first_bad_word(text, self), Ok(None));
+        if self.fields.is_some() {
+            // If the line has the chosen delimiter, another could only pick the wrong field.
+            return is_valid && self.delimiter.is_none_or(|chosen| !text.contains(&chosen));
+        }
+        let mut has_word = false;
+        let split = splitter.for_each_word(text, |_, word| {
+            has_word |= Case::parse(&text[word], self).is_ok();
+        });
+        is_valid || splitter.is_comment(text) || split.is_ok() && has_word
+    }
+}
+
+/// Ends a line of output with text that is copied.
+fn finish_line(text: &[u8], output: &mut Output) {
+    output.write(text);
+    output.write(b"\n");
+    output.count_plain_case();
 }

@@ -1,15 +1,21 @@
-//! The two kernels: one from binary to binary, and one for any value of up to 64 bits.
+//! The kernels: one from binary to binary, one for any word of up to 64 bits, and one for such words
+//! among other text.
 
 use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64};
 
+use super::fields::{Splitter, word_in};
 use super::{Codec, Radix, decode, encode};
-use crate::lines::{BATCH, Layout, MAX_LINE, Options, for_each_batch};
-use crate::simd::{BLOCK, Digits, RunFinder, Spelled, binary_digits, low_bits, scalar_prefix_xor};
+use crate::lines::{BATCH, BYTE_ORDER_MARK, Layout, MAX_LINE, Options, for_each_batch, trim};
+use crate::simd::{
+    BLOCK, Digits, RunFinder, Spelled, binary_digits, low_bits, prefix_xor, scalar_prefix_xor,
+};
 use crate::stream::{Output, Position, Text};
 
 /// Tidying can drop two blocks of blanks from either end of a line. So a longer word may come from a
 /// line that is too long, and is left to the plain parser.
 const LONGEST_WORD: usize = MAX_LINE - 4 * BLOCK;
+
+const LOWER_CASE_BIT: u8 = b'a' ^ b'A';
 
 /// Converts binary words to binary words.
 ///
@@ -74,7 +80,7 @@ pub(super) fn flip_digits<S: Simd>(
 pub(super) fn answer_words<S: Simd>(
     simd: S,
     text: Text,
-    codec: Codec,
+    codec: &Codec,
     options: Options,
     output: &mut Output,
 ) -> Position {
@@ -95,11 +101,8 @@ pub(super) fn answer_words<S: Simd>(
             let mut count = 0;
             for (answer, &start) in answers.iter_mut().zip(&batch.starts).take(batch.count) {
                 let (word, digits) = (batch.bytes(start, skip), batch.line_len(count, skip));
-                let value = match codec.from {
-                    Radix::Binary => read_binary(simd, word, digits),
-                    Radix::Decimal => read::<S, 10>(simd, word, digits),
-                    Radix::Hexadecimal => read::<S, 16>(simd, word, digits),
-                };
+                // The word is shown as it stands, so it must then be in lower case.
+                let value = read(simd, word, digits, codec.from, !options.with_input);
                 let has_prefix = prefix.is_none_or(|prefix| prefix == batch.bytes(start, 0));
                 let Some(value) = value.filter(|&value| has_prefix && value <= largest) else {
                     break;
@@ -127,6 +130,176 @@ pub(super) fn answer_words<S: Simd>(
     )
 }
 
+/// Converts the chosen words of each line where they stand.
+///
+/// ```text
+/// for each line:
+///     for each field:
+///         if it is chosen: copy the text before its word, and write the answer
+///     copy the rest
+/// ```
+///
+/// The ends of the fields are found a block at a time, as a mask, so a field that is not chosen
+/// costs one bit. Text is copied in whole blocks, and what is written next overwrites the surplus.
+#[inline(always)]
+pub(super) fn answer_fields<S: Simd>(
+    simd: S,
+    text: Text,
+    codec: &Codec,
+    splitter: Splitter,
+    output: &mut Output,
+) -> Position {
+    for_each_batch(
+        simd,
+        text,
+        Layout::OneLine,
+        1,
+        #[inline(always)]
+        |batch| {
+            for at in 0..batch.count {
+                let line = batch.case(at);
+                let len = line.len() - if line.ends_with(b"\r\n") { 2 } else { 1 };
+                let padded = &batch.region[batch.starts[at].into()..];
+                // Every second byte may be a word, and its answer may fill a block.
+                let room = output.room((len / 2 + 1) * (BLOCK + 1) + size_of::<Spelled>());
+                let Some(written) = answer_line(simd, padded, len, codec, splitter, room) else {
+                    return at;
+                };
+                output.commit(written);
+            }
+            batch.count
+        },
+    )
+}
+
+/// Answers the line that is the first `len` bytes of `text`, and returns the length of the answer.
+#[inline(always)]
+fn answer_line<S: Simd>(
+    simd: S,
+    text: &[u8],
+    len: usize,
+    codec: &Codec,
+    splitter: Splitter,
+    room: &mut [u8],
+) -> Option<usize> {
+    let opening = trim(&text[..len]);
+    if matches!(opening, [] | [b'#', ..] | [b'/', b'/' | b'*', ..])
+        || text.starts_with(BYTE_ORDER_MARK)
+    {
+        return None;
+    }
+    let mut finder = FieldFinder { delimiter: splitter.delimiter, last_blank: 1, in_quotes: 0 };
+    let (mut number, mut start) = (0, 0);
+    let (mut copied, mut written) = (0, 0);
+    for offset in (0..len + 1).step_by(BLOCK) {
+        let mut ends = finder.field_ends(simd, &text[offset..], len - offset)?;
+        while ends != 0 {
+            let end = offset + ends.trailing_zeros() as usize;
+            ends &= ends - 1;
+            number += 1;
+            if splitter.fields.contains(number) {
+                let word = word_in(text, start..end);
+                written += copy(&text[copied..], word.start - copied, &mut room[written..]);
+                written += answer_word(
+                    simd,
+                    &text[word.start..],
+                    word.len(),
+                    codec,
+                    &mut room[written..],
+                )?;
+                copied = word.end;
+            }
+            start = end + 1;
+        }
+    }
+    written += copy(&text[copied..], len - copied, &mut room[written..]);
+    room[written] = b'\n';
+    (number >= splitter.fields.last_named && finder.in_quotes == 0).then_some(written + 1)
+}
+
+/// Finds where the fields of one line end, with what it carries from one block to the next.
+struct FieldFinder {
+    delimiter: Option<u8>,
+    /// 1 if a blank or the start of the line comes just before the block, and else 0.
+    last_blank: u64,
+    /// All ones if the block starts between double quotes, and else 0.
+    in_quotes: u64,
+}
+
+impl FieldFinder {
+    /// The bytes of the next block that come just after a field, given that the line has `len` more.
+    /// `None` if the block has a lone CR, or may have a comment or an address.
+    #[inline(always)]
+    fn field_ends<S: Simd>(&mut self, simd: S, text: &[u8], len: usize) -> Option<u64> {
+        let (block, inside) = (u8x64::from_slice(simd, &text[..BLOCK]), low_bits(len));
+        let mut refused = block.simd_eq(b'\r').to_bitmask();
+        let ends = if let Some(delimiter) = self.delimiter {
+            let quotes = block.simd_eq(b'"').to_bitmask() & inside;
+            let quoted = if quotes == 0 { 0 } else { prefix_xor(quotes) } ^ self.in_quotes;
+            self.in_quotes = (quoted >> (BLOCK - 1)).wrapping_neg();
+            let line_end = low_bits(len + 1) & !inside;
+            block.simd_eq(delimiter).to_bitmask() & inside & !quoted | line_end
+        } else {
+            let blanks = (block.simd_eq(b' ') | block.simd_eq(b'\t')).to_bitmask() | !inside;
+            let after_blanks = blanks << 1 | self.last_blank;
+            self.last_blank = blanks >> (BLOCK - 1);
+            let next = u8x64::from_slice(simd, &text[1..][..BLOCK]);
+            refused |=
+                (block.simd_eq(b'/') & (next.simd_eq(b'/') | next.simd_eq(b'*'))).to_bitmask();
+            refused |= block.simd_eq(b'@').to_bitmask() & after_blanks;
+            blanks & !after_blanks
+        };
+        (refused & inside == 0).then_some(ends)
+    }
+}
+
+/// Copies at least the first `len` bytes of `text`, in whole blocks, and returns `len`.
+#[inline(always)]
+fn copy(text: &[u8], len: usize, room: &mut [u8]) -> usize {
+    room[..BLOCK].copy_from_slice(&text[..BLOCK]);
+    if len > BLOCK {
+        room[..len].copy_from_slice(&text[..len]);
+    }
+    len
+}
+
+/// Answers the word that is the first `len` bytes of `text`, and returns the length of the answer.
+#[inline(always)]
+fn answer_word<S: Simd>(
+    simd: S,
+    text: &[u8],
+    len: usize,
+    codec: &Codec,
+    room: &mut [u8],
+) -> Option<usize> {
+    let has_prefix =
+        codec.from.prefix().first_chunk() == Some(&[text[0], text[1] | LOWER_CASE_BIT]);
+    let skip = if has_prefix { 2 } else { 0 };
+    let digits = len.checked_sub(skip)?;
+    let value = read(simd, text[skip..].first_chunk()?, digits, codec.from, true)?;
+    if value > low_bits(codec.most_bits()) {
+        return None;
+    }
+    let answer = if codec.decodes { decode(value) } else { encode(value) };
+    write(simd, answer, codec.answer_width(digits), codec.answer_radix(), room.first_chunk_mut()?)
+}
+
+/// The value of the first `len` bytes of `text`, if they are digits and it fits.
+#[inline(always)]
+fn read<S: Simd>(
+    simd: S,
+    text: &[u8; BLOCK],
+    len: usize,
+    radix: Radix,
+    any_case: bool,
+) -> Option<u64> {
+    match radix {
+        Radix::Binary => read_binary(simd, text, len),
+        Radix::Decimal => read_digits::<S, 10>(simd, text, len, any_case),
+        Radix::Hexadecimal => read_digits::<S, 16>(simd, text, len, any_case),
+    }
+}
+
 /// The value of the first `len` bytes, if they are 1 to 64 binary digits.
 #[inline(always)]
 fn read_binary<S: Simd>(simd: S, text: &[u8; BLOCK], len: usize) -> Option<u64> {
@@ -137,13 +310,19 @@ fn read_binary<S: Simd>(simd: S, text: &[u8; BLOCK], len: usize) -> Option<u64> 
 
 /// The value of the first `len` bytes, if they are digits and not too many.
 #[inline(always)]
-fn read<S: Simd, const BASE: u8>(simd: S, text: &[u8; BLOCK], len: usize) -> Option<u64> {
+fn read_digits<S: Simd, const BASE: u8>(
+    simd: S,
+    text: &[u8; BLOCK],
+    len: usize,
+    any_case: bool,
+) -> Option<u64> {
     /// The digits that one vector takes. Any 16 fit in a `u64`.
     const LANES: usize = 16;
 
     let base = u64::from(BASE);
     let bytes = u8x16::from_slice(simd, &text[..LANES]);
-    let is_letter = (bytes - b'a').simd_lt(BASE - 10);
+    let letters = (bytes | if any_case { LOWER_CASE_BIT } else { 0 }) - b'a';
+    let is_letter = letters.simd_lt(BASE - 10);
     let digits = ((bytes - b'0').simd_lt(10) | is_letter).to_bitmask();
     let head_len = len.min(LANES);
     if !(1..=digits.trailing_ones() as usize).contains(&head_len) || len > BLOCK {
@@ -151,7 +330,7 @@ fn read<S: Simd, const BASE: u8>(simd: S, text: &[u8; BLOCK], len: usize) -> Opt
     }
     // With the digits moved to the end, zeros come before them. Neighbours are then joined into
     // pairs, fours and eights, one multiplication for each.
-    let values = is_letter.select(bytes - (b'a' - 10), bytes - b'0').to_array();
+    let values = is_letter.select(letters + 10, bytes - b'0').to_array();
     let values = u128::from_le_bytes(values) << (8 * (LANES - head_len));
     let [high, low] = [values as u64, (values >> 64) as u64].map(|eight| {
         let pairs = eight.wrapping_mul(base << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;

@@ -1,4 +1,4 @@
-//! The reflected Gray code as it occurs outside the contest: on integers, and on one word to a line.
+//! The reflected Gray code as it occurs outside the contest: on integers, and on words in text.
 //!
 //! ```
 //! use tristream::gray::{self, Codec, Radix};
@@ -15,9 +15,11 @@
 //! ```
 
 mod convert;
+mod fields;
 mod kernel;
 mod model;
 mod parse;
 mod value;
 
+pub use fields::{Fields, ParseFieldsError};
 pub use model::{Codec, Radix, Unsigned, decode, encode};

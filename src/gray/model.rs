@@ -3,6 +3,8 @@
 use std::num::NonZeroU16;
 use std::ops::{BitXor, Shr};
 
+use super::Fields;
+
 /// An unsigned integer type, from `u8` to `u128`. No other type can implement it.
 pub trait Unsigned:
     Copy + BitXor<Output = Self> + Shr<usize, Output = Self> + sealed::Sealed
@@ -93,11 +95,22 @@ pub struct Codec {
     pub(super) from: Radix,
     to: Option<Radix>,
     pub(super) width: Option<NonZeroU16>,
+    pub(super) fields: Option<Fields>,
+    pub(super) delimiter: Option<u8>,
+    pub(super) header: u64,
 }
 
 impl Codec {
     /// Turns plain binary words into Gray code.
-    pub const ENCODE: Self = Self { decodes: false, from: Radix::Binary, to: None, width: None };
+    pub const ENCODE: Self = Self {
+        decodes: false,
+        from: Radix::Binary,
+        to: None,
+        width: None,
+        fields: None,
+        delimiter: None,
+        header: 0,
+    };
 
     /// Turns binary words of Gray code into plain ones.
     pub const DECODE: Self = Self { decodes: true, ..Self::ENCODE };
@@ -120,12 +133,48 @@ impl Codec {
         Self { width: Some(bits), ..self }
     }
 
-    pub(super) fn answer_radix(self) -> Radix {
+    /// Converts the words in these fields where they stand, and copies the rest of each line.
+    ///
+    /// Runs of spaces and tabs separate the fields, unless there is a [`delimiter`](Self::delimiter).
+    /// A line that starts with `#` or `//` is copied. Without a delimiter, so is all from `//` on, and
+    /// so is an address such as `@1F`, which is not counted as a field.
+    /// [`Runner::with_input`](crate::Runner::with_input) then has no effect.
+    ///
+    /// ```
+    /// use tristream::Runner;
+    /// use tristream::gray::{Codec, Radix};
+    ///
+    /// let codec = Codec::DECODE.to(Radix::Decimal).fields("2".parse()?).delimiter(b',').header(1);
+    /// let mut log = Vec::new();
+    /// Runner::gray(codec).run("time,position\n12.5,0111\n".as_bytes(), &mut log)?;
+    /// assert_eq!(log, b"time,position\n12.5,5\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub const fn fields(self, fields: Fields) -> Self {
+        Self { fields: Some(fields), ..self }
+    }
+
+    /// Separates the [`fields`](Self::fields) at each such byte that is not between double quotes.
+    /// Empty fields then count. Choose a byte that no answer can have as a digit.
+    #[must_use]
+    pub const fn delimiter(self, delimiter: u8) -> Self {
+        Self { delimiter: Some(delimiter), ..self }
+    }
+
+    /// Copies so many lines from the start of the input, blank ones aside. A
+    /// [`Summary`](crate::Summary) counts each copied line as a case.
+    #[must_use]
+    pub const fn header(self, lines: u64) -> Self {
+        Self { header: lines, ..self }
+    }
+
+    pub(super) fn answer_radix(&self) -> Radix {
         self.to.unwrap_or(self.from)
     }
 
     /// The most bits that a value may have. Converting it never changes how many it has.
-    pub(super) fn most_bits(self) -> usize {
+    pub(super) fn most_bits(&self) -> usize {
         let has_decimal = [self.from, self.answer_radix()].contains(&Radix::Decimal);
         let limit = if has_decimal { u128::BITS as usize } else { usize::MAX };
         self.width.map_or(limit, |width| limit.min(width.get().into()))
@@ -133,7 +182,7 @@ impl Codec {
 
     /// The bits that the answer to a word of so many digits is padded to.
     #[inline(always)]
-    pub(super) fn answer_width(self, digits: usize) -> usize {
+    pub(super) fn answer_width(&self, digits: usize) -> usize {
         let of_word = self.from.digit_bits().map_or(1, |bits| bits * digits);
         self.width.map_or(of_word, |width| width.get().into())
     }

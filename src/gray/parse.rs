@@ -1,5 +1,7 @@
 //! The plain parser. It defines what is accepted, and words the errors.
 
+use bstr::ByteSlice;
+
 use super::value::Value;
 use super::{Codec, Radix};
 use crate::lines::{BadLine, Quote};
@@ -10,6 +12,8 @@ pub(crate) enum Cause {
     Line(BadLine),
     #[error("{0}; for numbers of any length, use 'tristream ancient'")]
     TooLong(BadLine),
+    #[error("expected one word of {} digits, found nothing", .0.name())]
+    Empty(Radix),
     #[error("expected one word of {} digits, found '{}'", .0.name(), .1)]
     Word(Radix, Quote),
     #[error("expected one word of {} digits, found '{}'; it is valid with --from {}", .0.name(), .1, .2.name())]
@@ -18,6 +22,8 @@ pub(crate) enum Cause {
     OverWidth(Quote, usize),
     #[error("the value of '{0}' needs more than 128 bits, which is the most in decimal")]
     OverDecimal(Quote),
+    #[error("/* */ comments are not supported")]
+    BlockComment,
 }
 
 impl From<BadLine> for Cause {
@@ -34,7 +40,7 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    pub(super) fn parse(line: &[u8], codec: Codec) -> Result<Self, Cause> {
+    pub(super) fn parse(line: &[u8], codec: &Codec) -> Result<Self, Cause> {
         let Some(body) = body(line, codec.from) else { return Err(not_a_word(line, codec.from)) };
         let digits = body.iter().filter_map(|&byte| char::from(byte).to_digit(codec.from.base()));
         let underscores = body.iter().filter(|&&byte| byte == b'_').count();
@@ -51,7 +57,7 @@ impl Case {
 }
 
 /// What follows any prefix, if that is digits of `radix` with underscores only between them.
-fn body(line: &[u8], radix: Radix) -> Option<&[u8]> {
+pub(super) fn body(line: &[u8], radix: Radix) -> Option<&[u8]> {
     let body = match line.split_at_checked(radix.prefix().len()) {
         Some((prefix, rest)) if prefix.eq_ignore_ascii_case(radix.prefix()) => rest,
         _ => line,
@@ -63,6 +69,12 @@ fn body(line: &[u8], radix: Radix) -> Option<&[u8]> {
 
 #[cold]
 fn not_a_word(line: &[u8], radix: Radix) -> Cause {
+    if line.is_empty() {
+        return Cause::Empty(radix);
+    }
+    if line.contains_str("/*") {
+        return Cause::BlockComment;
+    }
     // Hexadecimal comes last, because it also accepts all that the others do.
     let others = [Radix::Binary, Radix::Decimal, Radix::Hexadecimal];
     match others.into_iter().find(|&other| body(line, other).is_some()) {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::case_start::{NonBlankLines, VISIBLE, last_sure_start};
-use super::reader::Parsed;
+use super::reader::Ending;
 use super::{FastPath, Layout, LineJob, LineReader, Options, TwoLineParser};
 use crate::stream::{Chunk, Converter, Output, Position, Text};
 
@@ -41,31 +41,6 @@ impl<'a, J: LineJob> ByLine<'a, J> {
         }
     }
 
-    /// The state at the end of `chunk`, given that a case starts at `start`.
-    fn read_from(&self, chunk: &Chunk, start: Position) -> LineReader<'a, J> {
-        let mut reader = self.start();
-        reader.read_chunk(chunk, start).for_each(drop);
-        reader
-    }
-
-    /// Answers what the plain parser found on the line with this number.
-    fn answer(&self, number: u64, parsed: Option<Parsed<J>>, output: &mut Output) {
-        match parsed {
-            None => {}
-            Some(Err(cause)) => self.job.reject(number, cause, self.options, output),
-            // After a fault that stops the run, a slow answer would only delay the message.
-            Some(Ok(_)) if output.has_fault() && !self.options.keep_going => {}
-            Some(Ok(case)) => {
-                if self.options.with_input {
-                    self.job.write_case(&case, output);
-                    output.write(b"\t");
-                }
-                self.job.write_answer(case, output);
-                output.count_plain_case();
-            }
-        }
-    }
-
     fn answer_quickly(&self, text: Text, output: &mut Output) -> Position {
         let answered = self.job.answer_quickly(text, self.options, output);
         output.cases += (answered.lines / self.options.layout.lines()) as u64;
@@ -97,8 +72,11 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
 
     fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Option<Survey>) {
         let start = match survey {
-            None => return reader.read_chunk(chunk, Position::default()).for_each(drop),
-            Some(Survey::Start(start)) => start,
+            None => return reader.skip_rest(chunk, Position::default()),
+            Some(Survey::Start(start)) => {
+                reader.skip_preamble(chunk);
+                start
+            }
             Some(Survey::Count(lines)) => {
                 // The count leaves out the first line, which may have begun in an earlier chunk.
                 if let Some((number, line)) = chunk.next_line(&mut Position::default()) {
@@ -107,22 +85,29 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
                 lines.last_start(chunk, reader.is_between_cases())
             }
         };
-        *reader = self.read_from(chunk, start);
+        reader.restart(chunk, start);
     }
 
     fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
-        let mut fast_path = FastPath::new(self.job.spelling(self.options.layout));
+        let Self { job, options } = *self;
+        let mut fast_path = FastPath::new(job.may_tidy().then(|| job.spelling(options.layout)));
         let mut position = Position::default();
         loop {
             if reader.is_between_cases() {
                 let mut kernel = |text: Text| self.answer_quickly(text, output);
                 fast_path.take_lines(chunk, &mut position, &mut kernel);
             }
-            let Some((number, line)) = chunk.next_line(&mut position) else { break };
-            self.answer(number, reader.read_line(number, line), output);
+            let ((number, piece), ending) = match chunk.next_line(&mut position) {
+                Some(line) => (line, Ending::LineFeed),
+                None => (chunk.tail(), Ending::Cut),
+            };
+            reader.read(number, piece, ending, |line, parsed| {
+                job.answer(line, parsed, options, output)
+            });
+            if ending == Ending::Cut {
+                return;
+            }
         }
-        let (number, tail) = chunk.tail();
-        self.answer(number, reader.read_piece(number, tail), output);
     }
 
     fn finish(&self, reader: &Self::State, output: &mut Output) {
@@ -131,14 +116,21 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
         }
     }
 
-    fn resume(&self, _first: &Chunk, before: &Chunk) -> Option<Self::State> {
+    fn resume(&self, first: &Chunk, before: &Chunk) -> Option<Self::State> {
         // Where lines take strict turns, a fault can put a first line in second place, and only
         // reading from the start shows that. A run that stops at faults need not know: the shard with
         // that fault fails, and the later ones do not count.
         if self.must_count_lines() && self.options.keep_going {
             return None;
         }
-        Some(self.read_from(before, self.last_sure_start(before)?))
+        let mut reader = self.start();
+        reader.skip_preamble(first);
+        if reader.is_in_preamble() {
+            // It may last right up to the shard, and only reading on shows that.
+            return None;
+        }
+        reader.restart(before, self.last_sure_start(before)?);
+        Some(reader)
     }
 
     fn longest_chunk(&self) -> usize {

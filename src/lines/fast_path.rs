@@ -22,15 +22,16 @@ type Kernel<'a> = dyn FnMut(Text) -> Position + 'a;
 
 /// Offers the lines of one chunk to a kernel, and backs off while it keeps refusing them.
 pub(crate) struct FastPath {
-    spelling: Spelling,
+    /// What to tidy lines to, unless they must stay as they are.
+    spelling: Option<Spelling>,
     /// How many attempts to skip after the last one, and how many of those have been skipped.
     backoff: usize,
     skipped: usize,
 }
 
 impl FastPath {
-    pub fn new(spelling: Spelling) -> Self {
-        Self { spelling, backoff: 0, skipped: 0 }
+    pub fn new(spelling: impl Into<Option<Spelling>>) -> Self {
+        Self { spelling: spelling.into(), backoff: 0, skipped: 0 }
     }
 
     /// Moves `position`, which is at the start of a case, past the cases that `kernel` answers.
@@ -64,16 +65,17 @@ impl FastPath {
         kernel: &mut Kernel,
     ) -> bool {
         thread_local!(static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(new_scratch()));
+        let Some(spelling) = self.spelling else { return false };
         SCRATCH.with_borrow_mut(|scratch| {
             let raw = chunk.text_from(position.bytes);
-            let (tidied, raw_end) = tidy(raw, self.spelling, lines, scratch);
+            let (tidied, raw_end) = tidy(raw, spelling, lines, scratch);
             let answered = kernel(tidied);
             if answered.bytes == tidied.bytes().len() {
                 *position += raw_end;
                 return raw_end.lines > 0;
             }
             // Tidying just the answered lines again shows where they end in the raw text.
-            *position += tidy(raw, self.spelling, answered.lines, scratch).1;
+            *position += tidy(raw, spelling, answered.lines, scratch).1;
             false
         })
     }

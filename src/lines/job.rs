@@ -2,7 +2,8 @@
 
 use std::fmt::{Debug, Display};
 
-use super::{BadLine, Layout, Spelling};
+use super::reader::Parsed;
+use super::{BadLine, Layout, Line, Spelling};
 use crate::stream::{Output, Position, Text};
 
 /// The options that every job has.
@@ -27,6 +28,15 @@ pub(crate) trait LineJob: Sync {
     /// The parser for the same cases on two lines, or [`OneLineOnly`].
     type TwoLines: TwoLineParser<Self::Case, Self::Error>;
 
+    /// Whether the job wants to know the [`Line::preamble`]. Its cases must then be one line each.
+    const HAS_PREAMBLE: bool = false;
+
+    /// Whether `line` is no case but text to copy, such as a heading. The preamble is all such lines
+    /// at the start of the input.
+    fn copies(&self, _line: Line) -> bool {
+        false
+    }
+
     /// Parses a case that is on one line, which is trimmed and not blank.
     fn parse(&self, line: &[u8]) -> Result<Self::Case, Self::Error>;
 
@@ -39,6 +49,33 @@ pub(crate) trait LineJob: Sync {
     /// Reports a malformed case, and writes what stands in for its answer.
     fn reject(&self, line: u64, cause: Self::Error, options: Options, output: &mut Output) {
         output.reject(line, cause, options.with_input);
+    }
+
+    /// Answers a line that the kernel did not take, given what the plain parser made of it.
+    #[inline]
+    fn answer(&self, line: Line, parsed: Parsed<Self>, options: Options, output: &mut Output) {
+        match parsed {
+            Err(cause) => self.reject(line.number, cause, options, output),
+            // After a fault that stops the run, a slow answer would only delay the message.
+            Ok(_) if output.has_fault() && !options.keep_going => {}
+            Ok(case) => self.accept(case, options, output),
+        }
+    }
+
+    /// Writes the whole line of output for a valid case.
+    #[inline]
+    fn accept(&self, case: Self::Case, options: Options, output: &mut Output) {
+        if options.with_input {
+            self.write_case(&case, output);
+            output.write(b"\t");
+        }
+        self.write_answer(case, output);
+        output.count_plain_case();
+    }
+
+    /// Whether lines may be tidied. They may not if the answers keep any of their text.
+    fn may_tidy(&self) -> bool {
+        true
     }
 
     /// The spelling that the kernel wants. Lines that it refuses are tidied to this, and tried again.

@@ -27,7 +27,7 @@ pub(crate) use by_line::ByLine;
 pub(crate) use fast_path::FastPath;
 pub(crate) use job::{LineJob, OneLineOnly, Options, TwoLineParser};
 pub(crate) use quote::Quote;
-pub(crate) use reader::{BadLine, LineReader, MAX_LINE};
+pub(crate) use reader::{BadLine, Line, LineReader, MAX_LINE};
 pub(crate) use spacing::{Spacing, count_non_blank_lines};
 pub(crate) use tidy::{Gaps, LetterCase, Spelling};
 

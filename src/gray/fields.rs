@@ -1,0 +1,192 @@
+//! The plain parser for words among other text. It splits a line into fields, and finds the word in
+//! each one that is chosen.
+
+use std::ops::Range;
+use std::str::FromStr;
+
+use bstr::ByteSlice;
+
+use super::Codec;
+use super::parse::{Case, Cause};
+use crate::lines::{MAX_LINE, decimal, is_blank};
+
+/// A line of nothing but delimiters has one field more than it has bytes.
+const MOST_FIELDS: usize = MAX_LINE + 1;
+
+/// The fields of a line that hold words, counted from 1.
+///
+/// Its text is a list as `cut -f` takes it, such as `2`, `2,4`, `2-4` or `3-`, and `-` is all fields.
+/// A line must have every field whose number is written in the list.
+///
+/// ```
+/// use tristream::gray::Fields;
+///
+/// assert_eq!("2-4".parse::<Fields>(), "4,3,2".parse());
+/// assert_eq!("-".parse(), Ok(Fields::ALL));
+/// assert!("0".parse::<Fields>().is_err());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fields {
+    /// Bit `n` is set if field `n` is left as it is.
+    skipped: [u64; MOST_FIELDS / 64 + 1],
+    /// The highest number in the list, or 0 if it has none.
+    pub(super) last_named: usize,
+}
+
+/// Some text is not a list of [`Fields`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected fields from 1 to {MAX_LINE}, such as 2, 2,4, 2-4 or 3-, or - for all")]
+#[non_exhaustive]
+pub struct ParseFieldsError;
+
+impl Fields {
+    /// As many fields as each line has.
+    pub const ALL: Self = Self { skipped: [0; _], last_named: 0 };
+
+    #[inline(always)]
+    pub(super) fn contains(&self, number: usize) -> bool {
+        self.skipped[number / 64] >> (number % 64) & 1 == 0
+    }
+}
+
+impl FromStr for Fields {
+    type Err = ParseFieldsError;
+
+    fn from_str(list: &str) -> Result<Self, ParseFieldsError> {
+        let bound = |text: &str| match decimal(text.as_bytes()).map(|number| number as usize) {
+            None if text.is_empty() => Ok(None),
+            Some(number @ 1..=MAX_LINE) => Ok(Some(number)),
+            _ => Err(ParseFieldsError),
+        };
+        let mut fields = Self::ALL;
+        let mut ranges = Vec::new();
+        for item in list.split([',', ' ', '\t']) {
+            let (first, last) = item.split_once('-').unwrap_or((item, item));
+            let (first, last) = (bound(first)?, bound(last)?);
+            let range = first.unwrap_or(1)..=last.unwrap_or(MOST_FIELDS);
+            if item.is_empty() || range.is_empty() {
+                return Err(ParseFieldsError);
+            }
+            ranges.push(range);
+            fields.last_named = fields.last_named.max(last.or(first).unwrap_or(0));
+        }
+        for number in 1..=MOST_FIELDS {
+            let is_chosen = ranges.iter().any(|range| range.contains(&number));
+            fields.skipped[number / 64] |= u64::from(!is_chosen) << (number % 64);
+        }
+        Ok(fields)
+    }
+}
+
+/// Why a line cannot be split into the fields that it should have.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum BadSplit {
+    #[error("no field {wanted}, as the line has {found}")]
+    Missing { wanted: usize, found: usize },
+    #[error("no field {0}, as the line has only an address; --field - copies such a line")]
+    OnlyAddress(usize),
+    #[error("field {0}: a double quote is left open")]
+    OpenQuote(usize),
+    #[error("{}", Cause::BlockComment)]
+    BlockComment,
+}
+
+/// How to split lines, and which of their fields to take.
+#[derive(Clone, Copy)]
+pub(super) struct Splitter<'a> {
+    pub fields: &'a Fields,
+    /// Without one, runs of blanks separate the fields.
+    pub delimiter: Option<u8>,
+}
+
+impl Splitter<'_> {
+    /// Whether the whole of `line` is a comment.
+    pub fn is_comment(self, line: &[u8]) -> bool {
+        matches!(self.unindented(line), [b'#', ..] | [b'/', b'/', ..])
+    }
+
+    /// Calls `visit` with the number of each chosen field, and where in `line` its word should be.
+    pub fn for_each_word(
+        self,
+        line: &[u8],
+        mut visit: impl FnMut(usize, Range<usize>),
+    ) -> Result<(), BadSplit> {
+        // Between delimiters a field may hold any text, so only a whole line is a comment there.
+        let by_blanks = self.delimiter.is_none();
+        let comment_start = if by_blanks { line.find("//") } else { None };
+        let text = &line[..comment_start.unwrap_or(line.len())];
+        if self.unindented(text).starts_with(b"/*") || by_blanks && text.contains_str("/*") {
+            return Err(BadSplit::BlockComment);
+        }
+
+        let mut is_in_quotes = false;
+        let separates = |&byte: &u8| {
+            let Some(delimiter) = self.delimiter else { return is_blank(byte) };
+            is_in_quotes ^= byte == b'"';
+            byte == delimiter && !is_in_quotes
+        };
+        let (mut found, mut start) = (0, 0);
+        for field in text.split(separates) {
+            let is_counted = !by_blanks || !(field.is_empty() || is_address(field));
+            found += usize::from(is_counted);
+            if is_counted && self.fields.contains(found) {
+                visit(found, word_in(line, start..start + field.len()));
+            }
+            start += field.len() + 1;
+        }
+
+        let wanted = self.fields.last_named;
+        match found {
+            _ if is_in_quotes => Err(BadSplit::OpenQuote(found)),
+            _ if found >= wanted => Ok(()),
+            0 => Err(BadSplit::OnlyAddress(wanted)),
+            _ => Err(BadSplit::Missing { wanted, found }),
+        }
+    }
+
+    /// The first chosen field of `line` that `codec` cannot read, with the reason.
+    pub fn first_bad_word(
+        self,
+        line: &[u8],
+        codec: &Codec,
+    ) -> Result<Option<(usize, Cause)>, BadSplit> {
+        let mut first = None;
+        self.for_each_word(line, |number, word| {
+            if first.is_none() {
+                first = Case::parse(&line[word], codec).err().map(|cause| (number, cause));
+            }
+        })?;
+        Ok(first)
+    }
+
+    /// `line` without the blanks in front. One that is the delimiter ends an empty field, and stays.
+    fn unindented(self, line: &[u8]) -> &[u8] {
+        let is_indent = |&&byte: &&u8| is_blank(byte) && Some(byte) != self.delimiter;
+        &line[line.iter().take_while(is_indent).count()..]
+    }
+}
+
+/// Whether `field` says where in a memory the next words go, as `@1F` does in Verilog.
+fn is_address(field: &[u8]) -> bool {
+    matches!(field, [b'@', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_hexdigit))
+}
+
+/// What is left of a `field` of `text` without the blanks and the pair of double quotes around it.
+#[inline(always)]
+pub(super) fn word_in(text: &[u8], field: Range<usize>) -> Range<usize> {
+    let Range { mut start, mut end } = field;
+    let mut had_quotes = false;
+    loop {
+        match text[start..end] {
+            [b' ' | b'\t', ..] => start += 1,
+            [.., b' ' | b'\t'] => end -= 1,
+            // These two bytes are a no-break space.
+            [0xC2, 0xA0, ..] => start += 2,
+            [.., 0xC2, 0xA0] => end -= 2,
+            [b'"', .., b'"'] if !had_quotes => {
+                (start, end, had_quotes) = (start + 1, end - 1, true)
+            }
+            _ => return start..end,
+        }
+    }
+}
