@@ -1,13 +1,16 @@
 //! The subcommand `trace`.
 
 use std::fmt::Display;
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Cursor, Read, Write};
 
 use tristream::calc::{Buttons, Key, Machine, Token, tokens};
 
 use super::failure::Failure;
 use super::input::{self, dash};
 use super::output::{OutputFile, stdout_failed};
+
+/// The first row of a table. The columns are those of [`write_row`].
+const HEADING: &str = "key  state            X  operator     memory     screen";
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -20,99 +23,72 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(options: &Options) -> Result<(), Failure> {
-    let (output, keys) = (OutputFile::open(dash())?, options.keys.join(" "));
-    if options.keys.is_empty() {
+    let output = OutputFile::open(dash())?;
+    let text: Box<dyn Read> = if options.keys.is_empty() {
         output.refuse_as_input(dash())?;
-    }
-    output.write(|writer, _| {
-        let mut tracer =
-            Tracer { buttons: options.buttons, writer: BufWriter::new(writer), gap: "" };
-        let result = if options.keys.is_empty() {
-            let name = input::name(dash());
-            let text = input::open(dash(), None)?.into_text();
-            let text = text.map_err(|error| Failure::Read(name.clone(), error))?;
-            tracer.trace_lines(BufReader::new(text), Some(&name))
-        } else {
-            tracer.trace_lines(keys.as_bytes(), None)
-        };
-        tracer.writer.flush().map_err(stdout_failed).and(result)
-    })
+        Box::new(input::open(dash(), None)?.into_text().map_err(input::unreadable(dash()))?)
+    } else {
+        Box::new(Cursor::new(options.keys.join(" ")))
+    };
+    output.write(|writer, _| trace_lines(BufReader::new(text), BufWriter::new(writer), options))
 }
 
-struct Tracer<W> {
+/// Writes a table for each line of `text`. A line is read a byte at a time, as it can be of any length.
+fn trace_lines(text: impl BufRead, mut out: impl Write, options: &Options) -> Result<(), Failure> {
+    let mut bytes = text.bytes().peekable();
+    let mut follows_table = false;
+    let mut line_number = 0_u64;
+    while bytes.peek().is_some() {
+        line_number += 1;
+        // An error ends the line early, and is reported in place of what that makes of the line.
+        let mut read = Ok(());
+        let line = bytes.by_ref().map_while(|byte| byte.map_err(|error| read = Err(error)).ok());
+        let traced = trace_line(line, options.buttons, &mut follows_table, &mut out);
+        // The next read may wait for someone who waits for this table.
+        out.flush().map_err(stdout_failed)?;
+        read.map_err(input::unreadable(dash()))?;
+        if let (Err(Failure::Content(cause)), []) = (&traced, &options.keys[..]) {
+            return Err(Failure::Content(format!(
+                "{}:{line_number}: {cause}",
+                input::name(dash())
+            )));
+        }
+        traced?;
+    }
+    Ok(())
+}
+
+/// Writes the table for one line. A blank line goes before it if it `follows_table`, which it then sets.
+fn trace_line(
+    line: impl Iterator<Item = u8>,
     buttons: Buttons,
-    writer: W,
-    /// What comes before the next table.
-    gap: &'static str,
+    follows_table: &mut bool,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
+    let mut machine = Machine::new(buttons);
+    for (number, token) in (1_u64..).zip(tokens(line)) {
+        let refuse = |cause: &dyn Display| Failure::Content(format!("key {number}: {cause}"));
+        if number == 1 && *follows_table {
+            writeln!(out).map_err(stdout_failed)?;
+        }
+        *follows_table = true;
+        let Token::Key(key) = token.map_err(|error| refuse(&error))? else {
+            // This token comes only at the end of a line that has no other.
+            return writeln!(out, "impossible").map_err(stdout_failed);
+        };
+        machine.press(key).map_err(|error| refuse(&error))?;
+        if number == 1 {
+            writeln!(out, "{HEADING}").map_err(stdout_failed)?;
+        }
+        write_row(key, &machine, out).map_err(stdout_failed)?;
+    }
+    Ok(())
 }
 
-impl<W: Write> Tracer<W> {
-    /// Writes a table for each line of `text`, which is the file `name` or else the arguments.
-    fn trace_lines(&mut self, text: impl BufRead, name: Option<&str>) -> Result<(), Failure> {
-        let mut bytes = text.bytes().peekable();
-        for line in 1_u64.. {
-            if bytes.peek().is_none() {
-                break;
-            }
-            let place = name.map_or(String::new(), |name| format!("{name}:{line}: "));
-            let mut failure = None;
-            let result = self.trace_line(
-                bytes.by_ref().map_while(|it| it.map_err(|error| failure = Some(error)).ok()),
-                &place,
-            );
-            failure.map_or(result, |error| {
-                Err(Failure::Read(name.unwrap_or_default().into(), error))
-            })?;
-            // Before the next read, which may wait for someone who waits for this table.
-            self.writer.flush().map_err(stdout_failed)?;
-        }
-        Ok(())
-    }
-
-    fn trace_line(&mut self, line: impl Iterator<Item = u8>, place: &str) -> Result<(), Failure> {
-        let mut machine = Machine::new(self.buttons);
-        for (number, token) in (1_u64..).zip(tokens(line)) {
-            let refuse =
-                |cause: &dyn Display| Failure::Content(format!("{place}key {number}: {cause}"));
-            if number == 1 {
-                self.writer
-                    .write_all(std::mem::replace(&mut self.gap, "\n").as_bytes())
-                    .map_err(stdout_failed)?;
-            }
-            match token.map_err(|error| refuse(&error))? {
-                Token::Impossible => writeln!(self.writer, "impossible"),
-                Token::Key(key) => {
-                    machine.press(key).map_err(|error| refuse(&error))?;
-                    self.write_step(number == 1, key, &machine)
-                }
-            }
-            .map_err(stdout_failed)?;
-        }
-        Ok(())
-    }
-
-    fn write_step(&mut self, is_first: bool, key: Key, machine: &Machine) -> io::Result<()> {
-        if is_first {
-            self.write_row([&"key", &"state", &"X", &"operator", &"memory", &"screen"])?;
-        }
-        let operator = machine.operator().map_or(String::new(), |key| key.to_string());
-        self.write_row([
-            &key,
-            &machine.state(),
-            &machine.x(),
-            &operator,
-            &machine.memory(),
-            &machine.screen(),
-        ])
-    }
-
-    fn write_row(
-        &mut self,
-        [key, state, x, operator, memory, screen]: [&dyn Display; 6],
-    ) -> io::Result<()> {
-        writeln!(
-            self.writer,
-            "{key:<3}  {state:<7}  {x:>9}  {operator:<8}  {memory:>9}  {screen:>9}"
-        )
-    }
+/// Writes `key`, and the calculator as that has left it.
+fn write_row(key: Key, machine: &Machine, out: &mut impl Write) -> io::Result<()> {
+    let (state, x) = (machine.state(), machine.x());
+    let operator = machine.operator().map_or(String::new(), |key| key.to_string());
+    let (memory, screen) = (machine.memory(), machine.screen());
+    writeln!(out, "{key:<3}  {state:<7}  {x:>9}  {operator:<8}  {memory:>9}  {screen:>9}")
 }
