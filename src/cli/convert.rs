@@ -1,24 +1,22 @@
 //! The subcommands `jg`, `calc`, `ancient` and `gray`.
 
-use std::fs;
 use std::io::{self, IsTerminal, Write};
-use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use tristream::{Error, Input, Runner, Shard};
+use indicatif::{DecimalBytes, HumanCount};
+use tristream::{Error, Input, Runner, Shard, Vectors};
 
-use super::failure::{Failure, count, name_of, status_of, warn};
+use super::failure::{Failure, count, status_of, warn, write_stderr};
 use super::input::{self, dash};
-use super::output::OutputFile;
-use super::progress::{Progress, When};
-use super::stats::{StatsFormat, Totals};
-use super::watch::{self, Watch};
-use super::{output_dir, values};
+use super::output::{OutputFile, Target};
+use super::output_dir;
+use super::progress::{Progress, Watch, When};
+use super::values::{self, Running};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
-    /// Input files, plain, gzip or zstd, each answered separately; - is standard input
+    /// Input files, which may be gzip or zstd, each answered separately; - is standard input
     #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
     files: Vec<PathBuf>,
 
@@ -33,14 +31,11 @@ pub(super) struct Options {
     #[arg(long, value_name = "K/N", help_heading = "Input")]
     shard: Option<Shard>,
 
-    /// Write here, compressed if it ends in .gz or .zst; a file is replaced only when the run has finished
-    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
-    output: Option<PathBuf>,
-    /// The compression level of -o: 1 to 12 for .gz [default: 2], 1 to 22 for .zst [default: 3]
-    #[arg(long, value_name = "N", conflicts_with = "output_dir", help_heading = "Output")]
-    level: Option<u8>,
+    #[command(flatten)]
+    target: Target,
     /// Write the answers to x/a.in in DIR/a.out
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "shard"], help_heading = "Output")]
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    #[arg(conflicts_with_all = ["output", "level", "shard"])]
     output_dir: Option<PathBuf>,
     /// Write the case, a tab and then the answer
     #[arg(long, help_heading = "Output")]
@@ -50,20 +45,22 @@ pub(super) struct Options {
     #[arg(long, help_heading = "Malformed input")]
     keep_going: bool,
     /// With --keep-going, describe this many faults, or all
-    #[arg(long, value_name = "N", default_value = "20", value_parser = watch::faults_wanted)]
+    #[arg(long, value_name = "N", default_value = "20", value_parser = values::faults_wanted)]
     #[arg(help_heading = "Malformed input")]
     show_faults: u64,
 
-    /// Threads to use [default: one for each core]
-    #[arg(short = 'j', long, value_name = "N", value_parser = values::positive, help_heading = "Running")]
-    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    running: Running,
     /// Report cases, bytes, time and throughput as the last line on standard error
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "text", help_heading = "Running")]
     stats: Option<StatsFormat>,
-    /// When to show progress on standard error
-    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Running")]
-    progress: When,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum StatsFormat {
+    Text,
+    Json,
 }
 
 fn one_case(text: &str) -> Result<String, &'static str> {
@@ -79,9 +76,7 @@ pub(super) fn run(runner: Runner, options: &Options) -> u8 {
     let is_refused = matches!(result, Err(Failure::Usage(_)));
     if totals.unproved > 0 {
         let answers = count(totals.unproved, "answer");
-        warn(format_args!(
-            "{answers} valid but not proved shortest; a larger --budget may prove more"
-        ));
+        warn(format!("{answers} valid but not proved shortest; a larger --budget may prove more"));
     }
     let mut status = status_of(result);
     if status != 0 && totals.files_left > 0 {
@@ -98,51 +93,67 @@ pub(super) fn run(runner: Runner, options: &Options) -> u8 {
 }
 
 fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<(), Failure> {
-    let Options { files, cases, shard, .. } = options;
+    let Options { files, cases, shard, running, .. } = options;
     if shard.is_some() && files.len() > 1 {
         return Err(Failure::Usage("--shard takes one file".into()));
     }
-    let runner = values::configure(runner, options.threads)?
+    let runner = values::configure(runner, running.threads)?
         .keep_going(options.keep_going)
         .lines(options.lines || !cases.is_empty())
         .with_input(options.with_input);
+    // With `-e`, the default FILE is not read.
     let files = if cases.is_empty() { &files[..] } else { &[] };
     // Such a run writes messages while it reads, so it could read them back. Any other has stopped
     // reading by then.
-    if options.keep_going || options.progress == When::Always {
+    if options.keep_going || running.progress == When::Always {
         files.iter().try_for_each(|path| input::refuse_if_stderr(path))?;
     }
     let start_session = |answers_go_to_terminal: bool| {
         let is_typed_in = files.iter().any(|path| path == dash()) && io::stdin().is_terminal();
-        let progress = Progress::start(options.progress, !answers_go_to_terminal && !is_typed_in);
+        let progress = Progress::start(running.progress, !answers_go_to_terminal && !is_typed_in);
         totals.files_left = files.len() as u64;
-        Session { runner, totals, watch: Watch::new(progress, options.show_faults), shard: *shard }
+        Session { runner, totals, watch: Watch::new(progress, options.show_faults) }
     };
 
     if let Some(folder) = &options.output_dir {
-        let outputs = output_dir::outputs_in(folder, files)?;
-        fs::create_dir_all(folder).map_err(|error| Failure::Write(name_of(folder), error))?;
+        let outputs = output_dir::prepare(folder, files)?;
         let mut session = start_session(false);
-        return files.iter().zip(outputs).try_for_each(|(path, output)| {
+        for (path, output) in files.iter().zip(outputs) {
             session.totals.files_left -= 1;
-            OutputFile::open(&output)?.write(|writer, name| session.answer_file(path, writer, name))
-        });
+            OutputFile::open(&output)?.write(|writer, name| {
+                session.answer(input::open(path, None)?, &input::name(path), writer, name)
+            })?;
+        }
+        return Ok(());
     }
-    let output =
-        OutputFile::with_level(options.output.as_deref().unwrap_or(dash()), options.level)?;
+
+    let output = options.target.open()?;
     files.iter().try_for_each(|path| output.refuse_as_input(path))?;
-    let mut session = start_session(output.is_terminal());
-    let mut writer =
-        output.writer(|file, compression| session.runner.archive_writer(file, compression));
-    files.iter().try_for_each(|path| {
-        session.totals.files_left -= 1;
-        session.answer_file(path, &mut writer, &output.name)
+    let mut session = start_session(output.file().is_terminal());
+    let archive = output.compression.map(|it| session.runner.archive_writer(output.pipe(), it));
+    output.fill(archive, |writer| {
+        if !cases.is_empty() {
+            let text = one_to_a_line(cases, &mut session.runner);
+            return session.answer(Input::bytes(&text), "-e", writer, &output.name);
+        }
+        files.iter().try_for_each(|path| {
+            session.totals.files_left -= 1;
+            session.answer(input::open(path, *shard)?, &input::name(path), writer, &output.name)
+        })
     })?;
-    if !cases.is_empty() {
-        session.answer_cases(cases, &mut writer, &output.name)?;
-    }
-    let finished = writer.finish();
-    output.commit(finished)
+    output.commit()
+}
+
+/// The values of `-e` as one input, with the K-th on line K.
+///
+/// Each must get an answer, but a job skips some text, such as a blank line or a count. In brackets,
+/// that text is a malformed case like any other.
+fn one_to_a_line(cases: &[String], runner: &mut Runner) -> String {
+    let bracket_if_skipped = |case: &String| match runner.run(case.as_bytes(), io::sink()) {
+        Ok(summary) if summary.cases == 0 => format!("({})", case.trim()),
+        _ => case.clone(),
+    };
+    cases.iter().map(bracket_if_skipped).collect::<Vec<_>>().join("\n")
 }
 
 /// The state that all the inputs of one command share.
@@ -150,37 +161,10 @@ struct Session<'a> {
     runner: Runner,
     watch: Watch,
     totals: &'a mut Totals,
-    shard: Option<Shard>,
 }
 
 impl Session<'_> {
-    fn answer_file(
-        &mut self,
-        path: &Path,
-        writer: &mut dyn Write,
-        output_name: &str,
-    ) -> Result<(), Failure> {
-        self.answer(input::open(path, self.shard)?, &input::name(path), writer, output_name)
-    }
-
-    /// Answers the K-th case as line K of an input named `-e`.
-    fn answer_cases(
-        &mut self,
-        cases: &[String],
-        writer: &mut dyn Write,
-        output_name: &str,
-    ) -> Result<(), Failure> {
-        // Each `-e` must get a line, but a job skips some text, such as a blank line or a count.
-        // In brackets, that text is a malformed case like any other.
-        let bracket_if_skipped = |case: &String| match self.runner.run(case.as_bytes(), io::sink())
-        {
-            Ok(summary) if summary.cases == 0 => format!("({})", case.trim()),
-            _ => case.clone(),
-        };
-        let lines: Vec<_> = cases.iter().map(bracket_if_skipped).collect();
-        self.answer(Input::bytes(&lines.join("\n")), "-e", writer, output_name)
-    }
-
+    /// Runs the job on one input, and adds what it did to the totals, also if it fails.
     fn answer(
         &mut self,
         input: Input,
@@ -188,10 +172,69 @@ impl Session<'_> {
         writer: &mut dyn Write,
         output_name: &str,
     ) -> Result<(), Failure> {
-        let watch = self.watch.start_input(input_name, &input, self.totals.files_left);
-        let result = self.runner.run_watched(input, writer, watch);
-        self.totals.add_last_run(&self.runner);
-        self.totals.faults += u64::from(matches!(result, Err(Error::Malformed(_))));
+        let Self { runner, watch, totals } = self;
+        watch.start_input(input_name, &input, totals.files_left);
+        let result = runner.run_watched(input, writer, watch);
+        let summary = runner.summary();
+        totals.cases += summary.cases;
+        // A summary does not count the fault that stops a run.
+        totals.faults +=
+            summary.fault_count + u64::from(matches!(result, Err(Error::Malformed(_))));
+        totals.unproved += summary.unproved;
+        totals.bytes_read += summary.bytes_read;
+        totals.bytes_written += summary.bytes_written;
+        totals.threads = totals.threads.max(runner.threads_used());
         result.map(drop).map_err(|error| Failure::of_run(error, input_name, output_name))
+    }
+}
+
+/// What the runs of one command have done.
+#[derive(Default)]
+struct Totals {
+    cases: u64,
+    faults: u64,
+    unproved: u64,
+    /// The files that have not been started.
+    files_left: u64,
+    bytes_read: u64,
+    bytes_written: u64,
+    threads: usize,
+}
+
+impl Totals {
+    /// Writes the line of `--stats`.
+    fn print(&self, format: StatsFormat, elapsed: Duration, vectors: Vectors, status: u8) {
+        let seconds = elapsed.as_secs_f64();
+        let byte_rate = self.bytes_read as f64 / seconds;
+        let case_rate = self.cases as f64 / seconds;
+        let threads = self.threads.max(1);
+        let vectors = vectors.name();
+        match format {
+            StatsFormat::Text => warn(format_args!(
+                "{}, {} in, {} out, {seconds:.3} s, {}/s, {} cases/s, {}, vectors {vectors}",
+                count(self.cases, "case"),
+                DecimalBytes(self.bytes_read),
+                DecimalBytes(self.bytes_written),
+                DecimalBytes(byte_rate as u64),
+                HumanCount(case_rate as u64),
+                count(threads as u64, "thread"),
+            )),
+            StatsFormat::Json => {
+                let stats = serde_json::json!({
+                    "cases": self.cases,
+                    "faults": self.faults,
+                    "unproved": self.unproved,
+                    "bytes_read": self.bytes_read,
+                    "bytes_written": self.bytes_written,
+                    "seconds": seconds,
+                    "bytes_per_second": byte_rate.round(),
+                    "cases_per_second": case_rate.round(),
+                    "threads": threads,
+                    "vectors": vectors,
+                    "status": status,
+                });
+                write_stderr(&format!("{stats}\n"));
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Messages on standard error, and exit statuses.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -9,16 +9,22 @@ use tristream::{Error, Fault, Pipe};
 use super::platform;
 
 /// Why a subcommand failed.
+#[derive(Debug, thiserror::Error)]
 pub(super) enum Failure {
-    Arguments(clap::Error),
     /// The arguments parse, but ask for something that cannot be done.
+    #[error("{0}")]
     Usage(String),
     /// The file of this name could not be read.
+    #[error("{0}: {1}")]
     Read(String, io::Error),
+    /// The file of this name could not be written.
+    #[error("{0}: {1}")]
     Write(String, io::Error),
     /// Any other failure of the system, such as a lack of memory.
+    #[error("{0}")]
     System(String),
     /// Malformed input, a wrong answer, or a key that cannot be pressed.
+    #[error("{0}")]
     Content(String),
 }
 
@@ -44,35 +50,27 @@ impl Failure {
         matches!(self, Self::Write(_, error) if platform::is_closed_pipe(error))
     }
 
+    /// Passes the failure on, unless it is only that the reader closed the pipe.
     pub fn unless_closed_pipe(self) -> Result<(), Self> {
         if self.is_closed_pipe() { Ok(()) } else { Err(self) }
     }
 
     /// Says what went wrong, and returns the exit status.
     pub fn report(self) -> u8 {
-        match &self {
-            _ if self.is_closed_pipe() => return 0,
-            Self::Arguments(error) => drop(error.print()),
-            _ => warn(&self),
+        if self.is_closed_pipe() {
+            return 0;
         }
+        warn(&self);
         if let Self::Content(_) = self { 1 } else { 2 }
     }
 }
 
-impl Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Arguments(error) => error.fmt(f),
-            Self::Usage(message) | Self::System(message) | Self::Content(message) => message.fmt(f),
-            Self::Read(name, error) | Self::Write(name, error) => write!(f, "{name}: {error}"),
-        }
-    }
-}
-
+/// Reports a failure, and returns the exit status.
 pub(super) fn status_of(result: Result<(), Failure>) -> u8 {
     result.map_or_else(Failure::report, |()| 0)
 }
 
+/// The message about a fault in the input of this name.
 pub(super) fn describe(name: &str, fault: &Fault) -> String {
     format!("{name}:{}: {}", fault.line, fault.cause)
 }
@@ -82,6 +80,7 @@ pub(super) fn message(text: impl Display) -> String {
     format!("tristream: {text}\n")
 }
 
+/// Writes one message to standard error.
 pub(super) fn warn(text: impl Display) {
     write_stderr(&message(text));
 }

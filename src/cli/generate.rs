@@ -1,16 +1,15 @@
 //! The subcommand `gen`.
 
-use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 
 use tristream::calc::Buttons;
 use tristream::{Amount, Generator, Unsuitable, Workload};
 
 use super::failure::Failure;
-use super::output::OutputFile;
-use super::progress::{Progress, When};
-use super::values;
+use super::output::Target;
+use super::platform;
+use super::progress::Progress;
+use super::values::{self, Running};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -28,22 +27,10 @@ pub(super) struct Options {
 
     #[command(flatten)]
     recipe: Recipe,
-
-    /// Write here, compressed if it ends in .gz or .zst
-    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
-    #[arg(help_heading = "Output")]
-    output: PathBuf,
-    /// The compression level of -o: 1 to 12 for .gz [default: 2], 1 to 22 for .zst [default: 3]
-    #[arg(long, value_name = "N", help_heading = "Output")]
-    level: Option<u8>,
-
-    /// Threads to use [default: one for each core]
-    #[arg(short = 'j', long, value_name = "N", value_parser = values::positive)]
-    #[arg(help_heading = "Running")]
-    threads: Option<NonZeroUsize>,
-    /// When to show progress on standard error
-    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Running")]
-    progress: When,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    running: Running,
 }
 
 /// The options that choose and spell the cases. `bench` takes them too.
@@ -103,13 +90,16 @@ fn digits(text: &str) -> Result<RangeInclusive<u64>, String> {
 pub(super) fn run(options: &Options) -> Result<(), Failure> {
     let amount = options.cases.map(Amount::Cases).or(options.bytes.map(Amount::Bytes));
     let generator = options.recipe.generator(options.workload, amount);
-    let generator = generator.map_err(|unsuitable| Failure::Usage(unsuitable.to_string()))?;
-    let generator = options.threads.into_iter().fold(generator, Generator::threads);
-    let output = OutputFile::with_level(&options.output, options.level)?;
+    let mut generator = generator.map_err(|unsuitable| Failure::Usage(unsuitable.to_string()))?;
+    if let Some(threads) = options.running.threads {
+        generator = generator.threads(threads);
+    }
+    let output = options.target.open()?;
     // Into a pipe, the bar is left to the program that reads it. Two would fight over the line.
-    let progress = Progress::start(options.progress, output.is_regular_file());
+    let progress = Progress::start(options.running.progress, platform::is_regular(output.file()));
     progress.set_total(|| options.bytes, 0);
-    let mut writer = output.writer(|file, compression| generator.archive_writer(file, compression));
-    let finished = generator.write_to(progress.wrap(&mut writer)).and_then(|()| writer.finish());
-    output.commit(finished)
+    let archive = output.compression.map(|it| generator.archive_writer(output.pipe(), it));
+    let failed = |error| Failure::Write(output.name.clone(), error);
+    output.fill(archive, |writer| generator.write_to(progress.wrap(writer)).map_err(failed))?;
+    output.commit()
 }

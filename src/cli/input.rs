@@ -41,8 +41,8 @@ pub(super) fn open(path: &Path, shard: Option<Shard>) -> Result<Input<'static>, 
     let input = input.map_err(unreadable(path))?;
     let Some(shard) = shard else { return Ok(input) };
     input.shard(shard).map_err(|_| {
-        let reason = "--shard needs a plain file, or a whole archive of independent frames, as -o \
-                      and bgzip write; decompress this one, or recompress it with bgzip";
+        let reason = "--shard needs an uncompressed file, or a whole archive of independent frames, \
+                      as -o and bgzip write; decompress this one, or recompress it with bgzip";
         Failure::refusal(name(path), reason)
     })
 }

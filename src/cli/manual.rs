@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::args::Command;
+use super::Command;
 use super::failure::Failure;
 use super::output::{print, stdout_failed};
 

@@ -1,9 +1,7 @@
 //! Arguments, files, messages and progress. This is the only code that knows a terminal.
 
-mod args;
 mod bench;
 mod check;
-mod compression;
 mod convert;
 mod destination;
 mod failure;
@@ -15,32 +13,106 @@ mod output;
 mod output_dir;
 mod platform;
 mod progress;
-mod protocol;
-mod stats;
 mod trace;
 mod validate;
 mod values;
-mod watch;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
+use tristream::calc::Budget;
 use tristream::{Job, Runner};
 
-use self::args::Command;
-use self::failure::{Failure, status_of};
+use self::failure::status_of;
+use self::values::TESTLIB_FAILURE;
+
+/// Answers three contest problems on inputs of any size, at close to the speed of reading them
+#[derive(Parser)]
+#[command(version, after_help = include_str!("help/main.txt"))]
+enum Command {
+    /// Assemble and disassemble 16-bit JG instructions
+    #[command(after_help = include_str!("help/jg.txt"))]
+    Jg(convert::Options),
+
+    /// Find keys that put a number on a broken calculator
+    #[command(after_help = include_str!("help/calc.txt"))]
+    Calc {
+        /// Give the fewest keys, from a table of precomputed proofs
+        #[arg(long)]
+        shortest: bool,
+        /// Below 4G, search instead of using the table, up to this many states for each button set
+        #[arg(long, value_name = "STATES", requires = "shortest")]
+        #[arg(value_parser = |text: &str| values::quantity(text).map(Budget::new))]
+        budget: Option<Budget>,
+        #[command(flatten)]
+        options: convert::Options,
+    },
+
+    /// Convert between reflected Gray code and binary
+    #[command(after_help = include_str!("help/ancient.txt"))]
+    Ancient {
+        /// Write "a 111" instead of "a 1 1 1"
+        #[arg(long)]
+        compact: bool,
+        #[command(flatten)]
+        options: convert::Options,
+    },
+
+    /// Convert bare words, one to a line, to or from Gray code
+    #[command(subcommand, after_help = include_str!("help/gray.txt"))]
+    Gray(gray::Direction),
+
+    /// Write a generated input
+    #[command(after_help = include_str!("help/gen.txt"))]
+    Gen(generate::Options),
+
+    /// Judge anybody's answers to an input
+    #[command(after_help = include_str!("help/check.txt"))]
+    Check(check::Options),
+
+    /// Test that an input is exactly as the contest promises
+    #[command(after_help = include_str!("help/validate.txt"))]
+    Validate(validate::Options),
+
+    /// Show the calculator after each key
+    #[command(after_help = include_str!("help/trace.txt"))]
+    Trace(trace::Options),
+
+    /// Measure the jobs, and your own solutions, on this machine
+    #[command(after_help = include_str!("help/bench.txt"))]
+    Bench(bench::Options),
+
+    /// Write shell completions
+    #[command(after_help = include_str!("help/completions.txt"))]
+    Completions {
+        /// The shell to write them for
+        shell: clap_complete::Shell,
+    },
+
+    /// Write the manual page
+    #[command(after_help = include_str!("help/man.txt"))]
+    Man,
+}
 
 /// Runs the command on the process's arguments.
 pub fn main() -> ExitCode {
-    let command = match Command::try_parse_from(args::own_arguments()) {
-        Ok(command) => command,
+    let arguments = own_arguments();
+    let status = match Command::try_parse_from(&arguments) {
+        Ok(command) => run(command),
         Err(usage) if usage.use_stderr() => {
-            return args::usage_status(Failure::Arguments(usage).report()).into();
+            let _ = usage.print();
+            if asks_for_protocol(&arguments, "testlib") { TESTLIB_FAILURE } else { 2 }
         }
-        Err(help) => return status_of(help.print().map_err(output::stdout_failed)).into(),
+        Err(help) => status_of(help.print().map_err(output::stdout_failed)),
     };
+    status.into()
+}
+
+/// Returns the exit status.
+fn run(command: Command) -> u8 {
     platform::prepare_process();
-    let status = match command {
+    match command {
         Command::Jg(options) => convert::run(Runner::new(Job::Jg), &options),
         Command::Calc { options, shortest: false, .. } => {
             convert::run(Runner::new(Job::Calc), &options)
@@ -59,6 +131,28 @@ pub fn main() -> ExitCode {
         Command::Bench(options) => status_of(bench::run(&options)),
         Command::Completions { shell } => status_of(manual::completions(shell)),
         Command::Man => status_of(manual::page()),
+    }
+}
+
+/// The process's arguments, without any that follow a checker's FEEDBACK_DIR. Kattis passes a
+/// problem's own flags there, and they can look like anything.
+fn own_arguments() -> Vec<OsString> {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let ends_at_feedback_dir = |&len: &usize| {
+        let command = Command::try_parse_from(&arguments[..len]);
+        matches!(command, Ok(Command::Check(options)) if options.has_feedback_dir())
     };
-    status.into()
+    if asks_for_protocol(&arguments, "kattis")
+        && let Some(len) = (1..arguments.len()).find(ends_at_feedback_dir)
+    {
+        arguments.truncate(len);
+    }
+    arguments
+}
+
+/// Looks for `--protocol NAME` in arguments that have not been parsed.
+fn asks_for_protocol(arguments: &[OsString], name: &str) -> bool {
+    let has_protocols = arguments.get(1).is_some_and(|it| it == "check" || it == "validate");
+    let is_joined = arguments.contains(&format!("--protocol={name}").into());
+    has_protocols && (is_joined || arguments.windows(2).any(|pair| pair == ["--protocol", name]))
 }

@@ -1,17 +1,17 @@
 //! Where `--output-dir` puts the answers to each input.
 
 use std::collections::{HashMap, HashSet};
-use std::env;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
+use std::{env, fs};
 
-use super::compression;
 use super::failure::{Failure, name_of};
 use super::input::{self, dash};
+use super::output::compression_of;
 use super::platform::{self, FileId, MAX_LINKS};
 
-/// The output of each input. None replaces an input or another output.
-pub(super) fn outputs_in(folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+/// Makes `folder`, and returns the output of each input. No output replaces an input or another output.
+pub(super) fn prepare(folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     let input_locations: HashSet<_> = inputs.iter().map(|input| Location::of(input)).collect();
     let mut input_answered_at = HashMap::new();
     let mut outputs = Vec::new();
@@ -19,10 +19,8 @@ pub(super) fn outputs_in(folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBu
         let output = folder.join(output_name(input)?);
         let mut location = Location::of(&output);
         if input_locations.contains(&location) {
-            return Err(Failure::refusal(
-                name_of(&output),
-                "--output-dir would replace this input",
-            ));
+            let reason = "--output-dir would replace this input";
+            return Err(Failure::refusal(name_of(&output), reason));
         }
         // Several outputs may be links to one device, such as `/dev/null`.
         if output.metadata().is_ok_and(|output| !output.is_file()) {
@@ -35,12 +33,13 @@ pub(super) fn outputs_in(folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBu
         }
         outputs.push(output);
     }
+    fs::create_dir_all(folder).map_err(|error| Failure::Write(name_of(folder), error))?;
     Ok(outputs)
 }
 
 /// `a.out`, for `x/a.in` or `x/a.in.gz`. A number tells files apart, so `a.001` gives `a.001.out`.
 fn output_name(input: &Path) -> Result<PathBuf, Failure> {
-    let is_archive = compression::named_by(input).is_some();
+    let is_archive = compression_of(input).is_some();
     let unpacked = if is_archive { &input.with_extension("") } else { input };
     let ending = unpacked.extension().unwrap_or_default().as_encoded_bytes();
     let is_numbered = !ending.is_empty() && ending.iter().all(u8::is_ascii_digit);
@@ -68,12 +67,12 @@ impl Location {
         let mut real = env::current_dir().unwrap_or_default();
         let mut links_left = MAX_LINKS;
         push_resolved(&mut real, path, &mut links_left);
-        let existing = real
-            .ancestors()
-            .skip(1)
-            .find_map(|folder| Some((FileId::at(folder).ok()?, real.strip_prefix(folder).ok()?)));
-        let (folder, rest) = existing.unzip();
-        Self { folder, rest: platform::fold_case(rest.unwrap_or(&real)) }
+        for folder in real.ancestors().skip(1) {
+            if let (Ok(id), Ok(rest)) = (FileId::at(folder), real.strip_prefix(folder)) {
+                return Self { folder: Some(id), rest: platform::fold_case(rest) };
+            }
+        }
+        Self { folder: None, rest: platform::fold_case(&real) }
     }
 }
 

@@ -1,13 +1,15 @@
-//! Shows how far a long run has got.
+//! What standard error shows during a run: how far it has got, and the faults that it goes past.
 
 use std::io::Write;
+use std::ops::ControlFlow;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use tristream::{Fault, Input, Summary, Watcher};
 
-use super::failure::{count, warn};
+use super::failure::{count, describe, message, warn, write_stderr};
 
 /// How often the figures are renewed, and how long `--progress auto` waits before it draws.
 const TICK: Duration = Duration::from_secs(1);
@@ -29,9 +31,11 @@ pub(super) struct Progress {
 }
 
 impl Progress {
+    /// Starts with no total. `When::Auto` shows a bar only if `is_terminal_free`.
     pub fn start(when: When, is_terminal_free: bool) -> Self {
         let can_draw = !ProgressDrawTarget::stderr().is_hidden();
-        if !(when == When::Always || when == When::Auto && can_draw && is_terminal_free) {
+        let is_shown = when == When::Always || (when == When::Auto && can_draw && is_terminal_free);
+        if !is_shown {
             return Self { bar: ProgressBar::hidden(), ticker: None };
         }
         let bar = ProgressBar::no_length().with_style(style(None));
@@ -74,17 +78,6 @@ impl Progress {
             0 => String::new(),
             _ => format!(", then {}", count(later_files, "more file")),
         });
-    }
-
-    pub fn set(&self, bytes: u64) {
-        if self.ticker.is_some() {
-            self.bar.set_position(bytes);
-        }
-    }
-
-    /// Takes the bar off the screen while `print` writes there.
-    pub fn suspend(&self, print: impl FnOnce()) {
-        self.bar.suspend(print);
     }
 
     /// Counts the bytes that pass through `writer`.
@@ -136,6 +129,56 @@ impl Pace {
             }
             _ => text,
         }
+    }
+}
+
+/// Follows the runs of one command, to describe their faults and update the progress.
+pub(super) struct Watch {
+    progress: Progress,
+    /// How many more faults to describe.
+    faults_wanted: u64,
+    input_name: String,
+    /// The bytes read from the inputs before the current one.
+    bytes_before: u64,
+    /// Messages wait here so that all those of a chunk take one write.
+    messages: String,
+}
+
+impl Watch {
+    pub fn new(progress: Progress, faults_wanted: u64) -> Self {
+        let (input_name, messages) = (String::new(), String::new());
+        Self { progress, faults_wanted, input_name, bytes_before: 0, messages }
+    }
+
+    /// Prepares for a run on `input`, which `later_files` will follow.
+    pub fn start_input(&mut self, name: &str, input: &Input, later_files: u64) {
+        self.input_name = name.into();
+        self.bytes_before = self.progress.bar.position();
+        self.progress.set_total(|| Some(self.bytes_before + input.size_hint()?), later_files);
+    }
+}
+
+impl Watcher for Watch {
+    fn progress(&mut self, so_far: &Summary) -> ControlFlow<()> {
+        if !self.messages.is_empty() {
+            self.progress.bar.suspend(|| write_stderr(&self.messages));
+            self.messages.clear();
+        }
+        self.progress.bar.set_position(self.bytes_before + so_far.bytes_read);
+        ControlFlow::Continue(())
+    }
+
+    fn fault(&mut self, fault: &Fault) {
+        self.faults_wanted -= 1;
+        self.warning(fault);
+    }
+
+    fn warning(&mut self, warning: &Fault) {
+        self.messages += &message(describe(&self.input_name, warning));
+    }
+
+    fn faults_wanted(&self) -> u64 {
+        self.faults_wanted
     }
 }
 

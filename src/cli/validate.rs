@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use tristream::{Input, Job, Runner};
 
 use super::failure::{Failure, count};
-use super::output::print;
-use super::protocol::{self, KATTIS_ACCEPTED, KATTIS_REJECTED, Protocol, TESTLIB_FAILURE};
-use super::{input, values};
+use super::input;
+use super::output::print_verdict;
+use super::values::{self, Caller, Protocol};
 
 /// The first bytes of the compressed formats, and their names.
 const SIGNATURES: [(&[u8], &str); 7] = [
@@ -35,10 +35,10 @@ pub(super) struct Options {
     #[arg(short = 'j', long, value_name = "N", value_parser = values::positive)]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
-    caller: protocol::Options,
-    /// Ignored, and no file is written; testlib's callers pass these to a validator
+    caller: Caller,
+    /// Ignored, as are --testCaseFileName, --testMarkupFileName and --testOverviewLogFileName
     #[arg(long = "testCase", value_name = "VALUE", help_heading = "Contest systems")]
-    #[arg(visible_aliases = ["testCaseFileName", "testMarkupFileName", "testOverviewLogFileName"])]
+    #[arg(aliases = ["testCaseFileName", "testMarkupFileName", "testOverviewLogFileName"])]
     #[arg(requires = "protocol", allow_hyphen_values = true)]
     test_case: Vec<OsString>,
 }
@@ -52,13 +52,14 @@ pub(super) fn run(options: &Options) -> u8 {
     statuses.max().unwrap_or(0)
 }
 
+/// Reports a failure, and returns the status that the caller expects for `result`.
 fn status(result: Result<(), Failure>, options: &Options) -> u8 {
     let is_invalid = matches!(result, Err(Failure::Content(_)));
     match (result.map_err(Failure::report), options.caller.protocol) {
-        (Ok(()), Some(Protocol::Kattis)) => KATTIS_ACCEPTED,
+        (Ok(()), Some(Protocol::Kattis)) => values::KATTIS_ACCEPTED,
         (Ok(()), _) => 0,
-        (Err(_), Some(Protocol::Kattis)) if is_invalid => KATTIS_REJECTED,
-        (Err(_), Some(Protocol::Testlib)) => TESTLIB_FAILURE,
+        (Err(_), Some(Protocol::Kattis)) if is_invalid => values::KATTIS_REJECTED,
+        (Err(_), Some(Protocol::Testlib)) => values::TESTLIB_FAILURE,
         (Err(status), _) => status,
     }
 }
@@ -79,6 +80,5 @@ fn validate(path: &Path, options: &Options) -> Result<(), Failure> {
         return Ok(());
     }
     let place = if options.inputs.len() > 1 { format!("{name}: ") } else { String::new() };
-    print(format!("{place}{}, all valid\n", count(summary.cases, "case")))
-        .or_else(Failure::unless_closed_pipe)
+    print_verdict(format_args!("{place}{}, all valid", count(summary.cases, "case")))
 }

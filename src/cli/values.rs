@@ -1,11 +1,53 @@
-//! Parses the argument values that several subcommands take.
+//! The flags that several subcommands share, and the values that they take.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tristream::{Job, Runner, Vectors, Workload};
 
 use super::failure::Failure;
+use super::progress::When;
+
+/// The flags of a run that may take long.
+#[derive(clap::Args)]
+pub(super) struct Running {
+    /// Threads to use [default: one for each core]
+    #[arg(short = 'j', long, value_name = "N", value_parser = positive, help_heading = "Running")]
+    pub threads: Option<NonZeroUsize>,
+    /// When to show progress on standard error
+    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Running")]
+    pub progress: When,
+}
+
+/// The flags with which a contest system calls `check` or `validate`.
+#[derive(clap::Args)]
+pub(super) struct Caller {
+    /// Take the arguments, and give the statuses, of a contest system
+    #[arg(long, help_heading = "Contest systems")]
+    pub protocol: Option<Protocol>,
+    /// Ignored; testlib's callers pass it
+    #[arg(long, value_name = "NAME", help_heading = "Contest systems")]
+    #[arg(requires = "protocol", allow_hyphen_values = true)]
+    testset: Option<OsString>,
+    /// Ignored; testlib's callers pass it
+    #[arg(long, value_name = "NAME", help_heading = "Contest systems")]
+    #[arg(requires = "protocol", allow_hyphen_values = true)]
+    group: Option<OsString>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum Protocol {
+    /// Polygon and Codeforces
+    Testlib,
+    /// problemtools and DOMjudge
+    Kattis,
+}
+
+/// To testlib's callers, this says that the judge has failed. The usual 2 would blame the contestant.
+pub(super) const TESTLIB_FAILURE: u8 = 3;
+pub(super) const KATTIS_ACCEPTED: u8 = 42;
+pub(super) const KATTIS_REJECTED: u8 = 43;
 
 /// A number of bytes, such as `1000`, `500M` or `2GiB`.
 pub(super) fn size(text: &str) -> Result<u64, String> {
@@ -27,6 +69,14 @@ pub(super) fn positive(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().or(Err("expected a whole number, 1 or more"))
 }
 
+/// The value of `--show-faults`.
+pub(super) fn faults_wanted(text: &str) -> Result<u64, &'static str> {
+    match text {
+        "all" => Ok(u64::MAX),
+        _ => text.parse().or(Err("expected a whole number, or all")),
+    }
+}
+
 pub(super) fn job() -> impl TypedValueParser<Value = Job> {
     PossibleValuesParser::new(Job::ALL.iter().map(|job| job.name()))
         .try_map(|name| name.parse::<Job>())
@@ -34,26 +84,20 @@ pub(super) fn job() -> impl TypedValueParser<Value = Job> {
 
 pub(super) fn workload() -> impl TypedValueParser<Value = Workload> {
     let values = Workload::ALL.iter().map(|&workload| {
-        let value = PossibleValue::new(workload.name());
-        match workload {
-            Workload::Jg => value.help("Both types at random; a fifth of type 0 is random bits"),
-            Workload::JgAll => value.help("Every word and every instruction, once"),
-            Workload::AncientShort => {
-                value.help("Numbers of 1 to 64 digits; also: ancient").alias("ancient")
-            }
-            Workload::AncientLong => value.help("Numbers of 1 to 20,000 digits"),
-            Workload::AncientGiant => value.help("Two numbers, each half the size"),
-            Workload::AncientEdges => {
-                value.help("Zero, leading zeros, and where integers overflow")
-            }
-            Workload::CalcFew => {
-                value.help("64 random button sets, with random targets; also: calc").alias("calc")
-            }
-            Workload::CalcMany => value.help("Random button sets out of all, with random targets"),
-            Workload::CalcAll => value.help("Every button set with every target (406 MB)"),
-            Workload::CalcEdges => value.help("Extreme sets and targets, and the longest answers"),
-            _ => value,
-        }
+        let (help, alias) = match workload {
+            Workload::Jg => ("Both types at random; a fifth of type 0 is random bits", None),
+            Workload::JgAll => ("Every word and every instruction, once", None),
+            Workload::AncientShort => ("Numbers of 1 to 64 digits; also: ancient", Some("ancient")),
+            Workload::AncientLong => ("Numbers of 1 to 20,000 digits", None),
+            Workload::AncientGiant => ("Two numbers, each half the size", None),
+            Workload::AncientEdges => ("Zero, leading zeros, and where integers overflow", None),
+            Workload::CalcFew => ("Random targets for 64 button sets; also: calc", Some("calc")),
+            Workload::CalcMany => ("Random button sets out of all, with random targets", None),
+            Workload::CalcAll => ("Every button set with every target (406 MB)", None),
+            Workload::CalcEdges => ("Extreme sets and targets, and the longest answers", None),
+            _ => ("", None),
+        };
+        PossibleValue::new(workload.name()).help(help).aliases(alias)
     });
     PossibleValuesParser::new(values).try_map(|name| name.parse::<Workload>())
 }
@@ -64,11 +108,8 @@ pub(super) fn vectors() -> Result<Vectors, Failure> {
         return Ok(Vectors::best());
     };
     Vectors::available().find(|vectors| wanted == vectors.name()).ok_or_else(|| {
-        let names: Vec<_> = Vectors::available().map(Vectors::name).collect();
-        Failure::Usage(format!(
-            "TRISTREAM_VECTORS is {wanted:?}, but this CPU has {}",
-            names.join(", ")
-        ))
+        let names = Vectors::available().map(Vectors::name).collect::<Vec<_>>().join(", ");
+        Failure::Usage(format!("TRISTREAM_VECTORS is {wanted:?}, but this CPU has {names}"))
     })
 }
 

@@ -2,7 +2,6 @@
 
 mod save;
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -13,11 +12,10 @@ use tristream::{Error, Fault, Flaw, Input, Job, Runner, Verdict, WrongAnswer};
 use self::save::Saver;
 use super::failure::{Failure, count, message, name_of, warn, write_stderr};
 use super::input::{self, dash};
-use super::output::print;
-use super::progress::{Progress, When};
-use super::protocol::{self, KATTIS_ACCEPTED, KATTIS_REJECTED, Protocol, TESTLIB_FAILURE};
-use super::watch::{self, Watch};
-use super::{platform, values};
+use super::output::print_verdict;
+use super::platform;
+use super::progress::{Progress, Watch, When};
+use super::values::{self, Caller, Protocol, Running};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -47,7 +45,7 @@ pub(super) struct Options {
     #[arg(long, help_heading = "Reporting")]
     json: bool,
     /// With --keep-going, describe this many wrong answers and as many faults, or all
-    #[arg(long, value_name = "N", default_value = "20", value_parser = watch::faults_wanted)]
+    #[arg(long, value_name = "N", default_value = "20", value_parser = values::faults_wanted)]
     #[arg(help_heading = "Reporting")]
     show_faults: u64,
     /// Write the cases of the wrong answers that are described, whole, as an input for the job
@@ -55,14 +53,9 @@ pub(super) struct Options {
     save_wrong: Option<PathBuf>,
 
     #[command(flatten)]
-    caller: protocol::Options,
-
-    /// Threads to use [default: one for each core]
-    #[arg(short = 'j', long, value_name = "N", value_parser = values::positive, help_heading = "Running")]
-    threads: Option<NonZeroUsize>,
-    /// When to show progress on standard error
-    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Running")]
-    progress: When,
+    caller: Caller,
+    #[command(flatten)]
+    running: Running,
 }
 
 impl Options {
@@ -71,6 +64,7 @@ impl Options {
         self.caller.protocol == Some(Protocol::Kattis) && self.rest.len() >= 2
     }
 
+    /// The file to judge, which each protocol has in another place among the arguments.
     fn answers_path(&self) -> Result<&Path, Failure> {
         let usage = |text: &str| Err(Failure::Usage(text.into()));
         match (self.caller.protocol, &self.rest[..]) {
@@ -106,7 +100,7 @@ impl Options {
             (true, Job::Calc) => runner.shortest(Budget::default()),
             (true, _) => return Err(Failure::Usage("--shortest is for calc".into())),
         };
-        values::configure(runner, self.threads)
+        values::configure(runner, self.running.threads)
     }
 }
 
@@ -116,18 +110,21 @@ pub(super) fn run(options: &Options) -> u8 {
     let mut result = check(options, &mut report);
     if let Some(path) = options.report_path() {
         report.extend(result.as_ref().err().map(Failure::to_string));
-        let written = fs::write(&path, report.join("\n") + "\n");
-        let written = written.or_else(|it| Failure::Write(name_of(&path), it).unless_closed_pipe());
-        result = result.and_then(|is_right| written.map(|()| is_right));
+        // If the check has failed too, that failure is the one to report.
+        if let Err(error) = fs::write(&path, report.join("\n") + "\n")
+            && !platform::is_closed_pipe(&error)
+        {
+            result = result.and(Err(Failure::Write(name_of(&path), error)));
+        }
     }
     // To testlib, answers that do not exist are the contestant's fault and not the judge's.
     let is_output_missing = matches!(&result, Err(Failure::Read(name, error))
         if error.kind() == io::ErrorKind::NotFound && *name != input::name(&options.input));
     match (result.map_err(Failure::report), options.caller.protocol) {
-        (Ok(true), Some(Protocol::Kattis)) => KATTIS_ACCEPTED,
-        (Ok(false), Some(Protocol::Kattis)) => KATTIS_REJECTED,
+        (Ok(true), Some(Protocol::Kattis)) => values::KATTIS_ACCEPTED,
+        (Ok(false), Some(Protocol::Kattis)) => values::KATTIS_REJECTED,
         (Ok(is_right), _) => u8::from(!is_right),
-        (Err(_), Some(Protocol::Testlib)) if !is_output_missing => TESTLIB_FAILURE,
+        (Err(_), Some(Protocol::Testlib)) if !is_output_missing => values::TESTLIB_FAILURE,
         (Err(status), _) => status,
     }
 }
@@ -155,10 +152,10 @@ fn check(options: &Options, report: &mut Vec<String>) -> Result<bool, Failure> {
     if !verdict.is_right() || options.caller.protocol == Some(Protocol::Testlib) {
         write_stderr(&report.iter().map(message).collect::<String>());
     } else if !options.json {
-        print_line(report.concat())?;
+        print_verdict(report.concat())?;
     }
     if options.json {
-        print_line(to_json(&verdict, shown))?;
+        print_verdict(to_json(&verdict, shown))?;
     }
     if let Some(saver) = saver {
         saver.save(shown, options.job, options.lines).or_else(Failure::unless_closed_pipe)?;
@@ -177,7 +174,8 @@ fn judge<'a>(
     if options.input == dash() && answers_path == dash() {
         return Err(Failure::Usage("INPUT and OUTPUT cannot both be standard input".into()));
     }
-    if options.keep_going || options.progress == When::Always {
+    // Such a check writes messages while it reads, so it could read them back.
+    if options.keep_going || options.running.progress == When::Always {
         [&options.input, answers_path].into_iter().try_for_each(input::refuse_if_stderr)?;
     }
     let mut runner = options.runner()?;
@@ -201,25 +199,24 @@ fn judge<'a>(
     }
     let answers = answers.map_err(input::unreadable(answers_path))?;
 
-    let progress = Progress::start(options.progress, is_terminal_free);
+    let progress = Progress::start(options.running.progress, is_terminal_free);
     let mut watch = Watch::new(progress, options.show_faults);
     let input_name = input::name(&options.input);
     watch.start_input(&input_name, &cases, 0);
     let result = runner.check_watched(cases, answers, &mut watch);
+    // This clears the bar before anything is printed.
     drop(watch);
-    if let (Err(Error::Malformed(fault)), true) = (&result, options.json) {
+    if options.json
+        && let Err(Error::Malformed(fault)) = &result
+    {
         let mut verdict = Verdict::default();
         verdict.cases = runner.summary().cases;
         verdict.fault_count = 1;
         verdict.faults.push(fault.clone());
-        print_line(to_json(&verdict, &[]))?;
+        print_verdict(to_json(&verdict, &[]))?;
     }
     let failed = |error| Failure::of_run(error, &input_name, &input::name(answers_path));
     Ok((result.map_err(failed)?, saver))
-}
-
-fn print_line(text: impl std::fmt::Display) -> Result<(), Failure> {
-    print(format!("{text}\n")).or_else(Failure::unless_closed_pipe)
 }
 
 /// The message about a wrong answer, given the names of both files.

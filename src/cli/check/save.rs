@@ -7,6 +7,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::{env, mem};
 
 use tristream::{Error, Input, Job, Pipe, WrongAnswer};
 
@@ -14,6 +15,7 @@ use crate::cli::failure::{Failure, name_of};
 use crate::cli::output::OutputFile;
 use crate::cli::{input, platform};
 
+/// The output of `--save-wrong`, and a way to read the cases again.
 pub(super) struct Saver<'a> {
     output: OutputFile,
     input: &'a Path,
@@ -43,7 +45,7 @@ impl<'a> Saver<'a> {
         let file = match start {
             Some(_) => cases.try_clone().map_err(input::unreadable(input))?,
             None => tempfile::tempfile()
-                .map_err(|error| Failure::Write(name_of(&std::env::temp_dir()), error))?,
+                .map_err(|error| Failure::Write(name_of(&env::temp_dir()), error))?,
         };
         Ok(Self { output: OutputFile::open(path)?, input, file, start })
     }
@@ -58,30 +60,30 @@ impl<'a> Saver<'a> {
 
     /// Writes the cases of `wrong_answers` as they stand in the input. Malformed ones are left out.
     pub fn save(
-        self,
+        mut self,
         wrong_answers: &[WrongAnswer],
         job: Job,
         is_one_line: bool,
     ) -> Result<(), Failure> {
-        let valid = wrong_answers.iter().filter(|wrong| wrong.case_text.is_some());
-        let last_lines: Vec<u64> = valid.filter_map(|wrong| wrong.case_line).collect();
+        let well_formed = wrong_answers.iter().filter(|wrong| wrong.case_text.is_some());
+        let last_lines: Vec<u64> = well_formed.filter_map(|wrong| wrong.case_line).collect();
         let has_count = job == Job::Ancient && !is_one_line && !last_lines.is_empty();
         let has_two_lines = job != Job::Ancient && !is_one_line;
 
-        let mut file = &self.file;
-        let text = file
-            .seek(SeekFrom::Start(self.start.unwrap_or(0)))
-            .and_then(|_| Input::file(file)?.decompress()?.into_text());
-        let text = BufReader::new(text.map_err(input::unreadable(self.input))?);
+        let unreadable = input::unreadable(self.input);
+        self.file.seek(SeekFrom::Start(self.start.unwrap_or(0))).map_err(&unreadable)?;
+        let text = Input::file(&self.file).and_then(Input::decompress).and_then(Input::into_text);
+        let text = BufReader::new(text.map_err(&unreadable)?);
         self.output.write(|writer, name| {
-            let mut write = |bytes: &[u8]| writer.write_all(bytes).map_err(Error::Write);
-            let count = if has_count { format!("{}\n", last_lines.len()) } else { String::new() };
-            write(count.as_bytes())
-                .and_then(|()| copy_cases(text, &last_lines, has_two_lines, write))
+            if has_count {
+                writeln!(writer, "{}", last_lines.len())
+                    .map_err(|it| Failure::Write(name.into(), it))?;
+            }
+            copy_cases(text, &last_lines, has_two_lines, writer)
                 .map_err(|error| Failure::of_run(error, &input::name(self.input), name))
         })?;
         // Standard input is left where the check left it.
-        file.seek(SeekFrom::End(0)).map(drop).map_err(input::unreadable(self.input))
+        self.file.seek(SeekFrom::End(0)).map(drop).map_err(unreadable)
     }
 }
 
@@ -90,30 +92,29 @@ fn copy_cases(
     mut text: impl BufRead,
     last_lines: &[u64],
     has_two_lines: bool,
-    mut write: impl FnMut(&[u8]) -> Result<(), Error>,
+    writer: &mut dyn Write,
 ) -> Result<(), Error> {
-    /// A longer line is copied in pieces. The lines of a valid two-line case are shorter.
-    const PIECE: u64 = 64 << 10;
+    /// A longer line is copied in parts. The lines of a valid two-line case are shorter.
+    const LONGEST: u64 = 64 << 10;
 
-    let mut piece = Vec::new();
+    let mut part = Vec::new();
     // The last line that is not blank. Before the second line of a case, that is its first.
     let mut first_line = Vec::new();
     let mut number = 1;
     for &last_line in last_lines {
         while number <= last_line {
-            piece.clear();
-            if text.by_ref().take(PIECE).read_until(b'\n', &mut piece).map_err(Error::Read)? == 0 {
+            part.clear();
+            if text.by_ref().take(LONGEST).read_until(b'\n', &mut part).map_err(Error::Read)? == 0 {
                 // The last line of the input may have no line feed.
-                piece.push(b'\n');
+                part.push(b'\n');
             }
             if number == last_line {
-                write(&first_line)?;
-                first_line.clear();
-                write(&piece)?;
-            } else if has_two_lines && piece.iter().any(u8::is_ascii_graphic) {
-                first_line.clone_from(&piece);
+                writer.write_all(&mem::take(&mut first_line)).map_err(Error::Write)?;
+                writer.write_all(&part).map_err(Error::Write)?;
+            } else if has_two_lines && part.iter().any(u8::is_ascii_graphic) {
+                first_line.clone_from(&part);
             }
-            number += u64::from(piece.ends_with(b"\n"));
+            number += u64::from(part.ends_with(b"\n"));
         }
     }
     Ok(())
