@@ -1,4 +1,4 @@
-//! Removes temporary files when a signal, or Ctrl-C, ends the process.
+//! Decides when a signal, or Ctrl-C, ends the process, and removes temporary files first.
 //!
 //! A signal handler may not take locks or allocate, so a thread does the removing. It takes the
 //! same lock as [`uninterrupted`], and holds it until the process has ended.
@@ -10,6 +10,7 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use super::system;
 
 static TEMPORARY_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// Set between [`postpone_signals`] and [`resume_signals`].
 static IS_POSTPONING: AtomicBool = AtomicBool::new(false);
 
 /// Sets up what the process does on a signal. It is called once, before any work.

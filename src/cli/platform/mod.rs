@@ -1,7 +1,7 @@
 //! All that the command does differently on Unix and on Windows.
 
 mod interrupt;
-#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
@@ -12,9 +12,7 @@ use std::path::Path;
 
 use io_close::Close;
 
-pub use self::interrupt::{
-    is_interrupted, postpone_signals, prepare_process, resume_signals, uninterrupted,
-};
+pub use self::interrupt::*;
 pub use self::system::*;
 
 /// How many symbolic links are followed in one path. Linux has the same limit.
@@ -27,6 +25,15 @@ pub enum Access {
     Default,
     /// Only its owner, on systems that have file modes.
     Private,
+}
+
+/// Identifies a file or a folder, whatever path leads to it.
+#[derive(PartialEq, Eq, Hash)]
+pub struct FileId {
+    /// On Windows, the serial number of the volume.
+    device: u64,
+    /// On Windows, the file index.
+    inode: u64,
 }
 
 /// Standard input, without the standard library's buffer.

@@ -1,4 +1,4 @@
-//! Windows. Each function does what its namesake in `unix` describes.
+//! Windows. Each function does what its namesake in `unix.rs` describes.
 
 use std::fs::File;
 use std::os::windows::io::AsHandle;
@@ -8,7 +8,7 @@ use std::process::{self, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, io};
 
-use super::Access;
+use super::{Access, FileId};
 
 /// `ERROR_PIPE_NOT_CONNECTED`. The standard library knows the other codes for a closed pipe.
 pub const NOT_CONNECTED: i32 = 233;
@@ -45,16 +45,10 @@ pub fn is_regular(file: &File) -> bool {
     winapi_util::file::typ(file).is_ok_and(|kind| kind.is_disk())
 }
 
-#[derive(PartialEq, Eq, Hash)]
-pub struct FileId {
-    volume: u64,
-    index: u64,
-}
-
 impl FileId {
     pub fn of(file: &File) -> io::Result<Self> {
         let file = winapi_util::file::information(file)?;
-        Ok(Self { volume: file.volume_serial_number(), index: file.file_index() })
+        Ok(Self { device: file.volume_serial_number(), inode: file.file_index() })
     }
 
     pub fn at(path: &Path) -> io::Result<Self> {
