@@ -1,8 +1,8 @@
-//! The jobs on other forms of input and output, beside the plain job.
+//! The jobs on other forms of input and output, beside the job on standard, uncompressed text.
 
 use std::{fs, io};
 
-use crate::bench::figure::Figure;
+use crate::bench::timing::Figure;
 use crate::bench::units;
 use crate::lab::{Lab, SHORT_CASES, job_of, print_heading, print_row, size_of_file};
 
@@ -96,15 +96,15 @@ const FORMATS: [(&str, &str); 2] = [("gz", "bgzip -@2"), ("zst", "zstd -qq -T2")
 /// Writing the answers to an archive, and reading the cases from one that `gen` wrote.
 pub fn archives(lab: &Lab) {
     let bytes = lab.bytes / 20;
-    let columns = ["× the plain job", "× the tool in a pipe", "size", "× the tool's size"];
+    let columns = ["× the job alone", "× the tool in a pipe", "size", "× the tool's size"];
     lab.heading("writing", &columns);
     for workload in SHORT_CASES {
         lab.generate(workload, bytes);
-        let plain = format!("./tristream {} -j 2 in", job_of(workload));
+        let bare = format!("./tristream {} -j 2 in", job_of(workload));
         for (extension, tool) in FORMATS {
             let archive = format!("x.{extension}");
-            let ours = format!("{plain} -o {archive}");
-            let comparison = lab.compare(&ours, &[&plain, &format!("{plain} | {tool} >peer")]);
+            let ours = format!("{bare} -o {archive}");
+            let comparison = lab.compare(&ours, &[&bare, &format!("{bare} | {tool} >peer")]);
             let size_by = |script: &str| {
                 lab.prepare(script);
                 size_of_file(&archive)

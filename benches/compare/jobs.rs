@@ -1,10 +1,10 @@
-//! The jobs on plain files, beside `cat`.
+//! The jobs on uncompressed files, beside `cat`.
 
 use std::path::Path;
 use std::{fs, io};
 
-use crate::bench::figure::Figure;
 use crate::bench::plot::{self, Bar};
+use crate::bench::timing::Figure;
 use crate::bench::units;
 use crate::lab::{LONG_CASES, Lab, SHORT_CASES, job_of, size_of_file};
 

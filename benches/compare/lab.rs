@@ -10,8 +10,7 @@ use std::{env, fs, io};
 
 use tempfile::TempDir;
 
-use crate::bench::figure::Figure;
-use crate::bench::timer::{Rounds, Runs, Sample, take_turns};
+use crate::bench::timing::{Figure, Rounds, Runs, Sample, take_turns};
 use crate::bench::units;
 
 pub const SHORT_CASES: [&str; 3] = ["jg", "calc-few", "ancient-short"];
@@ -116,13 +115,13 @@ impl Lab {
 
 /// A shell is started only for a script that needs one.
 fn run(script: &str) -> Result<Sample, String> {
-    let words = if script.contains(['|', '>', ';']) {
+    let arguments = if script.contains(['|', '>', ';']) {
         vec!["bash", "-o", "pipefail", "-ec", script]
     } else {
         script.split_whitespace().collect()
     };
-    let mut command = Command::new(words[0]);
-    command.args(&words[1..]).stdout(Stdio::null());
+    let mut command = Command::new(arguments[0]);
+    command.args(&arguments[1..]).stdout(Stdio::null());
     if script.contains("./other") {
         // It may lack a subcommand, which only leaves its cells empty.
         command.stderr(Stdio::null());

@@ -18,9 +18,8 @@ mod tools;
 #[allow(unused, reason = "only the command uses every part")]
 #[path = "../../src/cli/bench"]
 mod bench {
-    pub mod figure;
     pub mod plot;
-    pub mod timer;
+    pub mod timing;
     pub mod units;
 }
 

@@ -11,8 +11,8 @@ pub fn generate(lab: &Lab) {
     }
 
     lab.heading("`gen`", &["× without the flag"]);
-    let plain = format!("./tristream gen calc-many --bytes {}", lab.bytes / 10);
-    let comparison = lab.compare(&format!("{plain} --reachable"), &[&plain]);
+    let without = format!("./tristream gen calc-many --bytes {}", lab.bytes / 10);
+    let comparison = lab.compare(&format!("{without} --reachable"), &[&without]);
     lab.row("`calc-many --reachable`", &comparison, &[]);
 }
 

@@ -16,7 +16,7 @@ fn each<'a>(list: &'a Value, key: &str) -> Vec<&'a Value> {
 }
 
 #[test]
-fn each_workload_has_a_block_with_spreads() {
+fn each_workload_has_a_table_with_spreads() {
     let table = Shell::new().ok("tristream bench --bytes 2K --threads 1,2,4 --runs 2");
     assert_eq!(table.matches("2 rounds").count(), 8);
     assert_eq!(table.lines().filter(|row| row.contains("B/s") && row.contains('±')).count(), 8 * 4);

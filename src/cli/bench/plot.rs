@@ -7,7 +7,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::figure::Figure;
+use super::timing::Figure;
 use super::units;
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -19,6 +19,10 @@ const TITLE_FONT: (&str, u32) = ("sans-serif", 19);
 const CHARACTER_WIDTH: u32 = 7;
 /// The width between the ends of the axis.
 const PLOT_WIDTH: u32 = 620;
+/// The height of a chart of lines, without its legend.
+const CHART_HEIGHT: u32 = 400;
+/// The room for the times to the left of that chart.
+const TIMES_WIDTH: u32 = 80;
 const MARGIN: u32 = 12;
 /// The height of a bar's row, or of a line of the legend.
 const ROW_HEIGHT: u32 = 20;
@@ -36,16 +40,21 @@ const COLOURS: [RGBColor; 6] = [
     RGBColor(213, 94, 0),
 ];
 
+/// One row of a bar chart.
 pub struct Bar {
     pub label: String,
     /// The length of the bar, or why there is none.
     pub value: Result<Figure, String>,
 }
 
+/// One line of a chart of time against size.
+#[derive(Default)]
 pub struct Line {
     pub label: String,
-    /// Bytes, and the seconds at that size or why there are none.
-    pub points: Vec<(u64, Result<Figure, String>)>,
+    /// Bytes and seconds, from the smallest size up.
+    pub points: Vec<(u64, Figure)>,
+    /// A sentence for each size at which it has no point.
+    pub failures: Vec<String>,
 }
 
 /// Named groups of horizontal bars on one axis. Each bar has a whisker for its spread.
@@ -63,12 +72,7 @@ pub fn bars(
     let size = (label_width + PLOT_WIDTH + 4 * MARGIN, rows * ROW_HEIGHT + 3 * STRIP_HEIGHT);
 
     svg(size, |canvas| {
-        let mut chart = ChartBuilder::on(canvas)
-            .caption(title, TITLE_FONT)
-            .margin(MARGIN)
-            .margin_right(3 * MARGIN)
-            .x_label_area_size(STRIP_HEIGHT)
-            .y_label_area_size(label_width)
+        let mut chart = framed(canvas, title, label_width)
             .build_cartesian_2d(0.0..axis_end, f64::from(rows)..0.0)?;
         let tick = |&value: &f64| if value == 0.0 { "0".into() } else { unit(value) };
         let mut mesh = chart.configure_mesh();
@@ -92,7 +96,7 @@ pub fn bars(
                 let value = match &bar.value {
                     Ok(value) => value,
                     Err(reason) => {
-                        let text = shortened(format!("no time: {reason}"));
+                        let text = shortened(&format!("no time: {reason}"));
                         write(&text, (0.0, y), gap, anchored(FONT, HPos::Left).color(&FAILURE))?;
                         continue;
                     }
@@ -108,73 +112,79 @@ pub fn bars(
     })
 }
 
-/// A chart of time against size, on log axes, for each titled set of lines. The legend has a row
-/// for each line, and under it the reason for each size at which the line has no time.
-pub fn lines(panels: &[(String, Vec<Line>)]) -> io::Result<String> {
-    const CHART_HEIGHT: u32 = 400;
-    const TIMES_WIDTH: u32 = 80;
-    const LEGEND_INDENT: u32 = MARGIN + TIMES_WIDTH;
+/// A chart of time against size, on log axes, for each named set of lines. The legend has a row
+/// for each line, with the line's failures under it.
+pub fn lines(title: &str, panels: &[(&str, Vec<Line>)]) -> io::Result<String> {
     let labels = panels.iter().flat_map(|(_, lines)| lines).map(|line| &line.label);
-    let width = LEGEND_INDENT + PLOT_WIDTH.max(widest(labels)) + 3 * MARGIN;
-    let rows_of = |line: &Line| 1 + line.points.iter().filter(|(_, time)| time.is_err()).count();
-    let legend_rows = panels.iter().map(|(_, lines)| lines.iter().map(rows_of).sum::<usize>());
-    let legend_rows = legend_rows.max().unwrap_or(0) as u32;
+    let width = MARGIN + TIMES_WIDTH + PLOT_WIDTH.max(widest(labels)) + 3 * MARGIN;
+    let rows_for = |lines: &[Line]| lines.iter().map(|line| 1 + line.failures.len() as u32).sum();
+    let legend_rows: u32 = panels.iter().map(|(_, lines)| rows_for(lines)).max().unwrap_or(0);
     let panel_height = CHART_HEIGHT + (legend_rows + 1) * ROW_HEIGHT;
 
     svg((width, panels.len() as u32 * panel_height), |canvas| {
-        for ((title, lines), panel) in panels.iter().zip(canvas.split_evenly((panels.len(), 1))) {
-            let (above, legend) = panel.split_vertically(CHART_HEIGHT);
-            let points = || lines.iter().flat_map(|line| &line.points);
-            let sizes = decades(points().map(|&(bytes, _)| bytes as f64));
-            let times = decades(points().flat_map(|(_, time)| time).map(Figure::median));
-            let mut chart = ChartBuilder::on(&above)
-                .caption(title, TITLE_FONT)
-                .margin(MARGIN)
-                .margin_right(3 * MARGIN)
-                .x_label_area_size(STRIP_HEIGHT)
-                .y_label_area_size(TIMES_WIDTH)
-                .build_cartesian_2d(sizes.log_scale(), times.log_scale())?;
-            chart
-                .configure_mesh()
-                .bold_line_style(GRID)
-                .max_light_lines(3)
-                .light_line_style(GRID.mix(0.4))
-                .x_label_formatter(&|&bytes| units::size(bytes))
-                .y_label_formatter(&|&seconds| units::time(seconds))
-                .label_style(FONT)
-                .draw()?;
-
-            let (x, mut y) = (LEGEND_INDENT as i32, ROW_HEIGHT as i32 / 2);
-            let (indent, font) = (MARGIN as i32, anchored(FONT, HPos::Left));
-            for (line, colour) in lines.iter().zip(COLOURS.iter().cycle()) {
-                let points = line.points.iter().filter_map(|(bytes, time)| {
-                    Some((*bytes as f64, whisker(time.as_ref().ok()?)))
-                });
-                let medians = points.clone().map(|(bytes, [_, median, _])| (bytes, median));
-                chart.draw_series(LineSeries::new(medians, colour.stroke_width(2)))?;
-                chart.draw_series(points.map(|(bytes, [low, median, high])| {
-                    ErrorBar::new_vertical(bytes, low, median, high, colour.filled(), 8)
-                }))?;
-
-                legend.draw(&Circle::new((x, y), 5, colour.filled()))?;
-                legend.draw_text(&line.label, &font, (x + indent, y))?;
-                y += ROW_HEIGHT as i32;
-                for (bytes, time) in &line.points {
-                    let Err(reason) = time else { continue };
-                    let text = format!("no time at {}: {reason}", units::size(*bytes as f64));
-                    legend.draw_text(
-                        &shortened(text),
-                        &font.color(&FAILURE),
-                        (x + 2 * indent, y),
-                    )?;
-                    y += ROW_HEIGHT as i32;
-                }
-            }
+        for ((name, lines), panel) in panels.iter().zip(canvas.split_evenly((panels.len(), 1))) {
+            let (chart, legend) = panel.split_vertically(CHART_HEIGHT);
+            draw_lines(&chart, &format!("{title}: {name}"), lines)?;
+            draw_legend(&legend, lines)?;
         }
         Ok(())
     })
 }
 
+fn draw_lines(canvas: &Canvas, title: &str, lines: &[Line]) -> Drawn {
+    let points = || lines.iter().flat_map(|line| &line.points);
+    let sizes = decades(points().map(|&(bytes, _)| bytes as f64)).log_scale();
+    let times = decades(points().map(|(_, time)| time.median())).log_scale();
+    let mut chart = framed(canvas, title, TIMES_WIDTH).build_cartesian_2d(sizes, times)?;
+    chart
+        .configure_mesh()
+        .bold_line_style(GRID)
+        .max_light_lines(3)
+        .light_line_style(GRID.mix(0.4))
+        .x_label_formatter(&|&bytes| units::size(bytes))
+        .y_label_formatter(&|&seconds| units::time(seconds))
+        .label_style(FONT)
+        .draw()?;
+
+    for (line, colour) in lines.iter().zip(COLOURS.iter().cycle()) {
+        let points = line.points.iter().map(|(bytes, time)| (*bytes as f64, whisker(time)));
+        let medians = points.clone().map(|(bytes, [_, median, _])| (bytes, median));
+        chart.draw_series(LineSeries::new(medians, colour.stroke_width(2)))?;
+        chart.draw_series(points.map(|(bytes, [low, median, high])| {
+            ErrorBar::new_vertical(bytes, low, median, high, colour.filled(), 8)
+        }))?;
+    }
+    Ok(())
+}
+
+fn draw_legend(canvas: &Canvas, lines: &[Line]) -> Drawn {
+    let (indent, font) = (MARGIN as i32, anchored(FONT, HPos::Left));
+    let (x, mut y) = (indent + TIMES_WIDTH as i32, ROW_HEIGHT as i32 / 2);
+    for (line, colour) in lines.iter().zip(COLOURS.iter().cycle()) {
+        canvas.draw(&Circle::new((x, y), 5, colour.filled()))?;
+        canvas.draw_text(&line.label, &font, (x + indent, y))?;
+        y += ROW_HEIGHT as i32;
+        for failure in &line.failures {
+            canvas.draw_text(&shortened(failure), &font.color(&FAILURE), (x + 2 * indent, y))?;
+            y += ROW_HEIGHT as i32;
+        }
+    }
+    Ok(())
+}
+
+/// Starts a chart that has a title, margins, and `label_width` of room to the left of it.
+fn framed<'a, 'b>(
+    canvas: &'a Canvas<'b>,
+    title: &str,
+    label_width: u32,
+) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
+    let mut builder = ChartBuilder::on(canvas);
+    builder.caption(title, TITLE_FONT).margin(MARGIN).margin_right(3 * MARGIN);
+    builder.x_label_area_size(STRIP_HEIGHT).y_label_area_size(label_width);
+    builder
+}
+
+/// The text of a white picture of this size, on which `draw` has drawn.
 fn svg(size: (u32, u32), draw: impl FnOnce(&Canvas) -> Drawn) -> io::Result<String> {
     let mut text = String::new();
     let canvas = SVGBackend::with_string(&mut text, size).into_drawing_area();
@@ -184,15 +194,17 @@ fn svg(size: (u32, u32), draw: impl FnOnce(&Canvas) -> Drawn) -> io::Result<Stri
 }
 
 /// As much of `text` as fits across a chart.
-fn shortened(text: String) -> String {
+fn shortened(text: &str) -> String {
     let end = text.char_indices().nth((PLOT_WIDTH / CHARACTER_WIDTH) as usize);
-    end.map(|(end, _)| format!("{}...", &text[..end])).unwrap_or(text)
+    end.map_or(text.into(), |(end, _)| format!("{}...", &text[..end]))
 }
 
+/// A style that puts the middle of this side of a text at the text's position.
 fn anchored<'a>(font: impl Into<TextStyle<'a>>, side: HPos) -> TextStyle<'a> {
     font.into().pos(Pos::new(side, VPos::Center))
 }
 
+/// The room that the longest of `labels` needs.
 fn widest<'a>(labels: impl Iterator<Item = &'a String>) -> u32 {
     labels.map(|label| label.chars().count() as u32 * CHARACTER_WIDTH).max().unwrap_or(0)
 }

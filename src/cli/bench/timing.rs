@@ -1,15 +1,109 @@
-//! Statistics of repeated measurements.
+//! Times things in turns, and gives the statistics of their times. `benches/compare` uses it too.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::ops::RangeInclusive;
+use std::process::{Child, ExitStatus};
+use std::time::{Duration, Instant};
 
 use distrs::StudentsT;
+use wait4::Wait4;
 
 /// How often [`Figure::verdict`] may find a difference where there is none.
 const SIGNIFICANCE: f64 = 0.01;
 
-/// A value from each round. There is at least one.
+/// What one run cost. CPU time and memory are known only of a process of its own.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub seconds: f64,
+    pub cpu_seconds: Option<f64>,
+    pub peak_bytes: Option<u64>,
+}
+
+impl Sample {
+    /// The wall time since `started`.
+    pub fn since(started: Instant) -> Self {
+        Self { seconds: started.elapsed().as_secs_f64(), cpu_seconds: None, peak_bytes: None }
+    }
+
+    /// Waits for `child`. The CPU time is the sum over it and the processes that it waited for,
+    /// and the memory is that of the largest of them.
+    pub fn of_child(child: Child, started: Instant) -> io::Result<(Self, ExitStatus)> {
+        let wait4::ResUse { status, rusage } = child.wait4()?;
+        let mut sample = Self::since(started);
+        // Windows counts the shell alone, without the programs that it runs.
+        if cfg!(unix) {
+            sample.cpu_seconds = Some((rusage.utime + rusage.stime).as_secs_f64());
+            sample.peak_bytes = Some(rusage.maxrss);
+        }
+        Ok((sample, status))
+    }
+}
+
+/// One contender's sample from each round.
+pub struct Runs(Vec<Sample>);
+
+impl Runs {
+    /// The wall times.
+    pub fn seconds(&self) -> Figure {
+        self.0.iter().map(|sample| sample.seconds).collect()
+    }
+
+    /// The median CPU time.
+    pub fn cpu_seconds(&self) -> Option<f64> {
+        let times: Option<Figure> = self.0.iter().map(|sample| sample.cpu_seconds).collect();
+        times.map(|times| times.median())
+    }
+
+    /// The most memory of any run.
+    pub fn peak_bytes(&self) -> Option<u64> {
+        self.0.iter().filter_map(|sample| sample.peak_bytes).max()
+    }
+}
+
+/// How many rounds to run.
+pub struct Rounds {
+    /// The fewest and the most.
+    pub count: RangeInclusive<usize>,
+    /// After the fewest, another round starts only if less time than this has passed.
+    pub enough: Duration,
+}
+
+/// Calls `run` with each contender and the number of the round, from 1. Each runs once in every
+/// round, so that a noisy spell hits them all alike. A contender that fails drops out.
+pub fn take_turns<C, E>(
+    contenders: &[C],
+    rounds: &Rounds,
+    mut run: impl FnMut(&C, usize) -> Result<Sample, E>,
+) -> Vec<Result<Runs, E>> {
+    let mut outcomes: Vec<_> = contenders.iter().map(|_| Ok(Runs(Vec::new()))).collect();
+    let mut order: Vec<_> = (0..contenders.len()).collect();
+    let started = Instant::now();
+    for round in 1..=*rounds.count.end() {
+        if round > *rounds.count.start() && started.elapsed() >= rounds.enough {
+            break;
+        }
+        // A run is slowed or helped by what the one before left in the caches. In a fixed order
+        // that would pass for a difference between them, so each round is shuffled.
+        let random = RandomState::new();
+        order.sort_by_key(|index| random.hash_one(index));
+        for &index in &order {
+            let Ok(Runs(samples)) = &mut outcomes[index] else { continue };
+            match run(&contenders[index], round) {
+                Ok(sample) => samples.push(sample),
+                Err(error) => outcomes[index] = Err(error),
+            }
+        }
+    }
+    outcomes
+}
+
+/// A measured quantity, as its value in each round. There is at least one value.
 #[derive(Clone)]
 pub struct Figure(pub Vec<f64>);
 
 impl Figure {
+    /// The middle value, or the mean of the middle two.
     pub fn median(&self) -> f64 {
         let sorted = self.sorted();
         f64::midpoint(sorted[(sorted.len() - 1) / 2], sorted[sorted.len() / 2])
@@ -28,6 +122,7 @@ impl Figure {
         self.map(|value| (value / median - 1.0).abs()).median()
     }
 
+    /// The figure with each value converted.
     pub fn map(&self, convert: impl Fn(f64) -> f64) -> Self {
         self.0.iter().copied().map(convert).collect()
     }

@@ -12,15 +12,15 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use tristream::{Input, Runner};
+use tristream::{Input, Job, Runner};
 
-use super::timer::Sample;
-use super::units;
+use super::timing::Sample;
+use super::{Options, units};
 use crate::cli::{check, platform};
 
 /// The variable that gives a solution the path of this program.
@@ -41,26 +41,24 @@ const TICK: Duration = Duration::from_millis(20);
 /// What the supervisor writes, as JSON: the fields of a [`Sample`], or why there is none.
 type SupervisorReport = Result<(f64, Option<f64>, Option<u64>), String>;
 
-/// Runs `supervisor`, which must be a command that calls [`supervise`], on `cases`. If the solution
-/// writes to standard error, `show_errors` gets that text afterwards.
+/// Has a supervisor run `script` on `cases`, with `errors` as its standard error.
 pub(super) fn run(
-    mut supervisor: Command,
+    script: &str,
+    job: Job,
+    options: &Options,
     cases: &File,
-    show_errors: impl FnOnce(&str),
+    errors: &File,
 ) -> io::Result<Sample> {
-    let errors = tempfile::tempfile()?;
-    supervisor
-        .stdin(rewound(cases)?.try_clone()?)
-        .stdout(Stdio::piped())
-        .stderr(errors.try_clone()?);
-    let mut child = supervisor.spawn()?;
+    let mut command = Command::new(env::current_exe()?);
+    command.arg("bench").args(options.job_arguments(job));
+    command.arg(format!("--timeout={}", options.timeout.as_secs_f64()));
+    command.arg(format!("--supervise={script}"));
+    command.stdin(rewound(cases)?.try_clone()?).stdout(Stdio::piped()).stderr(errors.try_clone()?);
+    let mut child = command.spawn()?;
     // The supervisor writes an empty line at each tick, and stops once the pipe is closed.
     let bytes = BufReader::new(child.stdout.take().expect("it is piped")).bytes();
     let report: io::Result<Vec<_>> = bytes.take_while(|_| !platform::is_interrupted()).collect();
     let status = child.wait()?;
-    if errors.metadata()?.len() > 0 {
-        show_errors(end_of(&errors)?.trim_end());
-    }
     if !status.success() {
         return Err(io::Error::other(format!("its supervisor ended with {status}")));
     }
@@ -69,16 +67,18 @@ pub(super) fn run(
     Ok(Sample { seconds, cpu_seconds, peak_bytes })
 }
 
-/// The last [`SHOWN_ERRORS`] bytes of `file`, with a mark if there is more before them.
-fn end_of(mut file: &File) -> io::Result<String> {
-    let start = file.metadata()?.len().saturating_sub(SHOWN_ERRORS);
+/// The last [`SHOWN_ERRORS`] bytes of `errors`, with a mark if there is more before them. An empty
+/// file gives `None`.
+pub(super) fn end_of(mut errors: &File) -> io::Result<Option<String>> {
+    let start = errors.metadata()?.len().saturating_sub(SHOWN_ERRORS);
     let mut text = if start > 0 { b"...".to_vec() } else { Vec::new() };
-    file.seek(SeekFrom::Start(start))?;
-    file.take(SHOWN_ERRORS).read_to_end(&mut text)?;
-    Ok(String::from_utf8_lossy(&text).into())
+    errors.seek(SeekFrom::Start(start))?;
+    let len = errors.take(SHOWN_ERRORS).read_to_end(&mut text)?;
+    Ok((len > 0).then(|| String::from_utf8_lossy(&text).trim_end().into()))
 }
 
-/// Times `script` on the cases of standard input, has `judge` check it, and returns the report.
+/// The supervisor's own work. It times `script` on the cases of standard input, has `judge` check
+/// the answers, and returns the report.
 pub(super) fn supervise(script: &str, timeout: Duration, mut judge: Runner) -> String {
     let mut time_and_judge = || {
         let (cases, answers) = (platform::stdin()?, tempfile::tempfile()?);
@@ -99,14 +99,15 @@ pub(super) fn supervise(script: &str, timeout: Duration, mut judge: Runner) -> S
     serde_json::json!(report).to_string()
 }
 
-/// Nothing that `command` started is left running afterwards, even if it succeeds.
+/// Runs and times `command`. Nothing that it started is left running afterwards, even if it succeeds.
 fn time(mut command: Command, limits: &Limits) -> io::Result<Sample> {
     platform::adopt_orphans();
     let started = Instant::now();
     let child = command.spawn()?;
     let id = child.id();
     let (running, ended) = mpsc::channel();
-    // The waiting has a thread to itself, so the time is exact and not rounded up to a tick.
+    // This thread only waits, so the time is exact and not rounded up to a tick. Another watches
+    // the limits, until `running` is dropped.
     let (waited, reason) = thread::scope(|scope| {
         let watchdog = thread::Builder::new().spawn_scoped(scope, move || {
             limits.watch(&ended, started).inspect(|_| platform::kill_group(id))
@@ -117,21 +118,18 @@ fn time(mut command: Command, limits: &Limits) -> io::Result<Sample> {
         io::Result::Ok((waited, watchdog.join().ok().flatten()))
     })?;
     platform::kill_leftovers(id);
-    match (waited?, reason) {
-        (_, Some(reason)) => Err(io::Error::other(reason)),
-        ((sample, status), None) if status.success() => Ok(sample),
-        ((_, status), None) => Err(io::Error::other(describe_failure(status))),
-    }
+    let (sample, status) = waited?;
+    // `ExitStatus` names a signal that ended the shell, but not one that ended a program in it.
+    let reason = match (reason, status.code().and_then(platform::signal_in_exit_code)) {
+        (Some(reason), _) => reason,
+        _ if status.success() => return Ok(sample),
+        (None, Some(signal)) => format!("it failed with {status} ({signal})"),
+        (None, None) => format!("it failed with {status}"),
+    };
+    Err(io::Error::other(reason))
 }
 
-/// `ExitStatus` names a signal that ended the shell, but not one that ended a program in it.
-fn describe_failure(status: ExitStatus) -> String {
-    match status.code().and_then(platform::signal_in_exit_code) {
-        Some(signal) => format!("it failed with {status} ({signal})"),
-        None => format!("it failed with {status}"),
-    }
-}
-
+/// What a solution may use before it is stopped.
 struct Limits<'a> {
     timeout: Duration,
     /// The files of its standard output and standard error.
@@ -142,24 +140,22 @@ struct Limits<'a> {
 impl Limits<'_> {
     /// Returns a reason to stop the solution, or nothing once the sender of `ended` is dropped.
     fn watch(&self, ended: &Receiver<()>, started: Instant) -> Option<String> {
-        let is_too_long =
-            |file: &File| file.metadata().is_ok_and(|file| file.len() > self.most_output);
+        let size_of = |file: &File| file.metadata().map_or(0, |file| file.len());
         while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
             if platform::is_interrupted() || writeln!(io::stdout()).is_err() {
                 return Some("it was interrupted".into());
             } else if started.elapsed() > self.timeout {
                 return Some(format!("it timed out after {:?}", self.timeout));
-            } else if self.outputs.into_iter().any(is_too_long) {
-                return Some(format!(
-                    "it wrote far too much: over {}",
-                    units::size(self.most_output as f64)
-                ));
+            } else if self.outputs.iter().any(|file| size_of(file) > self.most_output) {
+                let limit = units::size(self.most_output as f64);
+                return Some(format!("it wrote far too much: over {limit}"));
             }
         }
         None
     }
 }
 
+/// `file`, with its position moved to the start. A child that inherits it shares that position.
 pub(super) fn rewound(mut file: &File) -> io::Result<&File> {
     file.rewind().map(|()| file)
 }
