@@ -1,13 +1,17 @@
 //! The engine's protocol under a model checker, which tries many interleavings of its threads.
 
+use std::cell::RefCell;
+
 use shuttle::sync::Arc;
 use shuttle::thread;
 
+use self::window::{Load, Workers, most_in_flight};
+
 #[path = "../src/stream/window.rs"]
-#[allow(dead_code, reason = "the tests choose their own bounds")]
+#[allow(dead_code, reason = "only the engine uses every part")]
 mod window;
 
-/// In the place of `src/stream/sync.rs`.
+/// In the place of `stream::sync`.
 mod sync {
     pub use shuttle::sync::atomic::{AtomicU64, Ordering};
     pub use shuttle::sync::{Condvar, Mutex, MutexGuard};
@@ -17,13 +21,12 @@ mod sync {
     }
 }
 
-/// A chunk is its index. It comes out with the number of turns that were taken before its own.
-type Window = window::Window<u64, (u64, u64), u64>;
+/// A task is its index. It comes out with the number of turns that were taken before its own.
+type Window = window::Window<(u64, Option<u64>), u64>;
 
-const CHUNKS: u64 = 5;
-const BOUND: usize = 3;
+const TASKS: u64 = 5;
 
-/// Where a chunk's thread gives up. Unwinding from a panic drops the claim just so.
+/// Where a task's thread gives up. Unwinding from a panic drops the claim just so.
 #[derive(Clone, Copy, PartialEq)]
 enum Failure {
     Never,
@@ -31,38 +34,39 @@ enum Failure {
     AfterTurn(u64),
 }
 
-fn convert_one(window: &Window, failure: Failure) -> bool {
-    let Some((claim, chunk)) = window.claim() else { return false };
-    if failure != Failure::BeforeTurn(chunk)
-        && let Some(turns) = claim.take_turn(|turns| std::mem::replace(turns, *turns + 1))
-        && failure != Failure::AfterTurn(chunk)
-    {
-        claim.finish((chunk, turns));
-    }
-    true
+fn work_on_one(window: &Window, failure: Failure) -> bool {
+    window.work_on_one(|(index, turns_before), claim| {
+        if failure == Failure::BeforeTurn(*index) {
+            return None;
+        }
+        *turns_before = Some(claim.take_turn(|turns| std::mem::replace(turns, *turns + 1))?);
+        (failure != Failure::AfterTurn(*index)).then_some(())
+    })
 }
 
-/// The calling thread. Returns how many chunks came out.
-fn run(workers: usize, failure: Failure) -> u64 {
-    let (window, mut tasks) = (Arc::new(Window::new(0)), Vec::new());
-    let (mut pushed, mut popped) = (0, 0);
-    while popped < CHUNKS {
-        while pushed < CHUNKS && window.load().0 < BOUND {
-            window.push(pushed);
-            pushed += 1;
-            if tasks.len() < workers {
-                let window = window.clone();
-                tasks.push(thread::spawn(move || while convert_one(&window, failure) {}));
-            }
+/// The calling thread. Returns how many tasks came out.
+fn run(most_workers: usize, failure: Failure) -> u64 {
+    let (window, threads) = (Arc::new(Window::new(0)), RefCell::new(Vec::new()));
+    let spawn_worker = || {
+        if threads.borrow().len() < most_workers {
+            let window = window.clone();
+            let thread = thread::spawn(move || while work_on_one(&window, failure) {});
+            threads.borrow_mut().push(thread);
         }
-        if let Some(done) = window.pop() {
-            assert_eq!(done, (popped, popped));
-            popped += 1;
-        } else if !convert_one(&window, failure) && window.wait_for_oldest().is_none() {
-            break;
-        }
+    };
+    let work_on_one = || work_on_one(&window, failure);
+    // With the bound for two threads, the window fills before the tasks run out.
+    let workers = Workers { threads: 2, spawn_worker: &spawn_worker, work_on_one: &work_on_one };
+    let (mut indexes, mut popped) = (0..TASKS, 0);
+    let mut new_task = |load: Load| {
+        assert!(load.in_flight < most_in_flight(2));
+        Some((indexes.next()?, None))
+    };
+    while let Some(task) = window.next(&workers, &mut new_task) {
+        assert_eq!(task, (popped, Some(popped)));
+        popped += 1;
     }
-    tasks.into_iter().for_each(|task| task.join().unwrap());
+    threads.take().into_iter().for_each(|thread| thread.join().unwrap());
     popped
 }
 
@@ -73,22 +77,22 @@ fn explore(test: impl Fn() + Send + Sync + Clone + 'static) {
 }
 
 #[test]
-fn chunks_take_their_turns_and_come_out_in_order() {
+fn tasks_take_their_turns_and_come_out_in_order() {
     for workers in [1, 2, 4] {
-        explore(move || assert_eq!(run(workers, Failure::Never), CHUNKS));
+        explore(move || assert_eq!(run(workers, Failure::Never), TASKS));
     }
 }
 
 #[test]
 fn the_caller_needs_no_help() {
-    shuttle::check_dfs(|| assert_eq!(run(0, Failure::Never), CHUNKS), None);
+    shuttle::check_dfs(|| assert_eq!(run(0, Failure::Never), TASKS), None);
 }
 
 #[test]
 fn a_thread_that_gives_up_releases_all_the_others() {
-    for chunk in [0, 2, CHUNKS - 1] {
-        for failure in [Failure::BeforeTurn(chunk), Failure::AfterTurn(chunk)] {
-            explore(move || assert!(run(3, failure) <= chunk));
+    for task in [0, 2, TASKS - 1] {
+        for failure in [Failure::BeforeTurn(task), Failure::AfterTurn(task)] {
+            explore(move || assert!(run(3, failure) <= task));
         }
     }
 }

@@ -1,11 +1,9 @@
 //! Runs the two sides of a check, the cases and the answers, through the engine together.
 
-use std::ops::ControlFlow;
-
 use super::verdict::{Score, Verdict};
 use crate::stream::{
-    Converter, Error, Input, Pipeline, Position, Report, Settings, Slot, Summary, Workers,
-    schedule, schedule_with_workers,
+    Converter, Error, Feed, Input, Pipeline, Position, Report, Settings, Slot, Summary, Workers,
+    with_workers,
 };
 
 /// Fewer bytes of cases than this are judged sooner than threads can be started.
@@ -31,61 +29,74 @@ impl Check<'_, '_, '_> {
         count_items: fn(&C::Product) -> usize,
         judge: impl Fn(Side<C>, Side<A>, &mut Score) -> Result<(), Error>,
     ) -> Result<Verdict, Error> {
-        let is_small = self.cases.size().is_some_and(|size| size < SMALL_INPUT);
         let Self { settings, most_described, ref mut report, .. } = self;
-        let (case_pipeline, mut case_feed) =
-            Pipeline::open(case_reader, &mut self.cases, settings, report.described())
-                .map_err(Error::reading)?;
-        let (answer_pipeline, mut answer_feed) =
-            Pipeline::open(answer_reader, &mut self.answers, settings, 0)
-                .map_err(Error::reading_answers)?;
+        // `schedule` starts workers between two rounds of a long run. A check has no rounds, as
+        // `judge` asks for each chunk itself, so the size of the cases decides that beforehand.
+        let is_small = self.cases.size_hint().is_some_and(|size| size < SMALL_INPUT);
+        let works_alone = is_small && !settings.solo.is_zero();
+        let (cases, mut case_feed) = Pipeline::open(
+            case_reader,
+            &mut self.cases,
+            settings,
+            report.described(),
+            Error::Read,
+        )?;
+        let (answers, mut answer_feed) =
+            Pipeline::open(answer_reader, &mut self.answers, settings, 0, Error::ReadAnswers)?;
         let mut score =
             Score { verdict: Verdict::default(), keep_going: report.keeps_going(), most_described };
 
+        let convert_one = || answers.convert_one() || cases.convert_one();
         let mut judge_all = |workers: &Workers| {
             report.stats.workers = workers.threads - 1;
-            // A fault ends the check only once the cases before it have been judged.
-            let mut fault = None;
+            // A fault in a chunk ends the check only when `judge` asks for the next chunk. By then it
+            // has judged the cases before the fault, and a wrong answer among those comes first.
+            let mut stopping_fault = None;
             let mut next_cases = |used| {
-                fault.take().map_or(Ok(()), Err)?;
-                let mut slot =
-                    case_pipeline.next(&mut case_feed, used, workers).map_err(Error::reading)?;
+                if let Some(fault) = stopping_fault.take() {
+                    return Err(Error::Malformed(fault));
+                }
+                let mut slot = cases.next(&mut case_feed, used, workers)?;
                 if let Some(slot) = &mut slot {
-                    fault = report.stopping_fault(slot.product.as_mut());
+                    stopping_fault = report.stopping_fault(slot.product.as_mut());
                     report.add(slot.product.as_mut())?;
                 }
                 Ok(slot)
             };
-            let mut next_answers = |used| {
-                answer_pipeline
-                    .next(&mut answer_feed, used, workers)
-                    .map_err(Error::reading_answers)
-            };
-            let cases = Side::new(&mut next_cases, count_items);
-            judge(cases, Side::new(&mut next_answers, count_items), &mut score)
-                .map(ControlFlow::Break)
+            let mut next_answers = |used| answers.next(&mut answer_feed, used, workers);
+            let case_side = Side::new(&mut next_cases, count_items);
+            judge(case_side, Side::new(&mut next_answers, count_items), &mut score)?;
+            add_skipped_lines(&mut score.verdict, &mut case_feed, &mut answer_feed)
         };
-        // `schedule` starts workers between two rounds of a long run. A check is a single round, so
-        // its size has to decide that beforehand.
-        let schedule = if is_small { schedule } else { schedule_with_workers };
-        let convert_one = || answer_pipeline.convert_one() || case_pipeline.convert_one();
-        let result = schedule(settings, &convert_one, &mut judge_all);
-        let result = result.and_then(|()| {
-            for wrong in &mut score.verdict.wrong_answers {
-                if let Some(line) = &mut wrong.case_line {
-                    *line += case_feed.skipped_lines().map_err(Error::reading)?;
-                }
-                if let Some(line) = &mut wrong.answer_line {
-                    *line += answer_feed.skipped_lines().map_err(Error::reading_answers)?;
-                }
-            }
-            Ok(())
-        });
-        answer_feed.close(case_feed.close(result, Error::reading), Error::reading_answers)?;
+        let result = if works_alone {
+            judge_all(&Workers::none(&convert_one))
+        } else {
+            with_workers(settings, &convert_one, judge_all)
+        };
+        // Closing an archive can show damage, which then takes the place of the verdict.
+        let result = case_feed.close(result);
+        answer_feed.close(result)?;
 
         let Summary { fault_count, faults, .. } = report.stats.summary.clone();
         Ok(Verdict { fault_count, faults, ..score.verdict })
     }
+}
+
+/// Gives the wrong answers their lines in the whole files, of which a check may have only shards.
+fn add_skipped_lines(
+    verdict: &mut Verdict,
+    cases: &mut Feed,
+    answers: &mut Feed,
+) -> Result<(), Error> {
+    for wrong in &mut verdict.wrong_answers {
+        if let Some(line) = &mut wrong.case_line {
+            *line += cases.skipped_lines()?;
+        }
+        if let Some(line) = &mut wrong.answer_line {
+            *line += answers.skipped_lines()?;
+        }
+    }
+    Ok(())
 }
 
 /// Takes a used chunk back, and gives the next.

@@ -31,14 +31,11 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn reading(error: io::Error) -> Self {
-        Self::or_memory(error, Self::Read)
+        Self::of_io(error, Self::Read)
     }
 
-    pub(crate) fn reading_answers(error: io::Error) -> Self {
-        Self::or_memory(error, Self::ReadAnswers)
-    }
-
-    fn or_memory(error: io::Error, otherwise: fn(io::Error) -> Self) -> Self {
+    /// The error of the kind `otherwise`, unless the cause is a lack of memory.
+    pub(crate) fn of_io(error: io::Error, otherwise: fn(io::Error) -> Self) -> Self {
         if error.kind() == io::ErrorKind::OutOfMemory {
             Self::OutOfMemory
         } else {

@@ -6,8 +6,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 
-use super::medium::{InOrder, Medium, RegularFile};
-use super::random_access::RandomAccess;
+use super::medium::{InOrder, Medium, RandomAccess, RegularFile};
 use super::reader::Stream;
 use super::{Shard, platform};
 
@@ -31,21 +30,21 @@ use super::{Shard, platform};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Input<'a> {
-    pub(super) origin: Origin<'a>,
+    /// The bytes, if any thread can read them at any offset.
+    pub(super) medium: Option<Box<dyn Medium + 'a>>,
+    /// The bytes, if they can only be read in order. It is empty if there is a medium.
+    pub(super) stream: Stream<'a>,
+    /// The part of the medium to answer.
+    pub(super) shard: Shard,
     /// Whether it is a regular file that has to be read as a stream. Either it cannot seek, or it
     /// shows no length, as those in `/proc` do.
     is_streamed_file: bool,
 }
 
-pub(super) enum Origin<'a> {
-    Medium(Box<dyn Medium + 'a>, Shard),
-    Stream(Stream<'a>),
-}
-
 impl<'a> Input<'a> {
     /// Text in memory.
     pub fn bytes(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self::medium(text.as_ref())
+        Self::of_medium(text.as_ref())
     }
 
     /// The file at `path`, which may be of any kind.
@@ -67,10 +66,8 @@ impl<'a> Input<'a> {
         let len = platform::regular_len(file.borrow());
         let position = len.map(|_| file.borrow().stream_position());
         Ok(match (len, position) {
-            (Some(end @ 1..), Some(Ok(start))) => Self::medium(RegularFile { file, start, end }),
-            _ => {
-                Self { origin: Origin::Stream(Stream::pipe(file)), is_streamed_file: len.is_some() }
-            }
+            (Some(end @ 1..), Some(Ok(start))) => Self::of_medium(RegularFile { file, start, end }),
+            _ => Self { is_streamed_file: len.is_some(), ..Self::of_stream(Stream::pipe(file)) },
         })
     }
 
@@ -85,13 +82,13 @@ impl<'a> Input<'a> {
 
     /// A pipe, such as a [`ChildStdout`](std::process::ChildStdout) or an [`io::PipeReader`].
     pub fn pipe(pipe: impl Into<platform::Handle>) -> Self {
-        Self::new(Origin::Stream(Stream::pipe(File::from(pipe.into()))))
+        Self::of_stream(Stream::pipe(File::from(pipe.into())))
     }
 
     /// Any reader. Nothing tells whether a read would wait, so the threads share out what one read
     /// gives, up to 1 MiB, and all of that is answered before the next.
     pub fn reader(reader: impl Read + 'a) -> Self {
-        Self::new(Origin::Stream(Stream::unpolled(reader)))
+        Self::of_stream(Stream::unpolled(reader))
     }
 
     /// Only one part of the input. A fault still has its line in the whole.
@@ -101,21 +98,21 @@ impl<'a> Input<'a> {
     /// Of the kind `NotSeekable`, unless the input is a slice or a regular file, and is not decoded
     /// in order.
     pub fn shard(self, shard: Shard) -> io::Result<Self> {
-        match self.origin {
-            Origin::Medium(medium, _) => Ok(Self::new(Origin::Medium(medium, shard))),
+        if self.medium.is_some() {
+            Ok(Self { shard, ..self })
+        } else if self.is_streamed_file {
             // With no length to divide, it all falls to the first shard.
-            _ if self.is_streamed_file => Ok(if shard.is_first() { self } else { Self::bytes("") }),
-            Origin::Stream(_) => {
-                let needs = "a shard needs a regular file that is plain, BGZF or seekable zstd";
-                Err(io::Error::new(io::ErrorKind::NotSeekable, needs))
-            }
+            Ok(if shard.is_first() { self } else { Self::bytes("") })
+        } else {
+            let needs = "a shard needs a regular file that is uncompressed, BGZF or seekable zstd";
+            Err(io::Error::new(io::ErrorKind::NotSeekable, needs))
         }
     }
 
     /// About how many bytes a run will count as read, if that is known.
     pub fn size(&self) -> Option<u64> {
-        let Origin::Medium(medium, shard) = &self.origin else { return None };
-        let share = shard.share_of(RandomAccess::open(&**medium).ok()?.len());
+        let text = RandomAccess::open(self.medium.as_deref()?).ok()?;
+        let share = self.shard.share_of(text.len());
         Some(share.end - share.start)
     }
 
@@ -149,10 +146,7 @@ impl<'a> Input<'a> {
         self,
         decoder: impl FnOnce(Box<dyn Read + 'a>) -> io::Result<R>,
     ) -> io::Result<Self> {
-        let mut stream = self.into_stream()?;
-        let decoder = decoder(stream.take_reader())?;
-        stream.set_decoder(decoder);
-        Ok(Self::new(Origin::Stream(stream)))
+        self.into_stream()?.decode_with(decoder).map(Self::of_stream)
     }
 
     /// The whole input as a job sees it: in UTF-8, with no byte order mark and no final Ctrl-Z.
@@ -173,36 +167,34 @@ impl<'a> Input<'a> {
         goes_on: impl Fn(usize, u8) -> bool,
     ) -> io::Result<Vec<u8>> {
         self.refuse_shard()?;
-        match &mut self.origin {
-            Origin::Medium(medium, _) => medium.fill(0, &mut vec![0; len]).map(Vec::from),
-            Origin::Stream(stream) => stream.peek(len, goes_on),
+        match &self.medium {
+            Some(medium) => medium.fill(0, &mut vec![0; len]).map(Vec::from),
+            None => self.stream.peek(len, goes_on),
         }
     }
 
-    pub(super) fn new(origin: Origin<'a>) -> Self {
-        Self { origin, is_streamed_file: false }
+    pub(super) fn of_medium(medium: impl Medium + 'a) -> Self {
+        Self { medium: Some(Box::new(medium)), ..Self::of_stream(Stream::default()) }
     }
 
-    pub(super) fn medium(medium: impl Medium + 'a) -> Self {
-        Self::new(Origin::Medium(Box::new(medium), Shard::WHOLE))
+    fn of_stream(stream: Stream<'a>) -> Self {
+        Self { medium: None, stream, shard: Shard::WHOLE, is_streamed_file: false }
     }
 
     fn into_stream(self) -> io::Result<Stream<'a>> {
         self.refuse_shard()?;
-        Ok(match self.origin {
-            Origin::Medium(medium, _) => Stream::new(InOrder { medium, offset: 0 }, |_| true),
-            Origin::Stream(stream) => stream,
+        Ok(match self.medium {
+            Some(medium) => Stream::new(InOrder { medium, offset: 0 }, |_| true),
+            None => self.stream,
         })
     }
 
     /// Where a shard starts and ends depends on the job's cases, so it has no bytes of its own.
     fn refuse_shard(&self) -> io::Result<()> {
-        match self.origin {
-            Origin::Medium(_, shard) if shard != Shard::WHOLE => {
-                Err(io::Error::new(io::ErrorKind::Unsupported, "only a run can read a shard"))
-            }
-            _ => Ok(()),
+        if self.shard != Shard::WHOLE {
+            return Err(io::Error::new(io::ErrorKind::Unsupported, "only a run can read a shard"));
         }
+        Ok(())
     }
 }
 

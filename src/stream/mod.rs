@@ -18,13 +18,14 @@
 //! block    64 bytes: one vector, and one bit each of a `u64`
 //! ```
 //!
-//! `window.rs` has the protocol, `pipeline.rs` takes chunks through it, and `schedule.rs` shares
-//! that work out among rayon's threads.
+//! `feed.rs` cuts an input into chunks, `pipeline.rs` takes them through the window of `window.rs`,
+//! and `schedule.rs` shares that work out among rayon's threads.
 
 #[cfg(feature = "archive")]
 mod archive;
 mod chunk;
 mod error;
+mod feed;
 mod input;
 mod medium;
 mod memory;
@@ -33,7 +34,6 @@ mod output;
 mod pipe;
 mod pipeline;
 mod platform;
-mod random_access;
 mod reader;
 mod schedule;
 mod settings;
@@ -52,18 +52,20 @@ pub(crate) use chunk::{
     Chunk, PAD, PAD_LEN, PADDING, PaddedRegion, Position, REGION, Text, last_line_start,
 };
 pub use error::{Error, Fault};
+pub(crate) use feed::Feed;
 pub use input::Input;
 pub(crate) use memory::check_room_for;
 pub(crate) use ordered::{Turn, map_in_order};
 pub(crate) use output::Output;
 pub use pipe::Pipe;
 pub(crate) use pipeline::{Pipeline, Slot};
-pub(crate) use schedule::{Workers, schedule, schedule_with_workers};
+pub(crate) use schedule::{schedule, with_workers};
 pub(crate) use settings::Settings;
 pub use shard::{ParseShardError, Shard};
 pub(crate) use sink::run;
 pub(crate) use summary::{Report, RunStats};
 pub use summary::{Summary, Watcher};
+pub(crate) use window::Workers;
 
 /// Bulk work as the engine sees it.
 ///

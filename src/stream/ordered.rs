@@ -3,13 +3,12 @@
 //! This is the engine for work that has no input to read. It follows the rules of `window.rs`.
 
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError};
 
-use super::window::{CHUNKS_PER_THREAD, Claim, Window};
+use super::window::{Claim, Window};
 use super::{Settings, schedule};
 
 /// A task's one chance to use the state that is handed from each task to the next.
-pub(crate) struct Turn<'a, Task, Product, State>(&'a Claim<'a, Task, Product, State>);
+pub(crate) struct Turn<'a, Task, Product, State>(&'a Claim<'a, (Option<Task>, Product), State>);
 
 impl<Task, Product, State> Turn<'_, Task, Product, State> {
     /// Calls `step` once all earlier tasks have done so, which is why it should be quick.
@@ -33,36 +32,25 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
     work: impl Fn(Task, &mut Product, Turn<Task, Product, State>) + Sync,
     mut consume: impl FnMut(&mut Product) -> ControlFlow<Stop>,
 ) -> ControlFlow<Stop> {
-    let window = Window::new(state);
-    let spares = Mutex::new(Vec::new());
-    let spares = || spares.lock().unwrap_or_else(PoisonError::into_inner);
+    let window = Window::<(Option<Task>, Product), State>::new(state);
     let work_on_one = || {
-        let Some((claim, task)) = window.claim() else { return false };
-        let mut product = spares().pop().unwrap_or_default();
-        work(task, &mut product, Turn(&claim));
-        claim.finish(product);
-        true
+        window.work_on_one(|(task, product), claim| {
+            work(task.take()?, product, Turn(claim));
+            Some(())
+        })
     };
-
     let mut tasks = tasks.fuse();
-    let mut outcome = ControlFlow::Continue(());
-    let result = schedule(settings, &work_on_one, &mut |workers| {
-        let (in_flight, _) = window.load();
-        let room = (workers.threads * CHUNKS_PER_THREAD).saturating_sub(in_flight);
-        for task in tasks.by_ref().take(room) {
-            window.push(task);
-            (workers.spawn_worker)();
-        }
-        let goes_on = if let Some(mut product) = window.pop() {
-            outcome = consume(&mut product);
-            spares().push(product);
-            outcome.is_continue()
-        } else {
-            // The wait fails only after a panic, which the pool raises again on this thread.
-            window.load().0 > 0 && ((workers.convert_one)() || window.wait_for_oldest().is_some())
+    let mut new_task = |_| {
+        let task = tasks.next()?;
+        let (_, product) = window.spare().unwrap_or_default();
+        Some((Some(task), product))
+    };
+    schedule(settings, &work_on_one, |workers| {
+        let Some((_, mut product)) = window.next(workers, &mut new_task) else {
+            return ControlFlow::Break(ControlFlow::Continue(()));
         };
-        Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
-    });
-    debug_assert!(result.is_ok(), "only a round can fail, and none of these does");
-    outcome
+        let outcome = consume(&mut product);
+        window.recycle((None, product));
+        outcome.map_break(ControlFlow::Break)
+    })
 }

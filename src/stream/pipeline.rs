@@ -1,20 +1,15 @@
 //! Takes the chunks of one input through the window.
 //!
 //! One thread reads a chunk of a file, surveys it and converts it, so that its bytes stay in one
-//! core's cache. Only the calling thread reads a stream, so a reader need not be `Send`, and no
-//! worker is stuck in a read when the run ends.
+//! core's cache.
 
 use std::io;
-use std::sync::{Mutex, PoisonError};
-use std::thread::{self, ThreadId};
+use std::ops::Range;
 
-use super::input::Origin;
+use super::medium::RandomAccess;
 use super::memory::check_headroom;
-use super::random_access::RandomAccess;
-use super::reader::Stream;
-use super::shard::Part;
-use super::window::{CHUNKS_PER_THREAD, Window};
-use super::{Chunk, Converter, Error, Fault, Input, Settings, Workers};
+use super::window::{Claim, Load, Window};
+use super::{Chunk, Converter, Error, Fault, Feed, Input, Settings, Workers};
 
 /// Chunks start short, since a small input is over before large buffers have repaid their page
 /// faults. They stay short if every fault is described, which can take fifty times their bytes.
@@ -31,176 +26,150 @@ pub(crate) struct Slot<C: Converter> {
     pub product: C::Product,
     /// The state before the chunk.
     pub before: C::State,
-    /// The thread in whose cache the buffers are.
-    owner: ThreadId,
+    /// The part of a medium to read into the chunk. `None` if a stream has filled it already.
+    range: Option<Range<u64>>,
+    /// Whether the chunk lies in the shard. One that comes before it is only advanced past.
+    is_answered: bool,
 }
 
-/// A chunk as it goes into the window.
-enum Todo<'a, C: Converter> {
-    /// Any thread can read it. If it lies before the shard, it is not answered but only advanced past.
-    RandomAccess { text: RandomAccess<'a>, offset: u64, len: usize, is_answered: bool },
-    /// The calling thread has read it from a stream.
-    Read(Done<C>),
-}
+/// A read error goes through the window in its chunk's place, so that earlier answers come first.
+type Task<C> = io::Result<Box<Slot<C>>>;
 
-/// A chunk as it comes out of the window.
-type Done<C> = io::Result<Box<Slot<C>>>;
+/// What each chunk hands to the next: the converter's state, and the number of the next line.
+type Baton<C> = (<C as Converter>::State, u64);
 
-/// The half of a run that all its threads share.
+/// The half of a run that all its threads share. The other half is its [`Feed`].
 pub(crate) struct Pipeline<'a, C: Converter> {
     converter: &'a C,
     settings: &'a Settings,
     /// How many faults of each chunk to describe.
     described: usize,
-    /// Each chunk hands the next the converter's state, and the number of the next line.
-    window: Window<Todo<'a, C>, Done<C>, (C::State, u64)>,
-    spares: Mutex<Vec<Box<Slot<C>>>>,
-}
-
-/// The half of a run that stays on the calling thread.
-pub(crate) struct Feed<'a, 'i> {
-    source: Source<'a, 'i>,
-    /// How much has been pushed.
-    offset: u64,
-}
-
-enum Source<'a, 'i> {
-    RandomAccess(Part<'a>),
-    Stream(&'a mut Stream<'i>),
+    /// The text of the input, if that is a medium.
+    text: Option<RandomAccess<'a>>,
+    window: Window<Task<C>, Baton<C>>,
 }
 
 impl<'a, C: Converter> Pipeline<'a, C> {
-    pub fn open<'i>(
+    /// `read_error` is what a failure to read `input` becomes.
+    pub fn open(
         converter: &'a C,
-        input: &'a mut Input<'i>,
+        input: &'a mut Input,
         settings: &'a Settings,
         described: usize,
-    ) -> io::Result<(Self, Feed<'a, 'i>)> {
-        check_headroom()?;
-        let mut baton = (converter.start(), 1);
-        let source = match &mut input.origin {
-            Origin::Medium(medium, shard) => {
-                let text = RandomAccess::open(&**medium)?;
-                Source::RandomAccess(shard.locate(text, converter, &mut baton)?)
-            }
-            Origin::Stream(stream) => {
-                stream.follow_byte_order_mark()?;
-                Source::Stream(stream)
-            }
-        };
-        let (window, spares) = (Window::new(baton), Mutex::default());
-        Ok((Self { converter, settings, described, window, spares }, Feed { source, offset: 0 }))
+        read_error: fn(io::Error) -> Error,
+    ) -> Result<(Self, Feed<'a>), Error> {
+        let failed = |error| Error::of_io(error, read_error);
+        check_headroom().map_err(failed)?;
+        let mut feed = Feed::open(input, read_error).map_err(failed)?;
+        let window = Window::new(feed.skip_to_shard(converter).map_err(failed)?);
+        Ok((Self { converter, settings, described, text: feed.text, window }, feed))
     }
 
     /// The next chunk in order, or `None` after the last. `used` is the one before.
     pub fn next(
         &self,
-        feed: &mut Feed<'a, '_>,
+        feed: &mut Feed,
         used: Option<Box<Slot<C>>>,
         workers: &Workers,
-    ) -> io::Result<Option<Box<Slot<C>>>> {
-        if used.as_ref().is_some_and(|slot| slot.chunk.is_last()) {
-            return Ok(None);
+    ) -> Result<Option<Box<Slot<C>>>, Error> {
+        match used {
+            Some(slot) if slot.chunk.is_last() => return Ok(None),
+            Some(slot) => self.window.recycle(Ok(slot)),
+            None => {}
         }
-        self.recycle(used);
-        loop {
-            let has_read_stream = self.push(feed, workers);
-            if let Some(slot) = self.window.pop() {
-                return feed.complete(slot?).map(Some);
-            }
-            if self.window.load().0 == 0 {
-                return Ok(None);
-            }
-            if !has_read_stream && !(workers.convert_one)() {
-                // The pool's scope raises the panic itself, so nobody sees this error.
-                self.window.wait_for_oldest().ok_or_else(|| io::Error::other("a task panicked"))?;
-            }
+        let new_task = |load| self.new_task(feed, load, workers.threads).transpose();
+        let Some(task) = self.window.next(workers, new_task) else { return Ok(None) };
+        let mut slot = task.map_err(|error| feed.failed(error))?;
+        let output = slot.product.as_mut();
+        for fault in &mut output.faults {
+            fault.line += feed.skipped_lines()?;
         }
+        if output.lacks_memory { Err(Error::OutOfMemory) } else { Ok(Some(slot)) }
     }
 
-    /// Fills the window from a file, or reads a stream once. Returns whether it read a stream, which
-    /// may have more at once.
-    fn push(&self, feed: &mut Feed<'a, '_>, workers: &Workers) -> bool {
-        let (in_flight, unclaimed) = self.window.load();
-        for _ in in_flight..workers.threads * CHUNKS_PER_THREAD {
-            let len = self.settings.chunk_len.unwrap_or_else(|| self.chunk_len(feed));
-            let (todo, len) = match &mut feed.source {
-                Source::RandomAccess(part) => {
-                    let Some((offset, len, is_answered)) = part.take(len) else { break };
-                    (Todo::RandomAccess { text: part.text, offset, len, is_answered }, len)
-                }
-                // Reading further ahead would only push the text out of the cache.
-                Source::Stream(stream) if stream.is_over() || unclaimed >= workers.threads => break,
-                Source::Stream(stream) => {
-                    // Whoever feeds the stream may be waiting for the answers so far.
-                    let Some(slot) = self.read(stream, len, in_flight == 0) else { break };
-                    let len = slot.as_ref().map_or(0, |slot| slot.chunk.input_len());
-                    (Todo::Read(slot), len)
-                }
-            };
-            feed.offset += len as u64;
-            self.window.push(todo);
-            (workers.spawn_worker)();
-            if let Source::Stream(_) = feed.source {
-                return true;
-            }
+    /// A slot for the next chunk. `None` if there is no more, or none for now.
+    fn new_task(
+        &self,
+        feed: &mut Feed,
+        load: Load,
+        threads: usize,
+    ) -> io::Result<Option<Box<Slot<C>>>> {
+        let len = self.chunk_len(feed);
+        if feed.text.is_some() {
+            let Some(range) = feed.next_range(len) else { return Ok(None) };
+            let mut slot = self.empty_slot()?;
+            slot.is_answered = range.start >= feed.answered.start;
+            slot.range = Some(range);
+            return Ok(Some(slot));
         }
-        false
+
+        // With a chunk waiting for each thread, more would only push their text out of the cache.
+        if feed.stream.is_over() || load.unclaimed >= threads {
+            return Ok(None);
+        }
+        // Whoever feeds the stream may be waiting for the answers that are still in the window.
+        let may_wait = load.in_flight == 0;
+        let mut slot = self.empty_slot()?;
+        if !feed.stream.fill(&mut slot.chunk, len, may_wait)? {
+            self.window.recycle(Ok(slot));
+            return Ok(None);
+        }
+        feed.offset += slot.chunk.input_len() as u64;
+        Ok(Some(slot))
     }
 
     fn chunk_len(&self, feed: &Feed) -> usize {
-        let len = match &feed.source {
+        let len = match feed.text.and_then(|text| text.chunk_len(feed.offset)) {
             _ if self.described > Fault::DESCRIBED => SHORT_CHUNK,
-            Source::RandomAccess(part) if let Some(len) = part.chunk_len() => len,
-            _ if feed.offset < SMALL_INPUT => SHORT_CHUNK,
-            _ => LONG_CHUNK,
+            Some(best_for_medium) => best_for_medium,
+            None if feed.offset < SMALL_INPUT => SHORT_CHUNK,
+            None => LONG_CHUNK,
         };
-        len.min(self.converter.longest_chunk())
+        self.settings.chunk_len.unwrap_or(len.min(self.converter.longest_chunk()))
     }
 
-    /// `None` if the stream has nothing yet.
-    fn read(&self, stream: &mut Stream, len: usize, may_wait: bool) -> Option<Done<C>> {
-        let read = |mut slot: Box<Slot<C>>| match stream.fill(&mut slot.chunk, len, may_wait) {
-            Ok(false) => {
-                self.recycle(Some(slot));
-                Ok(None)
-            }
-            result => result.map(|_| Some(slot)),
-        };
-        self.take_slot().and_then(read).transpose()
+    fn empty_slot(&self) -> Task<C> {
+        if let Some(spare) = self.window.spare() {
+            return spare;
+        }
+        check_headroom()?;
+        let (chunk, product) = (Chunk::new(self.settings.vectors), C::Product::default());
+        let before = self.converter.start();
+        Ok(Box::new(Slot { chunk, product, before, range: None, is_answered: true }))
     }
 
-    /// Converts the oldest unclaimed chunk, if there is one.
+    /// Converts the oldest unclaimed chunk, and returns whether there was one.
     pub fn convert_one(&self) -> bool {
-        let Some((claim, todo)) = self.window.claim() else { return false };
-        let is_answered = !matches!(todo, Todo::RandomAccess { is_answered: false, .. });
-        let slot = match todo {
-            Todo::Read(slot) => slot,
-            Todo::RandomAccess { text, offset, len, .. } => self
-                .take_slot()
-                .and_then(|mut slot| text.fill(&mut slot.chunk, offset, len).map(|()| slot)),
-        };
-        let Ok(mut slot) = slot else {
-            claim.take_turn(|_| ());
-            claim.finish(slot);
-            return true;
-        };
+        self.window.work_on_one(|task, claim| {
+            if let Ok(slot) = task
+                && let (Some(text), Some(range)) = (self.text, slot.range.take())
+                && let Err(error) = text.fill(&mut slot.chunk, range)
+            {
+                *task = Err(error);
+            }
+            match task {
+                Ok(slot) => self.convert(slot, claim),
+                // Later chunks wait for this one's turn, so it has to take it.
+                Err(_) => claim.take_turn(|_| ()),
+            }
+        })
+    }
 
-        let Slot { chunk, product, before, .. } = &mut *slot;
+    /// `None` if the window is closed.
+    fn convert(&self, slot: &mut Slot<C>, claim: &Claim<Task<C>, Baton<C>>) -> Option<()> {
+        let Slot { chunk, product, before, is_answered, .. } = slot;
         chunk.seal(self.converter.usual_initials());
         let survey = self.converter.survey(chunk);
-        let Some(advanced) = claim.take_turn(|(state, line)| {
+        let advanced = claim.take_turn(|(state, line)| {
             before.clone_from(state);
             chunk.first_line = *line;
             *line += chunk.line_count() as u64;
             self.converter.advance(state, chunk, survey);
             cfg!(debug_assertions).then(|| state.clone())
-        }) else {
-            return false;
-        };
+        })?;
 
         product.as_mut().clear(self.described);
-        if is_answered {
+        if *is_answered {
             let mut state = before.clone();
             self.converter.convert(&mut state, chunk, product);
             debug_assert_eq!(Some(&state), advanced.as_ref(), "`advance` and `convert` disagree");
@@ -209,59 +178,6 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             }
             product.as_mut().bytes_read = chunk.input_len();
         }
-        claim.finish(Ok(slot));
-        true
-    }
-
-    /// Buffers that this thread has used before, or else new ones while few lie idle.
-    fn take_slot(&self) -> Done<C> {
-        let owner = thread::current().id();
-        let mut spares = self.spares.lock().unwrap_or_else(PoisonError::into_inner);
-        let own = spares.iter().rposition(|slot| slot.owner == owner);
-        if let Some(at) = own.or((spares.len() >= CHUNKS_PER_THREAD).then_some(0)) {
-            spares[at].owner = owner;
-            return Ok(spares.remove(at));
-        }
-        check_headroom()?;
-        let (chunk, before) = (Chunk::new(self.settings.vectors), self.converter.start());
-        Ok(Box::new(Slot { chunk, product: C::Product::default(), before, owner }))
-    }
-
-    fn recycle(&self, slot: Option<Box<Slot<C>>>) {
-        self.spares.lock().unwrap_or_else(PoisonError::into_inner).extend(slot);
-    }
-}
-
-impl Feed<'_, '_> {
-    /// What to add to a chunk's line numbers, since a shard does not read all that comes before it.
-    pub fn skipped_lines(&mut self) -> io::Result<u64> {
-        match &mut self.source {
-            Source::RandomAccess(part) => part.skipped_lines(),
-            Source::Stream(_) => Ok(0),
-        }
-    }
-
-    /// Gives a chunk's faults their lines in the whole file.
-    fn complete<C: Converter>(&mut self, mut slot: Box<Slot<C>>) -> Done<C> {
-        let output = slot.product.as_mut();
-        for fault in &mut output.faults {
-            fault.line += self.skipped_lines()?;
-        }
-        if output.lacks_memory { Err(io::ErrorKind::OutOfMemory.into()) } else { Ok(slot) }
-    }
-
-    /// Ends a run with `result`, unless closing the input fails. `failed` makes the error for that.
-    pub fn close<T>(
-        self,
-        result: Result<T, Error>,
-        failed: fn(io::Error) -> Error,
-    ) -> Result<T, Error> {
-        match (self.source, &result) {
-            (Source::RandomAccess(part), Ok(_)) => part.leave(),
-            (Source::Stream(stream), Ok(_) | Err(Error::Malformed(_))) => stream.verify(),
-            _ => Ok(()),
-        }
-        .map_err(failed)
-        .and(result)
+        Some(())
     }
 }

@@ -1,10 +1,22 @@
 //! Input that can only be read in order, and that may keep its reader waiting.
+//!
+//! The engine must not wait for input while it holds answers, as whoever writes the input may be
+//! waiting for those. Only the innermost reader can tell whether a read would wait, since a decoder
+//! may need any number of bytes for its next text. So the layers are:
+//!
+//! ```text
+//! Stream        sets `may_wait` before each read, and holds the bytes that were only peeked at
+//! decoders      gzip, zstd or UTF-16, if any; they pass `WouldBlock` up, and go on at the next read
+//! NonBlocking   fails with `WouldBlock` if the read would wait and `may_wait` is not set
+//! reader        a pipe, or anything else
+//! ```
 
 use std::borrow::Borrow;
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, ErrorKind, Read};
+use std::mem;
 use std::rc::Rc;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -21,22 +33,21 @@ const UTF16_BUFFER: usize = 256 << 10;
 
 /// A reader, behind any number of decoders.
 pub(super) struct Stream<'a> {
+    /// The outermost decoder, or else the [`NonBlocking`].
     reader: Box<dyn Read + 'a>,
-    /// What was read but not taken.
-    ahead: VecDeque<u8>,
-    /// Shared with the [`NonBlocking`] behind the decoders.
+    /// Bytes that have left `reader`, and are the next to be read from the stream.
+    peeked: VecDeque<u8>,
+    /// Shared with the [`NonBlocking`].
     may_wait: Rc<Cell<bool>>,
     /// Whether there is a decoder, whose checksum may yet show that the text so far is damaged.
     is_unverified: bool,
     is_over: bool,
-    /// The message of a read that failed. A run can stop at a fault before it gets to that chunk.
-    failure: Option<String>,
+    /// A copy of the error of a read that failed. The error itself takes the place of a chunk, which
+    /// a run does not get to if it stops at an earlier fault.
+    failure: Option<io::Error>,
 }
 
 /// Fails with `WouldBlock` in place of a wait that is not allowed.
-///
-/// A decoder may need more bytes than are ready, so readiness can only be judged behind it. It
-/// passes the error on, and takes up again at the next read.
 struct NonBlocking<R> {
     reader: R,
     is_ready: fn(&R) -> bool,
@@ -48,8 +59,15 @@ impl<R: Read> Read for NonBlocking<R> {
         if self.may_wait.get() || (self.is_ready)(&self.reader) {
             self.reader.read(buffer)
         } else {
-            Err(io::ErrorKind::WouldBlock.into())
+            Err(ErrorKind::WouldBlock.into())
         }
+    }
+}
+
+/// An empty stream.
+impl Default for Stream<'_> {
+    fn default() -> Self {
+        Self::new(io::empty(), |_| true)
     }
 }
 
@@ -58,18 +76,14 @@ impl<'a> Stream<'a> {
     pub fn new<R: Read + 'a>(reader: R, is_ready: fn(&R) -> bool) -> Self {
         let may_wait = Rc::new(Cell::new(true));
         let guarded = NonBlocking { reader, is_ready, may_wait: may_wait.clone() };
-        // A terminal can be read past its end of input, and would wait for another. A chain cannot.
+        // A terminal that is read again after its end of input waits for more. A chain never goes
+        // back to a reader that has ended.
         let reader = Box::new(guarded.chain(io::empty()));
-        Self {
-            reader,
-            ahead: VecDeque::new(),
-            may_wait,
-            is_unverified: false,
-            is_over: false,
-            failure: None,
-        }
+        let peeked = VecDeque::new();
+        Self { reader, peeked, may_wait, is_unverified: false, is_over: false, failure: None }
     }
 
+    /// A reader that cannot say whether it has input. Only what is left of its last read is ready.
     pub fn unpolled(reader: impl Read + 'a) -> Self {
         let reader = BufReader::with_capacity(UNPOLLED_READ, reader);
         Self::new(reader, |reader| !reader.buffer().is_empty())
@@ -80,41 +94,53 @@ impl<'a> Stream<'a> {
         if platform::CAN_POLL { Self::new(pipe, Pipe::is_readable) } else { Self::unpolled(pipe) }
     }
 
-    /// Takes the reader out, with all that is still to be read.
-    pub fn take_reader(&mut self) -> Box<dyn Read + 'a> {
-        let reader = std::mem::replace(&mut self.reader, Box::new(io::empty()));
-        Box::new(std::mem::take(&mut self.ahead).chain(reader))
+    /// As [`Input::decode_with`](super::Input::decode_with).
+    pub fn decode_with<R: Read + 'a>(
+        mut self,
+        decoder: impl FnOnce(Box<dyn Read + 'a>) -> io::Result<R>,
+    ) -> io::Result<Self> {
+        self.reader = Box::new(decoder(self.take_unread())?);
+        Ok(Self { is_unverified: true, ..self })
     }
 
-    /// Puts a decoder for [`take_reader`](Self::take_reader) in its place.
-    pub fn set_decoder(&mut self, decoder: impl Read + 'a) {
-        self.reader = Box::new(decoder);
-        self.is_unverified = true;
+    /// Takes out all that is still to be read, for a decoder that is to become the new `reader`.
+    fn take_unread(&mut self) -> Box<dyn Read + 'a> {
+        let reader = mem::replace(&mut self.reader, Box::new(io::empty()));
+        Box::new(mem::take(&mut self.peeked).chain(reader))
     }
 
     /// As [`Input::peek`](super::Input::peek).
     pub fn peek(&mut self, len: usize, goes_on: impl Fn(usize, u8) -> bool) -> io::Result<Vec<u8>> {
         for at in 0..len {
-            if at == self.ahead.len() {
-                self.ahead.extend(next_byte(&mut self.reader)?);
+            if at == self.peeked.len() && !self.peek_one_more()? {
+                break;
             }
-            if !self.ahead.get(at).is_some_and(|&byte| goes_on(at, byte)) {
+            if !goes_on(at, self.peeked[at]) {
                 break;
             }
         }
-        Ok(self.ahead.iter().copied().take(len).collect())
+        Ok(self.peeked.iter().copied().take(len).collect())
+    }
+
+    /// Returns `false` at the end of the input.
+    #[expect(clippy::unbuffered_bytes, reason = "only a few bytes of an input are read this way")]
+    fn peek_one_more(&mut self) -> io::Result<bool> {
+        let byte = (&mut self.reader).bytes().next().transpose()?;
+        self.peeked.extend(byte);
+        Ok(byte.is_some())
     }
 
     /// Goes on in UTF-8, past any byte order mark.
     pub fn follow_byte_order_mark(&mut self) -> io::Result<()> {
+        // Asking for three bytes outright would keep a short first line from being answered.
         for mark in [&b"\xEF\xBB\xBF"[..], b"\xFF\xFE", b"\xFE\xFF"] {
             self.peek(mark.len(), |at, byte| byte == mark[at])?;
         }
-        match Encoding::for_bom(self.ahead.make_contiguous()) {
-            Some((encoding, len)) if encoding == UTF_8 => drop(self.ahead.drain(..len)),
+        match Encoding::for_bom(self.peeked.make_contiguous()) {
+            Some((encoding, len)) if encoding == UTF_8 => drop(self.peeked.drain(..len)),
             Some((encoding, _)) => {
                 let mut builder = DecodeReaderBytesBuilder::new();
-                let (reader, buffer) = (self.take_reader(), vec![0; UTF16_BUFFER]);
+                let (reader, buffer) = (self.take_unread(), vec![0; UTF16_BUFFER]);
                 let decoder = builder.encoding(Some(encoding)).build_with_buffer(reader, buffer)?;
                 // The decoder would cut its last character short for a read of under four bytes.
                 self.reader = Box::new(BufReader::new(decoder));
@@ -129,56 +155,60 @@ impl<'a> Stream<'a> {
         self.is_over
     }
 
-    /// Reads up to `len` bytes, and never waits for more than one, so that live input flows.
-    /// Returns `false` if there is none yet.
+    /// Gives `chunk` what one read of up to `len` bytes returns, so that live input flows. Returns
+    /// `false` if there is no input yet, and waiting for some is not allowed.
     pub fn fill(&mut self, chunk: &mut Chunk, len: usize, may_wait: bool) -> io::Result<bool> {
         self.may_wait.set(may_wait);
-        let result = self.read(chunk.room(len));
-        if !may_wait && result.as_ref().is_err_and(|it| it.kind() == io::ErrorKind::WouldBlock) {
-            return Ok(false);
+        match self.read(chunk.room(len)) {
+            Ok(len) => {
+                self.is_over = len == 0;
+                chunk.keep(len, self.is_over);
+                chunk.had_ctrl_z |= self.is_over && self.peeked == [CTRL_Z];
+                Ok(true)
+            }
+            Err(error) if error.kind() == ErrorKind::WouldBlock && !may_wait => Ok(false),
+            Err(error) => {
+                self.is_over = true;
+                self.failure = Some(io::Error::new(error.kind(), error.to_string()));
+                Err(error)
+            }
         }
-        self.is_over = !matches!(result, Ok(1..));
-        self.failure = result.as_ref().err().map(ToString::to_string);
-        chunk.keep(result?, self.is_over);
-        chunk.had_ctrl_z |= self.is_over && self.ahead == [CTRL_Z];
-        Ok(true)
     }
 
     /// Reads the rest of a decoder's input. A fault in the text stands only if that finds no damage.
     pub fn verify(&mut self) -> io::Result<()> {
-        self.may_wait.set(true);
-        match self.failure.take() {
-            _ if !self.is_unverified => Ok(()),
-            Some(failure) => Err(io::Error::other(failure)),
-            None => io::copy(&mut self.reader, &mut io::sink()).map(drop),
+        if !self.is_unverified {
+            return Ok(());
         }
+        if let Some(failure) = self.failure.take() {
+            return Err(failure);
+        }
+        self.may_wait.set(true);
+        io::copy(&mut self.reader, &mut io::sink()).map(drop)
     }
 }
 
-/// It holds a Ctrl-Z back until another byte follows, and so drops one that ends the input.
+/// A Ctrl-Z that ends the input is dropped. So one that ends a read is put back among the peeked
+/// bytes, and is passed on only once another byte has followed it.
 impl Read for Stream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            if self.ahead == [CTRL_Z] {
-                let Some(byte) = next_byte(&mut self.reader)? else { return Ok(0) };
-                self.ahead.push_back(byte);
+            if self.peeked == [CTRL_Z] && !self.peek_one_more()? {
+                return Ok(0);
             }
-            let len = match (&mut self.ahead).chain(&mut self.reader).read(buffer) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            let len = match (&mut self.peeked).chain(&mut self.reader).read(buffer) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 result => result?,
             };
-            if !self.ahead.is_empty() || buffer[..len].last() != Some(&CTRL_Z) {
+            let may_be_final = buffer[..len].ends_with(&[CTRL_Z]) && self.peeked.is_empty();
+            if !may_be_final {
                 return Ok(len);
             }
-            self.ahead.push_back(CTRL_Z);
+            self.peeked.push_back(CTRL_Z);
+            // Returning no bytes would mean the end of the input, so then it reads again.
             if len > 1 {
                 return Ok(len - 1);
             }
         }
     }
-}
-
-#[expect(clippy::unbuffered_bytes, reason = "only a few bytes of an input are read this way")]
-fn next_byte(reader: impl Read) -> io::Result<Option<u8>> {
-    reader.bytes().next().transpose()
 }

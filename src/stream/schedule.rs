@@ -1,4 +1,4 @@
-//! Has rayon tasks share the calling thread's work.
+//! Has rayon's threads share the calling thread's work.
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
@@ -9,107 +9,95 @@ use std::{panic, thread};
 
 use rayon::ThreadPool;
 
-use super::{Error, Settings};
+use super::{Settings, Workers};
 
-/// What the calling thread can do about chunks that no thread has claimed.
-pub(crate) struct Workers<'a> {
-    /// How many threads the run has, the calling one included.
-    pub threads: usize,
-    /// Spawns a task that converts chunks until none is unclaimed, unless each worker has one.
-    pub(super) spawn_worker: &'a dyn Fn(),
-    /// Converts a chunk on this thread, and returns whether there was one.
-    pub(super) convert_one: &'a dyn Fn() -> bool,
-}
-
-impl<'a> Workers<'a> {
-    fn none(convert_one: &'a dyn Fn() -> bool) -> Self {
-        Self { threads: 1, spawn_worker: &|| (), convert_one }
-    }
-}
-
-/// One round of the calling thread's work, which breaks when the run is complete.
-type Round<'a> = dyn FnMut(&Workers) -> Result<ControlFlow<()>, Error> + 'a;
-
-/// Repeats `round` on the calling thread until it breaks or fails.
+/// Repeats `round` on the calling thread until it breaks.
 ///
 /// That thread starts alone, so that a small input costs no threads. Once it has spent
-/// `settings.solo` on converting, workers join in and call `convert_one` too.
-pub(crate) fn schedule(
+/// `settings.solo` in `work_on_one`, workers join in and call that too.
+pub(crate) fn schedule<T>(
     settings: &Settings,
-    convert_one: &(dyn Fn() -> bool + Sync),
-    round: &mut Round,
-) -> Result<(), Error> {
+    work_on_one: &(dyn Fn() -> bool + Sync),
+    mut round: impl FnMut(&Workers) -> ControlFlow<T>,
+) -> T {
     let worked = Cell::new(Duration::ZERO);
-    let convert_timed = || {
+    let work_and_time = || {
         let start = Instant::now();
-        let has_converted = convert_one();
+        let has_worked = work_on_one();
         worked.update(|worked| worked + start.elapsed());
-        has_converted
+        has_worked
     };
     while worked.get() < settings.solo {
-        if round(&Workers::none(&convert_timed))?.is_break() {
-            return Ok(());
+        if let ControlFlow::Break(result) = round(&Workers::none(&work_and_time)) {
+            return result;
         }
     }
-    schedule_with_workers(settings, convert_one, round)
-}
-
-/// Like [`schedule`], but the workers are there from the first round.
-pub(crate) fn schedule_with_workers(
-    settings: &Settings,
-    convert_one: &(dyn Fn() -> bool + Sync),
-    round: &mut Round,
-) -> Result<(), Error> {
-    let mut finish = |workers: &Workers| {
-        while round(workers)?.is_continue() {}
-        Ok(())
-    };
-    let Some((pool, workers)) = settings.choose_pool() else {
-        return finish(&Workers::none(convert_one));
-    };
-    let idle = AtomicUsize::new(workers);
-    let is_over = AtomicBool::new(false);
-    let task = || {
-        while !is_over.load(Relaxed) {
-            if !convert_one() {
-                break;
+    with_workers(settings, work_on_one, |workers| {
+        loop {
+            if let ControlFlow::Break(result) = round(workers) {
+                return result;
             }
         }
-        idle.fetch_add(1, Relaxed);
+    })
+}
+
+/// Calls `run` on the calling thread, with the means to start workers that call `work_on_one`.
+///
+/// A worker is a rayon job that ends as soon as it finds nothing to do. So it never sleeps on a
+/// pool's thread, and the calling thread starts it again when there is a new task.
+pub(crate) fn with_workers<T>(
+    settings: &Settings,
+    work_on_one: &(dyn Fn() -> bool + Sync),
+    run: impl FnOnce(&Workers) -> T,
+) -> T {
+    let Some((pool, most_workers)) = settings.choose_pool() else {
+        return run(&Workers::none(work_on_one));
     };
-    let mut run = |spawn_task: &dyn Fn()| {
+    let running = AtomicUsize::new(0);
+    let has_run_ended = AtomicBool::new(false);
+    let worker = || {
+        while !has_run_ended.load(Relaxed) && work_on_one() {}
+        running.fetch_sub(1, Relaxed);
+    };
+    // The two kinds of scope below differ only in the `spawn` that they pass to this.
+    let run_in_scope = |spawn: &dyn Fn()| {
         let spawn_worker = || {
-            if idle.try_update(Relaxed, Relaxed, |idle| idle.checked_sub(1)).is_ok() {
-                spawn_task();
+            // Only this thread raises the count, so it cannot pass the limit between these lines.
+            if running.load(Relaxed) < most_workers {
+                running.fetch_add(1, Relaxed);
+                spawn();
             }
         };
-        let result =
-            finish(&Workers { threads: 1 + workers, spawn_worker: &spawn_worker, convert_one });
-        is_over.store(true, Relaxed);
+        let threads = 1 + most_workers;
+        let result = run(&Workers { threads, spawn_worker: &spawn_worker, work_on_one });
+        has_run_ended.store(true, Relaxed);
         result
     };
-    if settings.owns_pool() && rayon::current_thread_index().is_some() {
-        scope_on_new_thread(pool, &task, run)
+    let is_called_from_other_pool = settings.owns_pool() && rayon::current_thread_index().is_some();
+    if is_called_from_other_pool {
+        scope_on_new_thread(pool, &worker, run_in_scope)
     } else {
-        pool.in_place_scope(|scope| run(&|| scope.spawn(|_| task())))
+        pool.in_place_scope(|scope| run_in_scope(&|| scope.spawn(|_| worker())))
     }
 }
 
-/// Calls `run` with a function that spawns `task`, and then waits until those tasks have ended.
+/// Calls `run` with a function that spawns `worker` in `pool`, and then waits until those have ended.
 ///
-/// A rayon thread that waits for a scope runs other tasks of its own pool meanwhile. One of those
+/// A rayon thread that waits for a scope runs other jobs of its own pool meanwhile. One of those
 /// could wait for a lock that our caller holds, further up the same stack. So an ordinary thread
 /// holds the scope, and the calling thread only joins that.
 fn scope_on_new_thread<T>(
     pool: &ThreadPool,
-    task: &(dyn Fn() + Sync),
+    worker: &(dyn Fn() + Sync),
     run: impl FnOnce(&dyn Fn()) -> T,
 ) -> T {
     thread::scope(|threads| {
         let (requests, received) = mpsc::channel();
         let holder = thread::Builder::new().spawn_scoped(threads, || {
             pool.in_place_scope(|scope| {
-                received.into_iter().for_each(|()| scope.spawn(|_| task()))
+                for () in received {
+                    scope.spawn(|_| worker());
+                }
             });
         });
         // If the system refused the thread, the requests fail and the calling thread does all the work.

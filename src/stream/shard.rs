@@ -4,15 +4,10 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::{fmt, io};
 
-use super::random_access::RandomAccess;
-use super::{Chunk, Converter};
-use crate::simd::Vectors;
+use super::medium::RandomAccess;
 
 /// As an offset: wherever the input ends.
 const END_OF_INPUT: u64 = u64::MAX;
-
-/// How much to show [`Converter::resume`], at the first try and at the second.
-const LOOK_BACK: [usize; 2] = [16 << 10, 512 << 10];
 
 /// The K-th of N parts of an input. Their outputs, joined in order, are the whole output.
 ///
@@ -66,38 +61,8 @@ impl Shard {
         edge(self.number - 1)..edge(self.number)
     }
 
-    /// Finds the part in `text`. If the text just before it is enough to go on from, this also sets
-    /// `start` to the state and the line number there.
-    pub(super) fn locate<'a, C: Converter>(
-        self,
-        text: RandomAccess<'a>,
-        converter: &C,
-        start: &mut (C::State, u64),
-    ) -> io::Result<Part<'a>> {
-        let answered = self.lines_in(text)?;
-        let is_whole = self == Self::WHOLE;
-        let mut part = Part { text, offset: 0, answered, is_whole, unread: None, skipped_lines: 0 };
-        let edge = part.answered.start;
-        for len in LOOK_BACK.into_iter().filter(|&len| edge > len as u64) {
-            let read = |offset| {
-                let mut chunk = Chunk::new(Vectors::best());
-                text.fill(&mut chunk, offset, len)?;
-                chunk.seal(None);
-                io::Result::Ok(chunk)
-            };
-            let (first, before) = (read(0)?, read(edge - len as u64)?);
-            if let Some(state) = converter.resume(&first, &before) {
-                *start = (state, before.tail().0);
-                part.offset = edge;
-                part.unread = Some(0..edge - len as u64);
-                break;
-            }
-        }
-        Ok(part)
-    }
-
     /// Its whole lines.
-    fn lines_in(self, text: RandomAccess) -> io::Result<Range<u64>> {
+    pub(super) fn lines_in(self, text: RandomAccess) -> io::Result<Range<u64>> {
         let next_line = |range| -> io::Result<_> {
             Ok(text.find_line_feed(range)?.map(|at| at + 1).filter(|&start| start < text.len()))
         };
@@ -122,46 +87,5 @@ impl FromStr for Shard {
 impl fmt::Display for Shard {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}/{}", self.number, self.count)
-    }
-}
-
-/// What a run reads of a text with random access.
-pub(super) struct Part<'a> {
-    pub text: RandomAccess<'a>,
-    /// Where the next chunk starts. Up to `answered`, text is read only for the state that it leaves.
-    offset: u64,
-    answered: Range<u64>,
-    is_whole: bool,
-    /// What was passed over, until a fault needs its lines counted.
-    unread: Option<Range<u64>>,
-    skipped_lines: u64,
-}
-
-impl Part<'_> {
-    /// The best length for the next chunk, if the medium has one.
-    pub fn chunk_len(&self) -> Option<usize> {
-        self.text.chunk_len(self.offset)
-    }
-
-    /// The offset and length of the next chunk, which has at most `len` units and crosses neither
-    /// edge of the shard, and whether it lies inside.
-    pub fn take(&mut self, len: usize) -> Option<(u64, usize, bool)> {
-        let (offset, Range { start, end }) = (self.offset, self.answered.clone());
-        let len = (if offset < start { start } else { end } - offset).min(len as u64);
-        self.offset += len;
-        (len > 0).then_some((offset, len as usize, offset >= start))
-    }
-
-    /// What to add to the run's line numbers.
-    pub fn skipped_lines(&mut self) -> io::Result<u64> {
-        if let Some(unread) = self.unread.take() {
-            self.skipped_lines = self.text.count_line_feeds(unread)?;
-        }
-        Ok(self.skipped_lines)
-    }
-
-    /// Other shards may share the file's position, so only a whole run moves it.
-    pub fn leave(self) -> io::Result<()> {
-        self.text.medium.leave(self.is_whole)
     }
 }

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 
 use super::memory::try_reserve;
 use super::pipeline::LONGEST_CHUNK;
-use super::{Converter, Error, Input, Output, Pipeline, Report, Settings, schedule};
+use super::{Converter, Error, Input, Output, Pipeline, Report, Settings, Workers, schedule};
 
 /// An unfinished answer is held back up to this length, so that a fault later in its case leaves
 /// no trace of it.
@@ -25,19 +25,25 @@ pub(crate) fn run<C: Converter<Product = Output>>(
     settings: &Settings,
     report: Report,
 ) -> Result<(), Error> {
-    let (pipeline, mut feed) = Pipeline::open(converter, &mut input, settings, report.described())
-        .map_err(Error::reading)?;
+    let described = report.described();
+    let (pipeline, mut feed) =
+        Pipeline::open(converter, &mut input, settings, described, Error::Read)?;
     let mut sink = Sink { writer, report, open_len: 0, held: Vec::new() };
     let mut slot = None;
-    let convert_one = || pipeline.convert_one();
-    let result = schedule(settings, &convert_one, &mut |workers| {
+    // Returns whether the run goes on.
+    let mut write_next_chunk = |workers: &Workers| {
         sink.report.stats.workers = workers.threads - 1;
-        slot = pipeline.next(&mut feed, slot.take(), workers).map_err(Error::reading)?;
-        let Some(slot) = &mut slot else { return Ok(ControlFlow::Break(())) };
+        slot = pipeline.next(&mut feed, slot.take(), workers)?;
+        let Some(slot) = &mut slot else { return Ok(false) };
         sink.accept(&mut slot.product)?;
-        Ok(if slot.chunk.is_last() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-    });
-    feed.close(result, Error::reading)
+        Ok(!slot.chunk.is_last())
+    };
+    let result =
+        schedule(settings, &|| pipeline.convert_one(), |workers| match write_next_chunk(workers) {
+            Ok(true) => ControlFlow::Continue(()),
+            end => ControlFlow::Break(end.map(drop)),
+        });
+    feed.close(result)
 }
 
 struct Sink<'a, 'r> {

@@ -1,20 +1,22 @@
-//! The chunks in flight, and the whole protocol between the threads of a run.
+//! The tasks in flight, and the whole protocol between the threads of a run.
 //!
-//! 1. Only the calling thread pushes chunks and pops them, in input order. It keeps their number
-//!    bounded, so a slow writer slows the run and takes no more memory.
-//! 2. Any thread may claim a chunk, but always the oldest that is unclaimed. It then does nothing
-//!    else until that chunk is finished: no rayon call, no stream, no callback.
-//! 3. A claimed chunk takes one turn at the baton, after all older chunks have had theirs. The
-//!    baton is the small state that passes from chunk to chunk, such as the line number.
-//! 4. The calling thread sleeps only when no chunk is unclaimed, and then until the oldest is
+//! A task is a chunk to convert, a piece to generate or a frame to compress, with its buffers.
+//!
+//! 1. Only the calling thread pushes tasks and pops them, in order. It keeps their number bounded, so
+//!    a slow writer slows the run and takes no more memory.
+//! 2. Any thread may claim a task, but always the oldest that is unclaimed. It then does nothing
+//!    else until that task is finished: no rayon call, no stream, no callback.
+//! 3. A claimed task takes one turn at the baton, after all older tasks have had theirs. The baton is
+//!    the small state that passes from task to task, such as the line number.
+//! 4. The calling thread sleeps only when no task is unclaimed, and then until the oldest is
 //!    finished. It waits for input only when the window is empty.
 //! 5. A claim that is dropped unfinished, as by a panic, closes the window and wakes everyone.
 //!
-//! It cannot deadlock, because every wait is for a claimed chunk. By rule 2 each of those has a
-//! running thread, and by rule 3 the oldest that is unfinished waits for nothing. No chunk waits
-//! for a task that is only queued, so it does not matter how busy or how small the pool is.
+//! It cannot deadlock, because every wait is for a claimed task. By rule 2 each of those has a
+//! running thread, and by rule 3 the oldest that is unfinished waits for nothing. No task waits for
+//! a worker that rayon has only queued, so it does not matter how busy or how small the pool is.
 //!
-//! Only at its very end does a run wait for queued tasks, because they borrow from it. In the run's
+//! Only at its very end does a run wait for queued workers, because they borrow from it. In the run's
 //! own pool nothing holds those up, and `schedule.rs` keeps other work off the waiting thread. For
 //! a pool that the caller gives, `Runner::pool` states the condition.
 
@@ -23,111 +25,191 @@ use std::sync::PoisonError;
 
 use super::sync::{AtomicU64, Condvar, Mutex, MutexGuard, Ordering, spin_briefly_until};
 
-/// The bound of rule 1. A thread has a second chunk to work on while another thread is held up for
-/// a moment. More measure no faster.
-pub(super) const CHUNKS_PER_THREAD: usize = 2;
+/// The ways in which the calling thread can get tasks done.
+pub(crate) struct Workers<'a> {
+    /// How many threads the run has, the calling one included.
+    pub threads: usize,
+    /// Starts a worker, which works on tasks until none is unclaimed, unless all are running.
+    pub(super) spawn_worker: &'a dyn Fn(),
+    /// Works on a task on this thread, and returns whether there was one.
+    pub(super) work_on_one: &'a dyn Fn() -> bool,
+}
 
-/// Chunks go in as `Todo` and come out as `Done`. The `Baton` is what each hands to the next.
-pub(super) struct Window<Todo, Done, Baton> {
-    state: Mutex<Queue<Todo, Done>>,
+impl<'a> Workers<'a> {
+    /// The calling thread alone.
+    pub fn none(work_on_one: &'a dyn Fn() -> bool) -> Self {
+        Self { threads: 1, spawn_worker: &|| (), work_on_one }
+    }
+}
+
+/// The bound of rule 1. Each thread has a second task to work on while another thread is held up for
+/// a moment, and more measure no faster. A lone thread keeps just one set of buffers in its cache.
+pub(super) fn most_in_flight(threads: usize) -> usize {
+    if threads == 1 { 1 } else { 2 * threads }
+}
+
+/// Tasks go in, any thread works on them, and they come out in the same order.
+pub(super) struct Window<Task, Baton> {
+    queue: Mutex<Queue<Task>>,
     changed: Condvar,
-    /// The index of the chunk whose turn it is.
+    /// The index of the task whose turn it is.
     turn: AtomicU64,
     baton: Mutex<Baton>,
 }
 
-struct Queue<Todo, Done> {
-    /// How many chunks have been popped, which is the index of the first that is `claimed`.
+struct Queue<Task> {
+    /// How many tasks have been popped, which is the index of the first that is `claimed`.
     popped: u64,
     /// Each is `None` until it is finished.
-    claimed: VecDeque<Option<Done>>,
-    unclaimed: VecDeque<Todo>,
+    claimed: VecDeque<Option<Task>>,
+    unclaimed: VecDeque<Task>,
+    /// Tasks that have been used, and are kept for their buffers.
+    spares: Vec<Task>,
     sleepers: usize,
     is_closed: bool,
 }
 
-impl<Todo, Done, Baton> Window<Todo, Done, Baton> {
+impl<Task> Queue<Task> {
+    fn is_oldest_finished(&self) -> bool {
+        matches!(self.claimed.front(), Some(Some(_)))
+    }
+}
+
+/// How full a window is.
+#[derive(Clone, Copy)]
+pub(super) struct Load {
+    pub in_flight: usize,
+    pub unclaimed: usize,
+    pub is_oldest_finished: bool,
+}
+
+impl<Task, Baton> Window<Task, Baton> {
     pub fn new(baton: Baton) -> Self {
-        Self {
-            state: Mutex::new(Queue {
-                popped: 0,
-                claimed: VecDeque::new(),
-                unclaimed: VecDeque::new(),
-                sleepers: 0,
-                is_closed: false,
-            }),
-            changed: Condvar::new(),
-            turn: AtomicU64::new(0),
-            baton: Mutex::new(baton),
+        let queue = Mutex::new(Queue {
+            popped: 0,
+            claimed: VecDeque::new(),
+            unclaimed: VecDeque::new(),
+            spares: Vec::new(),
+            sleepers: 0,
+            is_closed: false,
+        });
+        Self { queue, changed: Condvar::new(), turn: AtomicU64::new(0), baton: Mutex::new(baton) }
+    }
+
+    /// The loop of the calling thread. It keeps the window full with what `new_task` gives, and helps
+    /// with the work, until it can return the oldest task.
+    ///
+    /// `None` if the window is empty and `new_task` gives nothing. It is also `None` after a panic on
+    /// another thread, which the pool raises again on this one.
+    pub fn next(
+        &self,
+        workers: &Workers,
+        mut new_task: impl FnMut(Load) -> Option<Task>,
+    ) -> Option<Task> {
+        loop {
+            let load = self.load();
+            if load.in_flight < most_in_flight(workers.threads)
+                && let Some(task) = new_task(load)
+            {
+                self.push(task);
+                (workers.spawn_worker)();
+            } else if load.in_flight == 0 {
+                return None;
+            } else if let Some(task) = self.pop() {
+                return Some(task);
+            } else if !(workers.work_on_one)() {
+                self.sleep_until(Queue::is_oldest_finished)?;
+            }
         }
     }
 
-    /// How many chunks are in flight, and how many of those are unclaimed.
-    pub fn load(&self) -> (usize, usize) {
-        let state = self.lock();
-        (state.claimed.len() + state.unclaimed.len(), state.unclaimed.len())
-    }
+    /// Calls `work` on the oldest unclaimed task, and returns whether there was one. `work` returns
+    /// `None` to give up, as it does when it gets no turn.
+    pub fn work_on_one(
+        &self,
+        work: impl FnOnce(&mut Task, &Claim<Task, Baton>) -> Option<()>,
+    ) -> bool {
+        let mut queue = self.lock();
+        let Some(mut task) = queue.unclaimed.pop_front() else { return false };
+        let index = queue.popped + queue.claimed.len() as u64;
+        queue.claimed.push_back(None);
+        drop(queue);
 
-    pub fn push(&self, chunk: Todo) {
-        self.lock().unclaimed.push_back(chunk);
-    }
-
-    pub fn claim(&self) -> Option<(Claim<'_, Todo, Done, Baton>, Todo)> {
-        let mut state = self.lock();
-        let chunk = state.unclaimed.pop_front()?;
-        let index = state.popped + state.claimed.len() as u64;
-        state.claimed.push_back(None);
-        Some((Claim { window: self, index, done: None }, chunk))
-    }
-
-    /// The oldest chunk, if it is finished.
-    pub fn pop(&self) -> Option<Done> {
-        let mut state = self.lock();
-        let done = state.claimed.pop_front_if(|done| done.is_some())?;
-        state.popped += 1;
-        done
-    }
-
-    /// Sleeps until [`pop`](Self::pop) has a chunk. `None` if the window is closed.
-    pub fn wait_for_oldest(&self) -> Option<()> {
-        self.sleep_until(|state| matches!(state.claimed.front(), Some(Some(_))))
-    }
-
-    fn sleep_until(&self, is_over: impl Fn(&Queue<Todo, Done>) -> bool) -> Option<()> {
-        let mut state = self.lock();
-        state.sleepers += 1;
-        while !state.is_closed && !is_over(&state) {
-            state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+        let mut claim = Claim { window: self, index, finished: None };
+        if work(&mut task, &claim).is_some() {
+            claim.finished = Some(task);
         }
-        state.sleepers -= 1;
-        (!state.is_closed).then_some(())
+        true
+    }
+
+    pub fn load(&self) -> Load {
+        let queue = self.lock();
+        Load {
+            in_flight: queue.claimed.len() + queue.unclaimed.len(),
+            unclaimed: queue.unclaimed.len(),
+            is_oldest_finished: queue.is_oldest_finished(),
+        }
+    }
+
+    pub fn push(&self, task: Task) {
+        self.lock().unclaimed.push_back(task);
+    }
+
+    /// Keeps a used task for its buffers.
+    pub fn recycle(&self, task: Task) {
+        self.lock().spares.push(task);
+    }
+
+    /// The task that was last recycled.
+    pub fn spare(&self) -> Option<Task> {
+        self.lock().spares.pop()
+    }
+
+    /// The oldest task, if it is finished.
+    fn pop(&self) -> Option<Task> {
+        let mut queue = self.lock();
+        let task = queue.claimed.pop_front_if(|task| task.is_some())?;
+        queue.popped += 1;
+        task
+    }
+
+    /// `None` if the window is closed.
+    fn sleep_until(&self, is_over: impl Fn(&Queue<Task>) -> bool) -> Option<()> {
+        let mut queue = self.lock();
+        queue.sleepers += 1;
+        while !queue.is_closed && !is_over(&queue) {
+            queue = self.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
+        }
+        queue.sleepers -= 1;
+        if queue.is_closed { None } else { Some(()) }
     }
 
     /// Makes a change that a sleeping thread may be waiting for.
-    fn announce(&self, change: impl FnOnce(&mut Queue<Todo, Done>)) {
-        let mut state = self.lock();
-        change(&mut state);
+    fn announce(&self, change: impl FnOnce(&mut Queue<Task>)) {
+        let mut queue = self.lock();
+        change(&mut queue);
         // Notifying is a system call even when nobody waits.
-        if state.sleepers > 0 {
-            drop(state);
+        if queue.sleepers > 0 {
+            drop(queue);
             self.changed.notify_all();
         }
     }
 
-    fn lock(&self) -> MutexGuard<'_, Queue<Todo, Done>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Queue<Task>> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// One thread's hold on a chunk.
-pub(super) struct Claim<'a, Todo, Done, Baton> {
-    window: &'a Window<Todo, Done, Baton>,
+/// One thread's hold on a task. Dropping it hands the task back.
+pub(crate) struct Claim<'a, Task, Baton> {
+    window: &'a Window<Task, Baton>,
     index: u64,
-    done: Option<Done>,
+    finished: Option<Task>,
 }
 
-impl<Todo, Done, Baton> Claim<'_, Todo, Done, Baton> {
-    /// Calls `step` once all older chunks have had their turn. `None` if the window is closed.
+impl<Task, Baton> Claim<'_, Task, Baton> {
+    /// Calls `step` once all older tasks have had their turn, which is why it should be quick. `None`
+    /// if the window is closed.
     pub fn take_turn<R>(&self, step: impl FnOnce(&mut Baton) -> R) -> Option<R> {
         let Self { window, index, .. } = *self;
         let has_come = || window.turn.load(Ordering::Relaxed) == index;
@@ -137,17 +219,13 @@ impl<Todo, Done, Baton> Claim<'_, Todo, Done, Baton> {
         window.announce(|_| window.turn.store(index + 1, Ordering::Relaxed));
         Some(result)
     }
-
-    pub fn finish(mut self, done: Done) {
-        self.done = Some(done);
-    }
 }
 
-impl<Todo, Done, Baton> Drop for Claim<'_, Todo, Done, Baton> {
+impl<Task, Baton> Drop for Claim<'_, Task, Baton> {
     fn drop(&mut self) {
-        self.window.announce(|state| match self.done.take() {
-            None => state.is_closed = true,
-            done => state.claimed[(self.index - state.popped) as usize] = done,
+        self.window.announce(|queue| match self.finished.take() {
+            None => queue.is_closed = true,
+            task => queue.claimed[(self.index - queue.popped) as usize] = task,
         });
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, Read};
 use bgzf::{BGZF_BLOCK_SIZE, CompressionLevel, Compressor};
 use flate2::bufread::GzDecoder;
 
+use super::Encoder;
 use super::Format::Gzip;
 use super::frames::{Extent, LARGEST_FRAME};
 use crate::stream::medium::Medium;
@@ -21,25 +22,16 @@ pub(super) const HEADER_LEN: usize = 18;
 /// With the footer, which is the checksum and the length of the text.
 const FRAMING_LEN: usize = HEADER_LEN + 8;
 
-/// Compresses text into blocks.
-pub(super) struct BlockEncoder {
-    compressor: Compressor,
-    block: Vec<u8>,
-}
-
-impl BlockEncoder {
-    pub fn new(level: u8) -> io::Result<Self> {
-        let level = CompressionLevel::new(level).map_err(io::Error::other)?;
-        Ok(Self { compressor: Compressor::new(level), block: Vec::new() })
-    }
-
-    pub fn encode(&mut self, text: &[u8], compressed: &mut Vec<u8>) -> io::Result<()> {
+pub(super) fn encoder(level: u8) -> io::Result<Encoder> {
+    let mut compressor = Compressor::new(CompressionLevel::new(level).map_err(io::Error::other)?);
+    let mut member = Vec::new();
+    Ok(Box::new(move |text, compressed| {
         for text in text.chunks(BGZF_BLOCK_SIZE) {
-            self.compressor.compress(text, &mut self.block).map_err(io::Error::other)?;
-            compressed.extend_from_slice(&self.block);
+            compressor.compress(text, &mut member).map_err(io::Error::other)?;
+            compressed.extend_from_slice(&member);
         }
         Ok(())
-    }
+    }))
 }
 
 /// The empty block that ends an archive, and so shows that it has not been cut.

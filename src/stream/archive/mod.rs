@@ -24,6 +24,9 @@ use std::ops::RangeInclusive;
 
 pub use writer::ArchiveWriter;
 
+/// Compresses a text into an empty buffer, as whole frames.
+type Encoder = Box<dyn FnMut(&[u8], &mut Vec<u8>) -> io::Result<()> + Send>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Format {
     Gzip,

@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Read};
 
 use super::frames::Frames;
 use super::{Format, gzip, zstd};
-use crate::stream::input::{Input, Origin};
+use crate::stream::Input;
 
 /// What one read takes of an archive that is decoded in order.
 const BUFFER: usize = 128 << 10;
@@ -64,23 +64,23 @@ impl<'a> Input<'a> {
         Ok(is_zstd.then_some(Format::Zstd))
     }
 
-    fn decode(self, format: Format) -> io::Result<Self> {
-        let index = match (&self.origin, format) {
-            (Origin::Medium(file, _), Format::Gzip) => gzip::list(&**file)?,
-            (Origin::Medium(file, _), Format::Zstd) => zstd::list(&**file)?,
-            (Origin::Stream(_), _) => None,
-        };
-        match (self.origin, index) {
-            (Origin::Medium(file, _), Some(index)) => {
-                Ok(Self::medium(Frames::new(file, format, index)?))
+    fn decode(mut self, format: Format) -> io::Result<Self> {
+        if let Some(archive) = self.medium.take() {
+            let groups = match format {
+                Format::Gzip => gzip::list(&*archive)?,
+                Format::Zstd => zstd::list(&*archive)?,
+            };
+            match groups {
+                Some(groups) => return Ok(Self::of_medium(Frames::new(archive, format, groups)?)),
+                None => self.medium = Some(archive),
             }
-            (origin, _) => Self::new(origin).decode_with(|compressed| {
-                let compressed = BufReader::with_capacity(BUFFER, compressed);
-                Ok::<Box<dyn Read>, _>(match format {
-                    Format::Gzip => Box::new(gzip::StreamDecoder::new(compressed)),
-                    Format::Zstd => Box::new(zstd::StreamDecoder::new(compressed)?),
-                })
-            }),
         }
+        self.decode_with(|compressed| {
+            let compressed = BufReader::with_capacity(BUFFER, compressed);
+            Ok::<Box<dyn Read>, _>(match format {
+                Format::Gzip => Box::new(gzip::StreamDecoder::new(compressed)),
+                Format::Zstd => Box::new(zstd::StreamDecoder::new(compressed)?),
+            })
+        })
     }
 }

@@ -7,10 +7,10 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, mem};
 
-use super::{Compression, Format, gzip, seek_table, zstd};
+use super::{Compression, Encoder, Format, gzip, seek_table, zstd};
 use crate::stream::Settings;
 use crate::stream::memory::try_reserve;
-use crate::stream::window::{CHUNKS_PER_THREAD, Window};
+use crate::stream::window::{Window, Workers, most_in_flight};
 
 /// A writer that compresses on several threads, into BGZF or the Zstandard seekable format.
 ///
@@ -39,9 +39,8 @@ pub struct ArchiveWriter<W: Write> {
     output: Option<W>,
     settings: Settings,
     shared: Arc<Shared>,
-    /// The frame that is being filled.
-    open: Frame,
-    spares: Vec<Frame>,
+    /// The text of the frame that is being filled.
+    open: Vec<u8>,
     /// The lengths of the zstd frames that have been written, each as `[compressed, text]`.
     written: Vec<[u32; 2]>,
 }
@@ -49,7 +48,7 @@ pub struct ArchiveWriter<W: Write> {
 /// The part of a writer that all threads use.
 struct Shared {
     compression: Compression,
-    window: Window<Frame, io::Result<Frame>, ()>,
+    window: Window<Frame, ()>,
     idle_encoders: Mutex<Vec<Encoder>>,
 }
 
@@ -57,11 +56,7 @@ struct Shared {
 struct Frame {
     text: Vec<u8>,
     compressed: Vec<u8>,
-}
-
-enum Encoder {
-    Gzip(gzip::BlockEncoder),
-    Zstd(zstd::FrameEncoder),
+    error: Option<io::Error>,
 }
 
 impl<W: Write> ArchiveWriter<W> {
@@ -73,14 +68,8 @@ impl<W: Write> ArchiveWriter<W> {
     pub(crate) fn sharing(settings: Settings, output: W, compression: Compression) -> Self {
         let shared =
             Shared { compression, window: Window::new(()), idle_encoders: Mutex::default() };
-        Self {
-            output: Some(output),
-            settings,
-            shared: Arc::new(shared),
-            open: Frame::default(),
-            spares: Vec::new(),
-            written: Vec::new(),
-        }
+        let shared = Arc::new(shared);
+        Self { output: Some(output), settings, shared, open: Vec::new(), written: Vec::new() }
     }
 
     /// Writes the rest of the archive, flushes it, and returns the writer that it went to.
@@ -106,8 +95,10 @@ impl<W: Write> ArchiveWriter<W> {
     }
 
     fn push_open_frame(&mut self) {
-        let next = self.spares.pop().unwrap_or_default();
-        self.shared.window.push(mem::replace(&mut self.open, next));
+        let mut frame = self.shared.window.spare().unwrap_or_default();
+        frame.text.clear();
+        mem::swap(&mut frame.text, &mut self.open);
+        self.shared.window.push(frame);
     }
 
     fn write_all_frames(&mut self) -> io::Result<()> {
@@ -120,42 +111,41 @@ impl<W: Write> ArchiveWriter<W> {
         // After a failure the archive has a hole, so the output is not put back.
         let mut output = self.output.take().ok_or_else(has_failed)?;
         let Shared { window, compression, .. } = &*self.shared;
-        loop {
-            if let Some(frame) = window.pop() {
-                let mut frame = frame?;
-                output.write_all(&frame.compressed)?;
-                if compression.format == Format::Zstd {
-                    self.written.push([frame.compressed.len() as u32, frame.text.len() as u32]);
-                }
-                frame.text.clear();
-                self.spares.push(frame);
-            } else if window.load().0 <= most {
-                self.output = Some(output);
-                return Ok(());
-            } else if !self.shared.compress_one() {
-                window.wait_for_oldest().ok_or_else(has_failed)?;
+        let compress_one = || self.shared.compress_one();
+        while window.load().is_oldest_finished || window.load().in_flight > most {
+            let frame = window.next(&Workers::none(&compress_one), |_| None);
+            let mut frame = frame.ok_or_else(has_failed)?;
+            if let Some(error) = frame.error.take() {
+                return Err(error);
             }
+            output.write_all(&frame.compressed)?;
+            if compression.format == Format::Zstd {
+                self.written.push([frame.compressed.len() as u32, frame.text.len() as u32]);
+            }
+            window.recycle(frame);
         }
+        self.output = Some(output);
+        Ok(())
     }
 }
 
 impl<W: Write> Write for ArchiveWriter<W> {
     fn write(&mut self, text: &[u8]) -> io::Result<usize> {
         // A full frame is sent off only now, so that the last frame is empty only if it is the first.
-        if self.open.text.len() == self.frame_len() && !text.is_empty() {
+        if self.open.len() == self.frame_len() && !text.is_empty() {
             self.push_open_frame();
             let mut threads = 1;
             if let Some((pool, workers @ 1..)) = self.settings.choose_pool() {
-                // One task for each frame lets the tasks that convert have their turn in the pool.
+                // A rayon job for each frame lets the workers that convert have their share of the pool.
                 let shared = self.shared.clone();
                 pool.spawn(move || _ = shared.compress_one());
                 threads += workers;
             }
-            self.write_frames(threads * CHUNKS_PER_THREAD - 1)?;
+            self.write_frames(most_in_flight(threads) - 1)?;
         }
-        let room = self.frame_len() - self.open.text.len();
-        try_reserve(&mut self.open.text, room)?;
-        self.open.text.write(&text[..text.len().min(room)])
+        let room = self.frame_len() - self.open.len();
+        try_reserve(&mut self.open, room)?;
+        self.open.write(&text[..text.len().min(room)])
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -188,26 +178,23 @@ impl<W: Write> fmt::Debug for ArchiveWriter<W> {
 impl Shared {
     /// Compresses the oldest unclaimed frame, and returns whether there was one.
     fn compress_one(&self) -> bool {
-        let Some((claim, mut frame)) = self.window.claim() else { return false };
-        claim.finish(self.compress(&mut frame).map(|()| frame));
-        true
+        self.window.work_on_one(|frame, _| {
+            frame.error = self.compress(&frame.text, &mut frame.compressed).err();
+            Some(())
+        })
     }
 
-    fn compress(&self, Frame { text, compressed }: &mut Frame) -> io::Result<()> {
+    fn compress(&self, text: &[u8], compressed: &mut Vec<u8>) -> io::Result<()> {
         let idle = || self.idle_encoders.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().pop();
-        let Compression { format, level } = self.compression;
-        let mut encoder = match (spare, format) {
+        let mut encode = match (spare, self.compression.format) {
             (Some(encoder), _) => encoder,
-            (None, Format::Gzip) => Encoder::Gzip(gzip::BlockEncoder::new(level)?),
-            (None, Format::Zstd) => Encoder::Zstd(zstd::FrameEncoder::new(level)?),
+            (None, Format::Gzip) => gzip::encoder(self.compression.level)?,
+            (None, Format::Zstd) => zstd::encoder(self.compression.level)?,
         };
         compressed.clear();
-        match &mut encoder {
-            Encoder::Gzip(encoder) => encoder.encode(text, compressed)?,
-            Encoder::Zstd(encoder) => encoder.encode(text, compressed)?,
-        }
-        idle().push(encoder);
+        encode(text, compressed)?;
+        idle().push(encode);
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use zstd::zstd_safe::{self, DCtx, ErrorCode, InBuffer, OutBuffer};
 
 use super::Format::Zstd;
 use super::frames::{Extent, LARGEST_FRAME};
-use super::seek_table;
+use super::{Encoder, seek_table};
 use crate::stream::medium::Medium;
 use crate::stream::memory::try_reserve;
 
@@ -32,20 +32,14 @@ pub(super) const FRAME_LEN: usize = (512 << 10) - 1031;
 /// The largest window that a frame may ask for, which is also the limit of `zstd -d`.
 const LARGEST_WINDOW: u64 = 128 << 20;
 
-/// Compresses text into frames with checksums.
-pub(super) struct FrameEncoder(zstd::bulk::Compressor<'static>);
-
-impl FrameEncoder {
-    pub fn new(level: u8) -> io::Result<Self> {
-        let mut compressor = zstd::bulk::Compressor::new(level.into())?;
-        compressor.include_checksum(true)?;
-        Ok(Self(compressor))
-    }
-
-    pub fn encode(&mut self, text: &[u8], compressed: &mut Vec<u8>) -> io::Result<()> {
+/// Its frames have checksums.
+pub(super) fn encoder(level: u8) -> io::Result<Encoder> {
+    let mut compressor = zstd::bulk::Compressor::new(level.into())?;
+    compressor.include_checksum(true)?;
+    Ok(Box::new(move |text, compressed| {
         try_reserve(compressed, zstd_safe::compress_bound(text.len()))?;
-        self.0.compress_to_buffer(text, compressed).map(drop)
-    }
+        compressor.compress_to_buffer(text, compressed).map(drop)
+    }))
 }
 
 /// The groups of a seekable archive. `None` unless its seek tables account for every byte.
