@@ -3,10 +3,11 @@
 //! Of a medium it only hands out ranges, which any thread can then read. A stream it reads itself, so
 //! a reader need not be `Send`, and no worker is stuck in a read when the run ends.
 
+use std::io::{self, Read};
+use std::mem;
 use std::ops::Range;
-use std::{io, mem};
 
-use super::medium::RandomAccess;
+use super::medium::{RandomAccess, in_order};
 use super::reader::Stream;
 use super::{Chunk, Converter, Error, Input, Shard};
 use crate::simd::Vectors;
@@ -21,6 +22,8 @@ pub(crate) struct Feed<'a> {
     pub(super) stream: Stream<'a>,
     /// Where the next chunk starts.
     pub(super) offset: u64,
+    /// The bytes of the chunks that have come out of the window, as UTF-8.
+    pub(super) returned: u64,
     /// The lines of the shard. Text before them is read only for the state that it leaves.
     pub(super) answered: Range<u64>,
     is_whole: bool,
@@ -43,9 +46,17 @@ impl<'a> Feed<'a> {
             Some(text) => input.shard.lines_in(text)?,
             None => 0..u64::MAX,
         };
-        let is_whole = input.shard == Shard::WHOLE;
-        let (skipped, skipped_lines) = (None, 0);
-        Ok(Self { text, stream, offset: 0, answered, is_whole, skipped, skipped_lines, read_error })
+        Ok(Self {
+            text,
+            stream,
+            offset: 0,
+            returned: 0,
+            answered,
+            is_whole: input.shard == Shard::WHOLE,
+            skipped: None,
+            skipped_lines: 0,
+            read_error,
+        })
     }
 
     /// Jumps to the start of the shard, if the text just before it shows the state there. Returns the
@@ -75,12 +86,29 @@ impl<'a> Feed<'a> {
 
     /// The range of a medium's next chunk, which has at most `len` units and crosses neither edge of
     /// the shard. `None` at the end of the shard.
-    pub(super) fn next_range(&mut self, len: usize) -> Option<Range<u64>> {
+    ///
+    /// The error is that of [`Medium::list_to`](super::medium::Medium::list_to).
+    pub(super) fn next_range(
+        &mut self,
+        text: RandomAccess,
+        len: usize,
+    ) -> io::Result<Option<Range<u64>>> {
         let Range { start, end } = self.answered;
         let edge = if self.offset < start { start } else { end };
-        let range = self.offset..edge.min(self.offset.saturating_add(len as u64));
+        let range = self.offset..edge.min(self.offset + len as u64);
+        text.list_to(range.end)?;
         self.offset = range.end;
-        if range.is_empty() { None } else { Some(range) }
+        Ok(if range.is_empty() { None } else { Some(range) })
+    }
+
+    /// Reads the rest of a medium as a stream. All its chunks so far must have been returned.
+    ///
+    /// This is rare, so it simply decodes the text from the start again, and drops what it has had.
+    pub(super) fn go_on_in_order(&mut self, text: RandomAccess<'a>) -> io::Result<()> {
+        self.text = None;
+        self.stream = in_order(text.medium)?;
+        self.stream.follow_byte_order_mark()?;
+        io::copy(&mut (&mut self.stream).take(self.returned), &mut io::sink()).map(drop)
     }
 
     /// What to add to a chunk's line numbers, since a shard does not read all that comes before it.

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 
-use super::medium::{InOrder, Medium, RandomAccess, RegularFile};
+use super::medium::{Medium, RandomAccess, RegularFile, in_order};
 use super::reader::Stream;
 use super::{Shard, platform};
 
@@ -96,9 +96,10 @@ impl<'a> Input<'a> {
     /// # Errors
     ///
     /// Of the kind `NotSeekable`, unless the input is a slice or a regular file, and is not decoded
-    /// in order.
+    /// in order. A BGZF file is read through, to find the length of its text, and that can fail too.
     pub fn shard(self, shard: Shard) -> io::Result<Self> {
-        if self.medium.is_some() {
+        if let Some(medium) = &self.medium {
+            medium.list_to(u64::MAX)?;
             Ok(Self { shard, ..self })
         } else if self.is_streamed_file {
             // With no length to divide, it all falls to the first shard.
@@ -109,17 +110,19 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// About how many bytes a run will count as read, if that is known.
+    /// About how many bytes a run will count as read, if that is known. A BGZF file is read through
+    /// to find that out.
     pub fn size(&self) -> Option<u64> {
-        let text = RandomAccess::open(self.medium.as_deref()?).ok()?;
-        let share = self.shard.share_of(text.len());
-        Some(share.end - share.start)
+        self.medium.as_ref()?.list_to(u64::MAX).ok()?;
+        self.size_hint()
     }
 
     /// As [`size`](Self::size), but it returns at once, as a progress bar needs. For a large BGZF
     /// file that is not sharded it is an estimate, which a run may exceed.
     pub fn size_hint(&self) -> Option<u64> {
-        self.size()
+        let text = RandomAccess::open(self.medium.as_deref()?).ok()?;
+        let share = self.shard.share_of(text.len());
+        Some(share.end - share.start)
     }
 
     /// Whether the bytes start with `prefix`, such as the signature of a compressed format. It
@@ -183,10 +186,10 @@ impl<'a> Input<'a> {
 
     fn into_stream(self) -> io::Result<Stream<'a>> {
         self.refuse_shard()?;
-        Ok(match self.medium {
-            Some(medium) => Stream::new(InOrder { medium, offset: 0 }, |_| true),
-            None => self.stream,
-        })
+        match self.medium {
+            Some(medium) => in_order(medium),
+            None => Ok(self.stream),
+        }
     }
 
     /// Where a shard starts and ends depends on the job's cases, so it has no bytes of its own.

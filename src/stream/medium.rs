@@ -5,19 +5,36 @@
 use std::borrow::Borrow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
+use super::reader::Stream;
 use super::{Chunk, platform};
 
 /// How many units one read takes while looking for line feeds.
 const SCAN: usize = 64 << 10;
 
+/// Puts a decoder in front of a reader.
+pub(super) type InOrderDecoder = for<'a> fn(Box<dyn Read + 'a>) -> Box<dyn Read + 'a>;
+
 /// A slice, a regular file, or the text in an archive of independent frames.
 pub(super) trait Medium: Sync {
-    /// Its length when it was opened. A file may have grown since.
+    /// Its length when it was opened. A file may have grown since. For an archive this is only an
+    /// estimate, until all its frames are [listed](Self::list_to).
     fn len(&self) -> u64;
+
+    /// Finds the frames of an archive, up to the one that has the byte at `offset`. An error of the kind
+    /// `NotSeekable` means that it can only be decoded in order from there, as when `cat` has joined
+    /// BGZF and ordinary gzip.
+    fn list_to(&self, _offset: u64) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// If listing may still fail in that way: the archive, and what decodes it in order.
+    fn unlisted_archive(&self) -> Option<(&dyn Medium, InOrderDecoder)> {
+        None
+    }
 
     /// As [`Read::read`], from `offset`.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
@@ -85,15 +102,30 @@ impl<F: Borrow<File> + Sync> Medium for RegularFile<F> {
     }
 }
 
-/// Reads a medium in order.
-pub(super) struct InOrder<'a> {
-    pub medium: Box<dyn Medium + 'a>,
-    pub offset: u64,
+/// All of a medium, owned or borrowed, as a stream.
+pub(super) fn in_order<'a>(
+    medium: impl Deref<Target = dyn Medium + 'a> + 'a,
+) -> io::Result<Stream<'a>> {
+    let decoder = medium.unlisted_archive().map(|(_, decoder)| decoder);
+    let stream = Stream::new(InOrder { medium, offset: 0 }, |_| true);
+    match decoder {
+        Some(decoder) => stream.decode_with(|archive| Ok(decoder(archive))),
+        None => Ok(stream),
+    }
 }
 
-impl Read for InOrder<'_> {
+/// Reads a medium from start to end, or its [archive](Medium::unlisted_archive) if it has one.
+struct InOrder<M> {
+    medium: M,
+    offset: u64,
+}
+
+impl<'a, M: Deref<Target = dyn Medium + 'a>> Read for InOrder<M> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.medium.read_at(self.offset, buffer)?;
+        let len = match self.medium.unlisted_archive() {
+            Some((archive, _)) => archive.read_at(self.offset, buffer)?,
+            None => self.medium.read_at(self.offset, buffer)?,
+        };
         self.offset += len as u64;
         if len == 0 {
             self.medium.leave(true)?;
@@ -122,6 +154,11 @@ impl<'a> RandomAccess<'a> {
 
     pub fn len(&self) -> u64 {
         self.medium.len().saturating_sub(self.mark_len) / self.unit_len() as u64
+    }
+
+    /// Lists the frames that filling a chunk up to `end` needs. That looks at one unit more.
+    pub fn list_to(&self, end: u64) -> io::Result<()> {
+        self.medium.list_to(self.byte_offset(end + 1))
     }
 
     /// The best length for a chunk that starts at `offset`, if the medium has one.

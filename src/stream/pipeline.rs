@@ -80,6 +80,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         let new_task = |load| self.new_task(feed, load, workers.threads).transpose();
         let Some(task) = self.window.next(workers, new_task) else { return Ok(None) };
         let mut slot = task.map_err(|error| feed.failed(error))?;
+        feed.returned += slot.chunk.input_len() as u64;
         let output = slot.product.as_mut();
         for fault in &mut output.faults {
             fault.line += feed.skipped_lines()?;
@@ -95,12 +96,20 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         threads: usize,
     ) -> io::Result<Option<Box<Slot<C>>>> {
         let len = self.chunk_len(feed);
-        if feed.text.is_some() {
-            let Some(range) = feed.next_range(len) else { return Ok(None) };
-            let mut slot = self.empty_slot()?;
-            slot.is_answered = range.start >= feed.answered.start;
-            slot.range = Some(range);
-            return Ok(Some(slot));
+        if let Some(text) = feed.text {
+            match feed.next_range(text, len) {
+                Ok(None) => return Ok(None),
+                Ok(Some(range)) => {
+                    let mut slot = self.empty_slot()?;
+                    slot.is_answered = range.start >= feed.answered.start;
+                    slot.range = Some(range);
+                    return Ok(Some(slot));
+                }
+                Err(error) if error.kind() != io::ErrorKind::NotSeekable => return Err(error),
+                // The rest can only be decoded in order, which starts once the window is empty.
+                Err(_) if load.in_flight > 0 => return Ok(None),
+                Err(_) => feed.go_on_in_order(text)?,
+            }
         }
 
         // With a chunk waiting for each thread, more would only push their text out of the cache.

@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
+use flate2::read::GzEncoder;
 use xxhash_rust::xxh64::xxh64;
 
 use super::comparison::{Knobs, Trickle};
@@ -123,6 +124,40 @@ fn a_shard_does_not_decode_the_frames_of_others() {
         archive[in_second] ^= 1;
         assert!(answer(Input::bytes(&archive), Shard::new(4, 4)).unwrap() == last);
         assert!(answer(Input::bytes(&archive), Shard::new(2, 4)).is_err());
+    }
+}
+
+/// BGZF is listed as the run goes, so other gzip in its middle comes to light only late.
+#[test]
+fn ordinary_gzip_between_two_bgzf_files_is_read_whole() {
+    let (cases, answers) = (SAMPLE.0.repeat(3), SAMPLE.1.repeat(3));
+    let utf16 = utf16(str::from_utf8(&cases).unwrap(), u16::to_be_bytes);
+    for text in [[b"\xEF\xBB\xBF", &cases[..], b"\x1A"].concat(), utf16] {
+        let mut middle = Vec::new();
+        GzEncoder::new(&text[2_000_001..3_000_000], Default::default())
+            .read_to_end(&mut middle)
+            .unwrap();
+        let bgzf = |text| compress(text, Compression::GZIP, 2, usize::MAX);
+        let archive = [bgzf(&text[..2_000_001]), middle, bgzf(&text[3_000_000..])].concat();
+        assert!(answer(Input::bytes(&archive), None).unwrap() == answers);
+        assert_eq!(answer_in_shards(&archive, 2).unwrap_err().kind(), io::ErrorKind::NotSeekable);
+
+        let open = || Input::bytes(&archive).decompress().unwrap();
+        assert!(io::read_to_string(open().into_text().unwrap()).unwrap().as_bytes() == cases);
+        let input = open();
+        assert_eq!(input.size(), None);
+        assert!(Runner::new(Job::Jg).check(input, Input::bytes(&answers)).unwrap().is_right());
+    }
+}
+
+#[test]
+fn the_size_of_an_archive_is_estimated_at_once_and_found_on_demand() {
+    let cases = SAMPLE.0.repeat(4);
+    for compression in FORMATS {
+        let archive = compress(&cases, compression, 2, usize::MAX);
+        let (input, len) = (Input::bytes(&archive).decompress().unwrap(), cases.len() as u64);
+        assert!(input.size_hint().unwrap().abs_diff(len) < len / 50);
+        assert_eq!([input.size(), input.size_hint()], [Some(len); 2]);
     }
 }
 

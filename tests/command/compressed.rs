@@ -92,6 +92,66 @@ fn what_cannot_be_done_is_named() {
 }
 
 #[test]
+fn sound_data_that_cannot_be_decoded_is_not_called_damaged() {
+    let shell = Shell::new();
+    // One empty frame, whose header names dictionary 7.
+    shell.write("in", b"\x28\xB5\x2F\xFD\x21\x07\0\x01\0\0");
+    let message = "in: the zstd data needs a dictionary; pipe it through 'zstd -dc -D DICTIONARY'";
+    shell.fails("tristream jg in", 2, message);
+
+    if cfg!(target_os = "linux") {
+        // One case, in a frame with a window of 128 MiB.
+        shell.write("in", b"\x28\xB5\x2F\xFD\0\x88\x21\0\0b 1\n");
+        assert_eq!(shell.ok("tristream ancient in"), "a 1\n");
+        shell.fails("ulimit -v 120000; tristream ancient in", 2, "in: out of memory");
+    }
+}
+
+#[test]
+fn a_failed_run_leaves_a_named_pipe_with_the_start_of_one_more_frame() {
+    let shell = Shell::new();
+    let bgzf_header = b"\x1F\x8B\x08\x04\0\0\0\0\0\xFF\x06\0BC\x02\0\x1B\0";
+    for (name, ending) in [("x.gz", &bgzf_header[..]), ("x.zst", b"\x28\xB5\x2F\xFD")] {
+        let script = format!(
+            "mkfifo {name}; printf 'b 1\nb 2\n' | tristream ancient -o {name} & cat {name} >got; wait $!"
+        );
+        assert_eq!(shell.run(&script).status, 1);
+        assert!(fs::read(shell.path("got")).unwrap().ends_with(ending), "{name}");
+        let outcome = shell.run("tristream ancient got");
+        assert_eq!((outcome.status, &*outcome.stdout), (2, "b 1\n"));
+    }
+}
+
+/// The bytes that a running process has read.
+#[cfg(target_os = "linux")]
+fn bytes_read(child: &std::process::Child) -> u64 {
+    let counts = fs::read_to_string(format!("/proc/{}/io", child.id())).unwrap();
+    counts.lines().find_map(|line| line.strip_prefix("rchar: ")).unwrap().parse().unwrap()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_on_bgzf_starts_at_once_and_reads_the_file_once() {
+    use std::io::Read;
+
+    let Some(shell) = Shell::that_can("cat /proc/self/io") else { return };
+    shell.ok(
+        "tristream gen jg --bytes 2M -o part.gz; for _ in {1..25}; do cat part.gz; done >in.gz",
+    );
+    let len = fs::metadata(shell.path("in.gz")).unwrap().len();
+    // Standard input keeps the process there once the file is answered.
+    let mut command = shell.tristream("jg in.gz - -j 2 --progress always");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    let mut answers = vec![0; 25 * shell.ok("tristream jg part.gz").len()];
+    child.stdout.as_mut().unwrap().read_exact(&mut answers[..1]).unwrap();
+    assert!(bytes_read(&child) < len / 8, "{}", bytes_read(&child));
+    child.stdout.as_mut().unwrap().read_exact(&mut answers[1..]).unwrap();
+    assert!((len..len + len / 8).contains(&bytes_read(&child)), "{}", bytes_read(&child));
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
 fn any_spelling_of_the_two_endings_compresses_at_the_level_given() {
     Shell::new().ok("tristream gen jg --bytes 100K >plain
         for name in x.gz x.GZ x.zst x.zstd; do

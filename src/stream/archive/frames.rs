@@ -1,15 +1,22 @@
 //! The text of an archive whose frames are known, as a [`Medium`] that any thread can read.
 //!
 //! It decodes a [`Group`] at a time, which is one large frame or several small ones.
+//!
+//! The groups of a zstd archive are listed at once, from its seek tables. BGZF has no table, and only
+//! the header of one member leads to the next. So its groups are listed as a run comes to them, by
+//! reading them whole and in order, and those bytes are kept for the thread that decodes them.
 
-use std::io;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{io, mem};
 
 use super::{Format, gzip, zstd};
-use crate::stream::medium::Medium;
+use crate::stream::medium::{InOrderDecoder, Medium};
 use crate::stream::memory::try_resize;
 use crate::stream::pipeline::LONGEST_CHUNK;
+
+/// Only so many of the last groups keep the bytes that listing has read. Any other is read again.
+const KEPT_GROUPS: usize = 32;
 
 /// Small frames are grouped until they hold about a chunk of text, which keeps their list short.
 /// Four full BGZF members reach this, and still fit in a chunk of 256 KiB.
@@ -48,18 +55,38 @@ impl Extent {
 }
 
 /// Neighbouring frames that are decoded together.
+#[derive(Clone)]
 struct Group {
     /// Their bytes in the archive.
     compressed: Range<u64>,
     /// Their bytes in the text.
     text: Range<u64>,
     checksum: Option<u32>,
+    /// The compressed bytes themselves, if listing has left them here.
+    bytes: Vec<u8>,
+}
+
+/// The groups that are known so far, in order.
+#[derive(Default)]
+struct Listing {
+    groups: Vec<Group>,
+    compressed_len: u64,
+    text_len: u64,
+    is_complete: bool,
+}
+
+impl Listing {
+    /// The group that has the byte of text at `offset`.
+    fn find(&mut self, offset: u64) -> Option<&mut Group> {
+        let index = self.groups.partition_point(|group| group.text.end <= offset);
+        self.groups.get_mut(index)
+    }
 }
 
 pub(super) struct Frames<'a> {
-    archive: Box<dyn Medium + 'a>,
+    pub archive: Box<dyn Medium + 'a>,
     format: Format,
-    groups: Vec<Group>,
+    listing: Mutex<Listing>,
     /// The decoders that no thread is using.
     idle: Mutex<Vec<Decoder>>,
 }
@@ -67,7 +94,7 @@ pub(super) struct Frames<'a> {
 /// One thread's state for decoding.
 #[derive(Default)]
 struct Decoder {
-    gzip: Option<gzip::BlockDecoder>,
+    gzip: Option<gzip::MemberDecoder>,
     zstd: Option<zstd::FrameDecoder>,
     compressed: Vec<u8>,
     /// The last group of which only a part was asked for, since the next part is likely to follow.
@@ -76,38 +103,43 @@ struct Decoder {
 }
 
 impl<'a> Frames<'a> {
-    /// `extents` are the groups of `archive`, in order.
-    pub fn new(
-        archive: Box<dyn Medium + 'a>,
-        format: Format,
-        extents: Vec<Extent>,
-    ) -> io::Result<Self> {
-        let mut frames = Self { archive, format, groups: Vec::new(), idle: Mutex::default() };
-        let mut decoder = Decoder::default();
-        for Extent { compressed_len, text_len, checksum } in extents {
-            let ends = frames.groups.last().map(|last| (last.compressed.end, last.text.end));
-            let (compressed_start, text_start) = ends.unwrap_or((0, 0));
-            let compressed = compressed_start..compressed_start + compressed_len;
-            let group = Group { compressed, text: text_start..text_start + text_len, checksum };
-            // No read will touch a group that claims to be empty, so that claim is checked now.
-            if text_len == 0 {
-                frames.decode(&mut decoder, &group, &mut [])?;
-            }
-            frames.groups.push(group);
-        }
-        Ok(frames)
+    pub fn new(archive: Box<dyn Medium + 'a>, format: Format) -> Self {
+        Self { archive, format, listing: Mutex::default(), idle: Mutex::default() }
     }
 
-    /// The group that has the byte of text at `offset`.
-    fn find(&self, offset: u64) -> Option<&Group> {
-        self.groups.get(self.groups.partition_point(|group| group.text.end <= offset))
+    fn listing(&self) -> MutexGuard<'_, Listing> {
+        self.listing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Lists the next group, whose `bytes` may be empty.
+    fn add_group(&self, listing: &mut Listing, extent: Extent, bytes: Vec<u8>) -> io::Result<()> {
+        let group = Group {
+            compressed: listing.compressed_len..listing.compressed_len + extent.compressed_len,
+            text: listing.text_len..listing.text_len + extent.text_len,
+            checksum: extent.checksum,
+            bytes,
+        };
+        // No read will touch a group that claims to be empty, so that claim is checked now.
+        if group.text.is_empty() {
+            self.decode(&mut Decoder::default(), &group, &mut [])?;
+        }
+        listing.compressed_len = group.compressed.end;
+        listing.text_len = group.text.end;
+        listing.groups.push(group);
+        if let Some(old) = listing.groups.iter_mut().nth_back(KEPT_GROUPS) {
+            old.bytes = Vec::new();
+        }
+        Ok(())
     }
 
     /// Fills `text`, which is as long as the group claims to be.
     fn decode(&self, decoder: &mut Decoder, group: &Group, text: &mut [u8]) -> io::Result<()> {
-        let compressed_len = (group.compressed.end - group.compressed.start) as usize;
-        try_resize(&mut decoder.compressed, compressed_len)?;
-        let compressed = self.archive.fill(group.compressed.start, &mut decoder.compressed)?;
+        let mut compressed = &group.bytes[..];
+        if compressed.is_empty() {
+            let len = (group.compressed.end - group.compressed.start) as usize;
+            try_resize(&mut decoder.compressed, len)?;
+            compressed = self.archive.fill(group.compressed.start, &mut decoder.compressed)?;
+        }
         let len = match self.format {
             Format::Gzip => decoder.gzip.get_or_insert_default().decode(compressed, text)?,
             Format::Zstd => {
@@ -128,10 +160,11 @@ impl<'a> Frames<'a> {
         let group_len = (group.text.end - group.text.start) as usize;
         let skipped = (offset - group.text.start) as usize;
         if decoder.cached_range != group.text {
-            if let Some(whole) = buffer.get_mut(..group_len).filter(|_| skipped == 0) {
-                return self.decode(decoder, group, whole).map(|()| group_len);
+            if skipped == 0 && buffer.len() >= group_len {
+                self.decode(decoder, group, &mut buffer[..group_len])?;
+                return Ok(group_len);
             }
-            let mut text = std::mem::take(&mut decoder.cached);
+            let mut text = mem::take(&mut decoder.cached);
             try_resize(&mut text, group_len)?;
             self.decode(decoder, group, &mut text)?;
             decoder.cached = text;
@@ -142,25 +175,57 @@ impl<'a> Frames<'a> {
 }
 
 impl Medium for Frames<'_> {
+    /// What is not listed yet is taken to be compressed as well as what is.
     fn len(&self) -> u64 {
-        self.groups.last().map_or(0, |last| last.text.end)
+        let Listing { compressed_len, text_len, is_complete, .. } = *self.listing();
+        let unlisted =
+            if is_complete { 0 } else { self.archive.len().saturating_sub(compressed_len) };
+        text_len + (unlisted as f64 * text_len as f64 / compressed_len as f64) as u64
+    }
+
+    fn list_to(&self, offset: u64) -> io::Result<()> {
+        let listing = &mut *self.listing();
+        while !listing.is_complete && listing.text_len <= offset {
+            match self.format {
+                Format::Gzip => {
+                    let group = gzip::read_group(&*self.archive, listing.compressed_len)?;
+                    self.add_group(listing, group.extent, group.bytes)?;
+                    listing.is_complete = group.is_last;
+                }
+                Format::Zstd => {
+                    for extent in zstd::list_groups(&*self.archive)? {
+                        self.add_group(listing, extent, Vec::new())?;
+                    }
+                    listing.is_complete = true;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let Some(group) = self.find(offset) else { return Ok(0) };
+        self.list_to(offset)?;
+        let group = match self.listing().find(offset) {
+            Some(group) => Group { bytes: mem::take(&mut group.bytes), ..group.clone() },
+            None => return Ok(0),
+        };
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let has_group = |decoder: &mut Decoder| decoder.cached_range == group.text;
         let holder = idle().extract_if(.., has_group).next();
         let mut decoder = holder.or_else(|| idle().pop()).unwrap_or_default();
-        let len = self.read(&mut decoder, group, offset, buffer)?;
+        let len = self.read(&mut decoder, &group, offset, buffer)?;
         idle().push(decoder);
         Ok(len)
     }
 
     /// A chunk that ends with a group lets one thread decode that group, straight into the chunk.
     fn chunk_end(&self, offset: u64) -> Option<u64> {
-        let fits = |group: &&Group| group.text.end - group.text.start <= LONGEST_CHUNK as u64;
-        self.find(offset).filter(fits).map(|group| group.text.end)
+        let Range { start, end } = self.listing().find(offset)?.text;
+        (end - start <= LONGEST_CHUNK as u64).then_some(end)
+    }
+
+    fn unlisted_archive(&self) -> Option<(&dyn Medium, InOrderDecoder)> {
+        (self.format == Format::Gzip).then_some((&*self.archive, gzip::decoder))
     }
 
     fn leave(&self, is_consumed: bool) -> io::Result<()> {

@@ -1,22 +1,24 @@
-//! gzip, and BGZF: gzip members of at most 64 KiB, called blocks, each with its length in its header.
+//! gzip, whose frames are called members, and BGZF: members of at most 64 KiB, each with its length
+//! in its header.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
 use bgzf::{BGZF_BLOCK_SIZE, CompressionLevel, Compressor};
 use flate2::bufread::GzDecoder;
 
-use super::Encoder;
 use super::Format::Gzip;
 use super::frames::{Extent, LARGEST_FRAME};
+use super::{Encoder, IN_ORDER_BUFFER};
 use crate::stream::medium::Medium;
+use crate::stream::memory::try_resize;
 
 pub(super) const SIGNATURE: &[u8] = b"\x1F\x8B";
 
-/// The text to compress as one task: four full blocks.
+/// The text to compress as one task: four full members.
 pub(super) const TASK_LEN: usize = 4 * BGZF_BLOCK_SIZE;
 
-/// What the extra field of a block's header starts with. The block's length follows.
-const BLOCK_MARK: &[u8] = b"BC\x02\0";
+/// What the extra field of a BGZF member's header starts with. The member's length follows.
+const BGZF_MARK: &[u8] = b"BC\x02\0";
 pub(super) const HEADER_LEN: usize = 18;
 
 /// With the footer, which is the checksum and the length of the text.
@@ -34,61 +36,80 @@ pub(super) fn encoder(level: u8) -> io::Result<Encoder> {
     }))
 }
 
-/// The empty block that ends an archive, and so shows that it has not been cut.
+/// The empty member that ends an archive, and so shows that it has not been cut.
 pub(super) fn end_marker() -> Vec<u8> {
     let mut marker = Vec::new();
     Compressor::append_eof(&mut marker);
     marker
 }
 
-/// The length of the block that `bytes` start with, if they start with the header of one.
-fn block_len(bytes: &[u8]) -> Option<usize> {
+/// The length of the member that `bytes` start with, if they start with a BGZF header.
+fn member_len(bytes: &[u8]) -> Option<usize> {
     let header: &[u8; HEADER_LEN] = bytes.first_chunk()?;
     // Deflate, with an extra field and no other option. That field has six bytes.
-    let is_block = header.starts_with(b"\x1F\x8B\x08\x04") && header[10..12] == [6, 0];
+    let is_bgzf = header.starts_with(b"\x1F\x8B\x08\x04") && header[10..12] == [6, 0];
     let len = usize::from(u16::from_le_bytes([header[16], header[17]])) + 1;
-    (is_block && header[12..].starts_with(BLOCK_MARK) && len > FRAMING_LEN).then_some(len)
+    (is_bgzf && header[12..].starts_with(BGZF_MARK) && len > FRAMING_LEN).then_some(len)
 }
 
-/// Walks from block to block. `None` unless the file is nothing but blocks, and the last is empty.
-pub(super) fn list(file: &dyn Medium) -> io::Result<Option<Vec<Extent>>> {
-    let mut groups = Vec::new();
-    let mut start = 0;
-    let mut next_len = block_len(file.fill(0, &mut [0; HEADER_LEN])?);
-    while let Some(len) = next_len {
-        // A block ends with the length of its text. The same read gets the next header.
-        let end = start + len as u64;
-        let mut buffer = [0; size_of::<u32>() + HEADER_LEN];
-        let bytes = file.fill(end - size_of::<u32>() as u64, &mut buffer)?;
-        let Some((&text_len, header)) = bytes.split_first_chunk() else { break };
-        let text_len = u32::from_le_bytes(text_len).into();
-        if text_len > LARGEST_FRAME {
-            break;
-        }
-        let mut group = groups.pop_if(|last: &mut Extent| !last.is_full()).unwrap_or_default();
-        group.add(Extent { compressed_len: len as u64, text_len, checksum: None });
-        groups.push(group);
-        if header.is_empty() && text_len == 0 {
-            return Ok(Some(groups));
-        }
-        start = end;
-        next_len = block_len(header);
+/// BGZF members that are enough for a group, or that end the file.
+pub(super) struct Members {
+    pub extent: Extent,
+    pub bytes: Vec<u8>,
+    pub is_last: bool,
+}
+
+/// Reads the group that starts at `start`. The error is of the kind `NotSeekable` at anything but a
+/// BGZF member, and if the file does not end with an empty one.
+pub(super) fn read_group(file: &dyn Medium, start: u64) -> io::Result<Members> {
+    // A file that is cut off nearly always fails this test, and need not be listed to find that out.
+    if start == 0 && file.fill(file.len().saturating_sub(4), &mut [0; 4])? != [0; 4] {
+        return Err(ErrorKind::NotSeekable.into());
     }
-    Ok(None)
+    // Each read starts where the last one ended, so that the system reads ahead.
+    let read_more = |bytes: &mut Vec<u8>, len: usize| {
+        let old_len = bytes.len();
+        try_resize(bytes, old_len + len)?;
+        let read = file.fill(start + old_len as u64, &mut bytes[old_len..])?.len();
+        bytes.truncate(old_len + read);
+        io::Result::Ok(())
+    };
+    let (mut extent, mut bytes) = (Extent::default(), Vec::new());
+    read_more(&mut bytes, HEADER_LEN)?;
+    loop {
+        let member_start = extent.compressed_len as usize;
+        let len = member_len(&bytes[member_start..]).ok_or(ErrorKind::NotSeekable)?;
+        // That is the rest of this member, and the header of the next.
+        read_more(&mut bytes, len)?;
+        let end = member_start + len;
+        // A member ends with the length of its text.
+        let text_len =
+            bytes.get(..end).and_then(<[u8]>::last_chunk).ok_or(ErrorKind::NotSeekable)?;
+        let text_len = u32::from_le_bytes(*text_len).into();
+        let is_last = bytes.len() == end;
+        if text_len > LARGEST_FRAME || is_last && text_len > 0 {
+            return Err(ErrorKind::NotSeekable.into());
+        }
+        extent.add(Extent { compressed_len: len as u64, text_len, checksum: None });
+        if is_last || extent.is_full() {
+            bytes.truncate(end);
+            return Ok(Members { extent, bytes, is_last });
+        }
+    }
 }
 
-/// Decodes whole blocks.
+/// Decodes whole members.
 #[derive(Default)]
-pub(super) struct BlockDecoder(libdeflater::Decompressor);
+pub(super) struct MemberDecoder(libdeflater::Decompressor);
 
-impl BlockDecoder {
+impl MemberDecoder {
     /// Returns the length of the text.
     pub fn decode(&mut self, mut compressed: &[u8], text: &mut [u8]) -> io::Result<usize> {
         let mut len = 0;
         while !compressed.is_empty() {
-            let block = block_len(compressed).and_then(|len| compressed.split_off(..len));
-            let block = block.ok_or_else(|| Gzip.damaged("a block has changed"))?;
-            let (deflated, footer) = block[HEADER_LEN..].split_at(block.len() - FRAMING_LEN);
+            let member = member_len(compressed).and_then(|len| compressed.split_off(..len));
+            let member = member.ok_or_else(|| Gzip.damaged("a member has changed"))?;
+            let (deflated, footer) = member[HEADER_LEN..].split_at(member.len() - FRAMING_LEN);
             let text = &mut text[len..];
             let text_len =
                 self.0.deflate_decompress(deflated, text).map_err(|it| Gzip.damaged(it))?;
@@ -102,48 +123,48 @@ impl BlockDecoder {
 }
 
 /// Decodes any gzip members in order. A read that would block can be tried again.
-pub(super) struct StreamDecoder<R> {
+pub(super) fn decoder<'a>(input: Box<dyn Read + 'a>) -> Box<dyn Read + 'a> {
+    let member = Some(GzDecoder::new(BufReader::with_capacity(IN_ORDER_BUFFER, input)));
+    Box::new(StreamDecoder { member, has_text: false, is_in_padding: false })
+}
+
+struct StreamDecoder<R> {
     /// `None` only for a moment, while one member's input is handed to the next.
     member: Option<GzDecoder<R>>,
+    /// Whether the present member has given any text.
     has_text: bool,
     /// Whether zeros have followed a member, as tapes and block devices leave them.
     is_in_padding: bool,
-}
-
-impl<R: BufRead> StreamDecoder<R> {
-    pub fn new(input: R) -> Self {
-        Self { member: Some(GzDecoder::new(input)), has_text: false, is_in_padding: false }
-    }
 }
 
 impl<R: BufRead> Read for StreamDecoder<R> {
     fn read(&mut self, text: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = self.member.as_mut().filter(|_| !text.is_empty()) {
             let len = member.read(text).map_err(|error| match error.kind() {
-                io::ErrorKind::InvalidInput | io::ErrorKind::UnexpectedEof => Gzip.damaged(error),
+                ErrorKind::InvalidInput | ErrorKind::UnexpectedEof => Gzip.damaged(error),
                 _ => error,
             })?;
             if len > 0 {
                 self.has_text = true;
                 return Ok(len);
             }
+            // The member has ended. A BGZF file goes on until one that is empty.
             let extra = member.header().and_then(|header| header.extra());
-            let must_go_on = self.has_text && extra.is_some_and(|it| it.starts_with(BLOCK_MARK));
+            let must_go_on = self.has_text && extra.is_some_and(|it| it.starts_with(BGZF_MARK));
             let next = member.get_mut().fill_buf()?;
-            match next.iter().take_while(|&&byte| byte == 0).count() {
-                0 if next.is_empty() && must_go_on => {
-                    return Err(Gzip.damaged("the block that ends a BGZF file is missing"));
-                }
-                0 if next.is_empty() => break,
-                0 if self.is_in_padding => return Err(Gzip.damaged("more data follows padding")),
-                0 => {
-                    self.member = self.member.take().map(|it| GzDecoder::new(it.into_inner()));
-                    self.has_text = false;
-                }
-                zeros => {
-                    member.get_mut().consume(zeros);
-                    self.is_in_padding = true;
-                }
+            let zeros = next.iter().take_while(|&&byte| byte == 0).count();
+            if next.is_empty() && must_go_on {
+                return Err(Gzip.damaged("the member that ends a BGZF file is missing"));
+            } else if next.is_empty() {
+                break;
+            } else if zeros > 0 {
+                member.get_mut().consume(zeros);
+                self.is_in_padding = true;
+            } else if self.is_in_padding {
+                return Err(Gzip.damaged("more data follows padding"));
+            } else {
+                self.member = self.member.take().map(|it| GzDecoder::new(it.into_inner()));
+                self.has_text = false;
             }
         }
         Ok(0)

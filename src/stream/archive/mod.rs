@@ -24,6 +24,9 @@ use std::ops::RangeInclusive;
 
 pub use writer::ArchiveWriter;
 
+/// What one read takes of an archive that is decoded in order.
+const IN_ORDER_BUFFER: usize = 128 << 10;
+
 /// Compresses a text into an empty buffer, as whole frames.
 type Encoder = Box<dyn FnMut(&[u8], &mut Vec<u8>) -> io::Result<()> + Send>;
 

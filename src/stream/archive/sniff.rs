@@ -1,13 +1,15 @@
 //! Tells an archive by its first bytes, and chooses how to read it.
 
-use std::io::{self, BufReader, Read};
+use std::io;
 
 use super::frames::Frames;
 use super::{Format, gzip, zstd};
 use crate::stream::Input;
+use crate::stream::medium::Medium;
 
-/// What one read takes of an archive that is decoded in order.
-const BUFFER: usize = 128 << 10;
+/// So much text is listed when an archive is opened. That covers any look at its first bytes, and
+/// gives an estimate of its length.
+const FIRST_LISTED: u64 = 1 << 20;
 
 /// Other formats: the signature, the name, and a command that unpacks it.
 const UNSUPPORTED: [(&[u8], &str, &str); 4] = [
@@ -66,21 +68,18 @@ impl<'a> Input<'a> {
 
     fn decode(mut self, format: Format) -> io::Result<Self> {
         if let Some(archive) = self.medium.take() {
-            let groups = match format {
-                Format::Gzip => gzip::list(&*archive)?,
-                Format::Zstd => zstd::list(&*archive)?,
-            };
-            match groups {
-                Some(groups) => return Ok(Self::of_medium(Frames::new(archive, format, groups)?)),
-                None => self.medium = Some(archive),
+            let frames = Frames::new(archive, format);
+            match frames.list_to(FIRST_LISTED) {
+                Ok(()) => return Ok(Self::of_medium(frames)),
+                Err(error) if error.kind() == io::ErrorKind::NotSeekable => {
+                    self.medium = Some(frames.archive);
+                }
+                Err(error) => return Err(error),
             }
         }
-        self.decode_with(|compressed| {
-            let compressed = BufReader::with_capacity(BUFFER, compressed);
-            Ok::<Box<dyn Read>, _>(match format {
-                Format::Gzip => Box::new(gzip::StreamDecoder::new(compressed)),
-                Format::Zstd => Box::new(zstd::StreamDecoder::new(compressed)?),
-            })
-        })
+        match format {
+            Format::Gzip => self.decode_with(|compressed| Ok(gzip::decoder(compressed))),
+            Format::Zstd => self.decode_with(zstd::decoder),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! zstd, and its seekable format: frames, and then a seek table that has the lengths of each.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::{iter, mem};
 
 use xxhash_rust::xxh64::{Xxh64, xxh64};
@@ -11,7 +11,7 @@ use zstd::zstd_safe::{self, DCtx, ErrorCode, InBuffer, OutBuffer};
 
 use super::Format::Zstd;
 use super::frames::{Extent, LARGEST_FRAME};
-use super::{Encoder, seek_table};
+use super::{Encoder, IN_ORDER_BUFFER, seek_table};
 use crate::stream::medium::Medium;
 use crate::stream::memory::try_reserve;
 
@@ -42,16 +42,17 @@ pub(super) fn encoder(level: u8) -> io::Result<Encoder> {
     }))
 }
 
-/// The groups of a seekable archive. `None` unless its seek tables account for every byte.
+/// The groups of a seekable archive. The error is of the kind `NotSeekable` unless its seek tables
+/// account for every byte.
 ///
 /// `cat` leaves a table after each of the archives that it joins. Only its end shows where a table
 /// starts, so they are read from the last to the first.
-pub(super) fn list(file: &dyn Medium) -> io::Result<Option<Vec<Extent>>> {
+pub(super) fn list_groups(file: &dyn Medium) -> io::Result<Vec<Extent>> {
     let mut groups: Vec<Extent> = Vec::new();
     let mut end = file.len();
     while end > 0 {
         let table = seek_table::read_before(file, end)?;
-        let Some(frames) = seek_table::parse(&table) else { return Ok(None) };
+        let frames = seek_table::parse(&table).ok_or(io::ErrorKind::NotSeekable)?;
         // A decoder skips the table, so it can count as a frame. One group can then hold many tiny archives.
         let mut frames = frames.rev().peekable();
         let checksum = frames.peek().and_then(|frame| frame.checksum).map(|_| 0);
@@ -59,7 +60,7 @@ pub(super) fn list(file: &dyn Medium) -> io::Result<Option<Vec<Extent>>> {
         for frame in iter::once(table).chain(frames) {
             let is_too_large = frame != table && frame.size() > LARGEST_FRAME;
             if is_too_large || frame.compressed_len > end {
-                return Ok(None);
+                return Err(io::ErrorKind::NotSeekable.into());
             }
             end -= frame.compressed_len;
             let has_room = |group: &mut Extent| {
@@ -71,7 +72,7 @@ pub(super) fn list(file: &dyn Medium) -> io::Result<Option<Vec<Extent>>> {
         }
     }
     groups.reverse();
-    Ok(Some(groups))
+    Ok(groups)
 }
 
 /// Decodes whole frames.
@@ -102,7 +103,18 @@ impl FrameDecoder {
 }
 
 /// Decodes any zstd frames in order. A read that would block can be tried again.
-pub(super) struct StreamDecoder<R> {
+pub(super) fn decoder(input: impl Read) -> io::Result<impl Read> {
+    Ok(StreamDecoder {
+        input: BufReader::with_capacity(IN_ORDER_BUFFER, input),
+        decoder: DCtx::try_create().ok_or(io::ErrorKind::OutOfMemory)?,
+        may_have_text: false,
+        frame: Frame::default(),
+        last_text_len: 0,
+        unverified: Extent::default(),
+    })
+}
+
+struct StreamDecoder<R> {
     input: R,
     decoder: DCtx<'static>,
     /// Whether the decoder may have more text without more input, because the last buffer was full.
@@ -143,17 +155,6 @@ impl Frame {
 }
 
 impl<R: BufRead> StreamDecoder<R> {
-    pub fn new(input: R) -> io::Result<Self> {
-        Ok(Self {
-            input,
-            decoder: DCtx::try_create().ok_or(io::ErrorKind::OutOfMemory)?,
-            may_have_text: false,
-            frame: Frame::default(),
-            last_text_len: 0,
-            unverified: Extent::default(),
-        })
-    }
-
     fn end_frame(&mut self) -> io::Result<()> {
         let frame = mem::take(&mut self.frame);
         let Frame { compressed_len, text_len, .. } = frame;
