@@ -169,3 +169,20 @@ fn saving_ends_at_a_wrong_answer_to_endless_cases() {
     assert_eq!(shell.run(&format!("ulimit -f 100000; {check} < <(yes b 1)")).status, 1);
     assert_eq!(shell.read("saved"), "1\nb 1\n");
 }
+
+#[test]
+fn saving_meets_no_damage_that_the_check_stopped_short_of() {
+    let shell = Shell::new();
+    shell.write("out", "?\n");
+    for name in ["in.gz", "in.zst"] {
+        shell.ok(&format!("tristream gen jg --bytes 4M -o {name}"));
+        let mut bytes = fs::read(shell.path(name)).unwrap();
+        let late = bytes.len() * 9 / 10;
+        bytes[late] ^= 0x40;
+        shell.write("in", bytes);
+        for (before, input) in WAYS {
+            let command = format!("{before} tristream check jg {input} out");
+            assert_eq!(shell.run(&format!("{command} --save-wrong saved")), shell.run(&command));
+        }
+    }
+}

@@ -72,7 +72,12 @@ impl<'a> Saver<'a> {
 
         let unreadable = input::unreadable(self.input);
         self.file.seek(SeekFrom::Start(self.start.unwrap_or(0))).map_err(&unreadable)?;
-        let text = Input::file(&self.file).and_then(Input::decompress).and_then(Input::into_text);
+        // An archive from a pipe is decoded in order again, so that both readings agree on it.
+        let bytes = match self.start {
+            Some(_) => Input::file(&self.file),
+            None => Ok(Input::reader(&self.file)),
+        };
+        let text = bytes.and_then(Input::decompress).and_then(Input::into_text);
         let text = BufReader::new(text.map_err(&unreadable)?);
         self.output.write(|writer, name| {
             if has_count {
