@@ -10,23 +10,30 @@ use super::Command;
 use super::failure::Failure;
 use super::output::{print, stdout_failed};
 
+/// Prints the script that makes `shell` complete this command's arguments.
 pub(super) fn completions(shell: Shell) -> Result<(), Failure> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Command::command(), "tristream", &mut script);
     let script = String::from_utf8_lossy(&script);
-    // These edits make each shell offer file names where one is due, as after a bare `--stats`.
+    // These edits make each shell offer file names wherever a FILE can come.
     print(match shell {
-        // That call would split file names at spaces.
+        // This call would split file names at spaces. Without it, Bash completes them itself.
         Shell::Bash => {
             script.replace(r#"$(compgen -f "${cur}")"#, "") + include_str!("completions.bash")
         }
-        // With two colons, no flag would be completed after the first file.
-        Shell::Zsh => script.replace("'*::", "'*:").replace("'--stats=[", "'--stats=-["),
+        // After `*::`, no flag would be completed after the first file. `=-` marks a flag that
+        // takes a value only after an equals sign.
+        Shell::Zsh => script
+            .replace("'*::", "'*:")
+            .replace("'--stats=[", "'--stats=-[")
+            .replace("'--header=[", "'--header=-["),
+        // These options would make `--stats` demand a value.
         Shell::Fish => script.replace(r#"-r -f -a "text"#, r#"-a "text"#),
         _ => script.into(),
     })
 }
 
+/// Prints the manual page, in roff.
 pub(super) fn page() -> Result<(), Failure> {
     print(render().map_err(stdout_failed)?)
 }

@@ -3,20 +3,22 @@
 use crate::shell::Shell;
 
 /// What is typed before the Tab, and the word that it completes to.
-const FILES: [(&str, &str); 9] = [
+const FILES: [(&str, &str); 10] = [
     ("check jg ca", "cases.in"),
     ("check --lines calc cases.in an", "answers here"),
     ("jg cases.in an", "answers here"),
     (r"jg answers\ h", "answers here"),
     ("jg -o an", "answers here"),
     ("jg --stats t", "told"),
+    ("gray decode --header t", "told"),
     ("jg fo", "folder/"),
     ("jg --output-dir fo", "folder/"),
     ("calc folder/", "folder/inner"),
 ];
-const WORDS: [(&str, &str); 9] = [
+const WORDS: [(&str, &str); 10] = [
     ("ch", "check"),
     ("jg --keep", "--keep-going"),
+    ("gray decode --header --keep", "--keep-going"),
     ("jg cases.in --keep", "--keep-going"),
     ("jg --progress al", "always"),
     ("jg --progress=al", "--progress=always"),
