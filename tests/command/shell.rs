@@ -41,8 +41,7 @@ impl Shell {
     /// A shell for a test that needs `probe` to work. Otherwise the test says that it was skipped.
     ///
     /// CI installs every tool, and sets `TRISTREAM_SKIPPED` to the name of a file. A missing tool
-    /// then fails the test, and a probe that the machine forbids is listed in that file. To tell
-    /// the two apart, `probe` must run the tool, and not only look for it.
+    /// then fails the test, and a probe that the machine forbids is listed in that file.
     pub fn that_can(probe: &str) -> Option<Self> {
         let Outcome { status, stderr, .. } = Self::new().run(&format!("set -e; {probe}"));
         if status == 0 {
@@ -52,7 +51,8 @@ impl Shell {
         let (test, cause) = (test.name().unwrap_or_default(), stderr.trim_end());
         let note = format!("skipped {test}: needs `{probe}`: {cause}\n");
         if let Some(list) = env::var_os("TRISTREAM_SKIPPED") {
-            assert_ne!(status, COMMAND_NOT_FOUND, "a tool is missing: {cause}");
+            let is_missing = status == COMMAND_NOT_FOUND || probe.starts_with("command -v");
+            assert!(!is_missing, "a tool is missing: `{probe}`: {cause}");
             let mut list = File::options().create(true).append(true).open(list).unwrap();
             list.write_all(note.as_bytes()).unwrap();
         }
