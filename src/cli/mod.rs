@@ -61,7 +61,7 @@ enum Command {
 
     /// Convert bare words, one to a line, to or from Gray code
     #[command(subcommand, after_help = include_str!("help/gray.txt"))]
-    Gray(gray::Direction),
+    Gray(Box<gray::Direction>),
 
     /// Write a generated input
     #[command(after_help = include_str!("help/gen.txt"))]
