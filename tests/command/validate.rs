@@ -40,7 +40,11 @@ fn the_first_departure_is_named() {
             "1: expected each button once, in lower case and with no blanks, found '121'",
         ),
         ("calc", "21\n012\n", "2: expected '12', found '012'"),
-        ("calc", "s2\n43\n", "2: the buttons '2s' cannot reach 43"),
+        (
+            "calc",
+            "s2\n43\n",
+            "2: the buttons '2s' cannot reach 43; 'gen --reachable' leaves such targets out",
+        ),
         (
             "ancient",
             "b 1\n",

@@ -66,7 +66,8 @@ fn check_calc(first: Option<&str>, line: &str, reachable: &Reachable) -> Result<
     if first.is_some() {
         let target: Target = standard(line)?;
         if !reachable.contains(buttons, target) {
-            return Err(format!("the buttons '{buttons}' cannot reach {target}"));
+            let remedy = "'gen --reachable' leaves such targets out";
+            return Err(format!("the buttons '{buttons}' cannot reach {target}; {remedy}"));
         }
     // Any order is standard, so they cannot be compared with the set written back.
     } else if line.len() != buttons.iter().count() || line.bytes().any(|it| it.is_ascii_uppercase())
