@@ -40,6 +40,12 @@ type Bucket = [Entry; 2];
 /// That makes 4 MiB, or about two entries for each different case that `jg` has.
 const BUCKETS: usize = 1 << u16::BITS;
 
+#[cfg(test)]
+thread_local! {
+    /// How many texts this thread has found in a cache. Only speed would show that none are.
+    pub(crate) static CACHE_HITS: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
+}
+
 pub(super) struct RecordCache(Box<[AtomicU64]>);
 
 impl RecordCache {
@@ -135,6 +141,8 @@ fn look_up([tag, words @ ..]: &Entry, key: &PaddedText, hash: u32) -> Option<Rec
     for (word, value) in words.iter().zip(key) {
         difference |= word.load(Relaxed) ^ value;
     }
+    #[cfg(test)]
+    CACHE_HITS.set(CACHE_HITS.get() + u64::from(difference == 0));
     (difference == 0).then_some((tag >> u32::BITS) as Record)
 }
 

@@ -23,6 +23,8 @@ mod standard;
 mod validate;
 mod verdict;
 
+#[cfg(test)]
+pub(crate) use self::cache::CACHE_HITS;
 pub(crate) use self::reach::{Reachable, TargetSet};
 pub(crate) use self::sides::Check;
 pub(crate) use self::validate::validate;

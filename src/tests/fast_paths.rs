@@ -3,6 +3,7 @@
 use std::io;
 
 use super::comparison::{Knobs, Variant};
+use crate::judge::CACHE_HITS;
 use crate::{Amount, Generator, Input, Job, Runner, Vectors, Workload};
 
 /// What a chunk's edges may leave to the plain parser, in cases for each thousand.
@@ -114,5 +115,34 @@ fn the_judge_reads_every_workload_quickly() {
         at_each_level(Variant::of(workload.job()), workload.name(), |runner| {
             assert!(runner.check(Input::bytes(&text), Input::bytes(&answers)).unwrap().is_right());
         });
+    }
+}
+
+#[test]
+fn the_judge_and_the_validator_find_repeated_texts_in_their_caches() {
+    const CASES: u64 = 200;
+    const REPEATS: u64 = 50;
+
+    let jg = Generator::new(Workload::Jg);
+    for (job, generator) in
+        [(Job::Jg, jg), (Job::Calc, Generator::new(Workload::CalcFew).reachable().unwrap())]
+    {
+        let (mut cases, mut answers) = (Vec::new(), Vec::new());
+        generator.amount(Amount::Cases(CASES)).unwrap().write_to(&mut cases).unwrap();
+        let cases = cases.repeat(REPEATS as usize);
+        crate::run(job, &cases[..], &mut answers).unwrap();
+
+        // A text is worked out the first time, at the edge of a chunk, and if it is long.
+        let assert_most_are_hits = |texts: u64, what: &str| {
+            let hits = CACHE_HITS.take();
+            assert!(100 * hits >= 90 * texts, "{job}, {what}: {hits} of {texts}");
+        };
+        for level in 0..Vectors::available().count() {
+            let mut runner = Variant::of(job).runner(Knobs { chunk_len: 4096, threads: 1, level });
+            assert!(runner.check(Input::bytes(&cases), Input::bytes(&answers)).unwrap().is_right());
+            assert_most_are_hits(2 * CASES * REPEATS, "check");
+            assert_eq!(runner.validate(Input::bytes(&cases)).unwrap().cases, CASES * REPEATS);
+            assert_most_are_hits(CASES * REPEATS, "validate");
+        }
     }
 }
