@@ -98,8 +98,9 @@ integer_conversions!(u8, u16, u32, u64, u128, usize);
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}", char::from(self.system.letter()))?;
-        self.digits().try_for_each(|digit| f.write_str(if digit { " 1" } else { " 0" }))
+        let mut text = String::from(char::from(self.system.letter()));
+        text.extend(self.digits().map(|digit| if digit { " 1" } else { " 0" }));
+        f.pad(&text)
     }
 }
 

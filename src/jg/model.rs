@@ -1,6 +1,8 @@
 //! Registers, instructions and words.
 
-use std::fmt;
+use std::fmt::{self, Write};
+
+use arrayvec::ArrayString;
 
 /// One of the registers `R1` to `R31`.
 ///
@@ -28,7 +30,7 @@ impl Register {
 
 impl fmt::Display for Register {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "R{}", self.0)
+        pad(f, format_args!("R{}", self.0))
     }
 }
 
@@ -107,8 +109,11 @@ impl Instruction {
 impl fmt::Display for Instruction {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (operation, destination, source) = self.parts();
-        write!(f, "{} {destination}", MNEMONICS[operation - 1])?;
-        source.map_or(Ok(()), |source| write!(f, ",{source}"))
+        let mnemonic = MNEMONICS[operation - 1];
+        match source {
+            Some(source) => pad(f, format_args!("{mnemonic} {destination},{source}")),
+            None => pad(f, format_args!("{mnemonic} {destination}")),
+        }
     }
 }
 
@@ -171,6 +176,13 @@ format_as_bits!(Binary, LowerHex, UpperHex);
 
 impl fmt::Display for Word {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:016b}", self.0)
+        pad(f, format_args!("{:016b}", self.0))
     }
+}
+
+/// Writes a text of at most 16 bytes as a `str` would be, with the format's width and alignment.
+fn pad(f: &mut fmt::Formatter, text: fmt::Arguments) -> fmt::Result {
+    let mut buffer = ArrayString::<16>::new();
+    buffer.write_fmt(text)?;
+    f.pad(&buffer)
 }

@@ -37,6 +37,12 @@ fn a_number_is_one_line_of_input() {
 }
 
 #[test]
+fn a_format_pads_the_whole_number() {
+    let five = Number::from(5_u8);
+    assert_eq!(format!("{five:9}|{five:>9}|{five:2}"), "b 1 0 1  |  b 1 0 1|b 1 0 1");
+}
+
+#[test]
 fn a_long_number_converts_as_its_digits_do() {
     for (len, system) in (1..300).zip([System::Ancient, System::Binary].into_iter().cycle()) {
         let digits: Vec<_> =

@@ -1,7 +1,7 @@
 //! Every word and instruction, against the definition written out afresh.
 
 use super::comparison::{Knobs, Variant, outcome};
-use crate::jg::{Instruction, Word};
+use crate::jg::{Instruction, Register, Word};
 use crate::{Input, Job, Vectors};
 
 fn text_of(word: u16) -> Option<String> {
@@ -27,6 +27,15 @@ fn the_model_has_every_instruction() {
         }
     }
     assert_eq!(instructions, 4836);
+}
+
+#[test]
+fn a_format_pads_the_whole_text() {
+    let register = Register::new(31).unwrap();
+    let (longest, set) = (Instruction::Move(register, register), Instruction::Set(register));
+    assert_eq!(format!("{register:5}|{register:>5}|{register:1}"), "R31  |  R31|R31");
+    assert_eq!(format!("{longest:14}|{set:*^11}"), "MOVE R31,R31  |**SET R31**");
+    assert_eq!(format!("{:>18}", set.encode()), "  0001101111100000");
 }
 
 /// The narrow levels use the tables, and the wide ones the column kernel, so this holds the two
