@@ -3,8 +3,7 @@
 use fearless_simd::{dispatch, prelude::*};
 
 use super::kernel::ColumnKernel;
-use super::lookup::LookupKernel;
-use super::tables::{self, Decoded};
+use super::lookup::{self, Decoded};
 use super::{Case, Cause, Parser};
 use crate::lines::{Batch, Gaps, Layout, LetterCase, LineJob, Options, Spelling, for_each_batch};
 use crate::simd::has_byte_shuffle;
@@ -24,7 +23,7 @@ impl LineJob for Jg {
 
     fn write_case(&self, case: &Case, output: &mut Output) {
         match *case {
-            Case::Decode(word) => output.write(&tables::digits(word).to_le_bytes()),
+            Case::Decode(word) => output.write(&lookup::digits(word).to_le_bytes()),
             Case::Encode(it) => output.write(Decoded::of(it.encode()).line().trim_ascii_end()),
         }
     }
@@ -33,7 +32,7 @@ impl LineJob for Jg {
         match case {
             Case::Decode(word) => output.write(Decoded::of(word).line()),
             Case::Encode(instruction) => {
-                output.write(&tables::digits(instruction.encode()).to_le_bytes());
+                output.write(&lookup::digits(instruction.encode()).to_le_bytes());
                 output.write(b"\n");
             }
         }
@@ -57,8 +56,7 @@ fn answer_batches<S: Simd>(simd: S, text: Text, options: Options, output: &mut O
     let Options { layout, with_input, .. } = options;
     // Without a shuffle, the column kernel measures slower than the lookup kernel.
     if !has_byte_shuffle(simd) {
-        let mut kernel = LookupKernel::new();
-        let answer = |batch: &Batch| kernel.answer(batch, with_input, output);
+        let answer = |batch: &Batch| lookup::answer(batch, with_input, output);
         return for_each_batch(simd, text, layout, text.line_end_len(), answer);
     }
     let mut kernel = ColumnKernel::new();

@@ -1,9 +1,25 @@
 //! The kernel for vectors with a byte shuffle, which works on a case in each lane, as [`Columns`].
 //!
-//! The plain algorithm reads a case into its three fields, and spells them the other way. Lanes cannot
-//! branch on the type, so every line is read both ways, and one result is selected. The fields are
-//! then spelled both ways too. The text is the answer to a word, and it is also the check of an
-//! instruction: that is valid exactly when spelling its fields gives back its line.
+//! The plain algorithm is:
+//!
+//! ```text
+//! for each case:
+//!     fields = the operation, destination and source, read from the digits or from the text
+//!     text   = the fields spelled as an instruction, or `Error!`
+//!     if it is a word:  write text
+//!     else:             check that text is its line, and write the fields as digits
+//! ```
+//!
+//! Doing that for a vector of cases at once is 1.85 times as fast as the tables of `lookup.rs`, on a
+//! Zen 4. It takes these tricks:
+//!
+//! - Lanes cannot branch on the type. So every line is read both ways and spelled both ways, and one
+//!   result is selected.
+//! - Reading an instruction checks nothing, and looks at only the few bytes that tell its fields.
+//!   The text has to be spelled anyway, and comparing it with the line is the whole check.
+//! - A text is built from its end. Where a part is one byte longer in some lanes, the columns after
+//!   it shift in those lanes only.
+//! - Every answer is copied out as 17 bytes, and the next overwrites the excess.
 //!
 //! ```text
 //! line           MOVE·R12,R3       0000010000100010
@@ -12,14 +28,11 @@
 //! text           MOVE·R12,R3  ✓    ADD·R1,R2         ← answer
 //! digits         0001010110000011  ← answer
 //! ```
-//!
-//! Where a part of the text is one byte longer in some lanes, all later columns shift in those.
 
 use fearless_simd::prelude::*;
 
-use super::lookup::type_line_len;
+use super::lookup::{MOVE, OPERATIONS, SET, WORD_LEN, type_line_len};
 use super::model::MNEMONICS;
-use super::tables::{MOVE, OPERATIONS, SET, WORD_LEN};
 use crate::lines::{BATCH, Batch, Layout};
 use crate::simd::{Column, Columns, MOST_LANES, from_columns, look_up};
 use crate::stream::Output;

@@ -1,14 +1,38 @@
-//! The lookup kernel, which answers a case with a few table lookups.
+//! The lookup kernel, which answers a case from tables. The plain algorithm is:
 //!
-//! The plain algorithm finds the word of a case, and looks up its other spelling. The two types come
-//! in random order, so a branch on the type would often be mispredicted. Instead the cases of a
-//! batch are sorted by type, each type is answered in a loop of its own, and the answers are then
-//! written in the order of the input.
+//! ```text
+//! for each case:
+//!     if it is a word:
+//!         write DECODED[word]
+//!     else:
+//!         guess its word from a few of its bytes, and check that DECODED[word] is its line
+//!         write the word's digits
+//! ```
+//!
+//! The two types come in random order, so a branch on the type would often be mispredicted. Instead
+//! the cases of a batch are sorted by type, each type is answered in a loop of its own, and the
+//! answers are then written in the order of the input.
+//!
+//! The tables are built from the model at compile time, so a run pays only for the pages that it
+//! touches. The answers to the plain parser's cases come from them too.
 
-use super::Word;
-use super::tables::{self, Decoded, WORD_LEN};
+use std::hint::select_unpredictable;
+
+use super::model::MNEMONICS;
+use super::{Instruction, Register, Word};
 use crate::lines::{BATCH, Batch, Layout};
 use crate::stream::Output;
+
+/// The bytes of a word's digits, and of an entry in the table of texts.
+pub(super) const WORD_LEN: usize = 16;
+
+/// The operations that differ from the others: one has four letters, and one has no source.
+pub(super) const MOVE: u8 = 5;
+pub(super) const SET: u8 = 6;
+
+/// Every valid operation is below this. They are numbered from 1.
+const OPERATION_LIMIT: usize = 8;
+const _: () = assert!(MNEMONICS.len() < OPERATION_LIMIT);
 
 /// The bytes of each case before its last line: a type and a line end, or none.
 #[inline(always)]
@@ -16,103 +40,186 @@ pub(super) fn type_line_len(batch: &Batch) -> u8 {
     if batch.layout == Layout::OneLine { 0 } else { 1 + batch.line_end }
 }
 
-/// Room for what is known of a batch, which is kept so that it is not cleared each time.
-pub(super) struct LookupKernel {
-    /// For each instruction, the word that it has if it is valid.
-    guesses: [Word; BATCH],
-    /// A text has its line feed. Sixteen digits fill the entry, so theirs is added on output.
-    answers: [[u8; WORD_LEN]; BATCH],
+/// Answers cases from the start of `batch` until it refuses one, and returns how many.
+pub(super) fn answer(batch: &Batch, with_input: bool, output: &mut Output) -> usize {
+    let skip = type_line_len(batch);
+    let count = batch.count.min(BATCH);
+    let line = |at: usize| batch.bytes::<WORD_LEN>(batch.starts[at], skip);
+    // The end of a longer type line falls into the second line, which is then refused.
+    let has_type = |at: usize, digit: u8| skip == 0 || batch.bytes(batch.starts[at], 0) == &[digit];
+
+    // Each index is stored in both lists, and counted in only one. No instruction is as long as a word.
+    let (mut words, mut instructions, mut word_count) = ([0; BATCH], [0; BATCH], 0);
+    for at in 0..count {
+        (words[word_count], instructions[at - word_count]) = (at, at);
+        word_count += usize::from(batch.line_len(at, skip) == WORD_LEN);
+    }
+
+    // A length includes the line feed, and stays zero for a case that is refused.
+    let (mut answers, mut lens) = ([[0; WORD_LEN]; BATCH], [0; BATCH]);
+    for &at in &words[..word_count] {
+        if let Some(word) = word_of_digits(line(at))
+            && has_type(at, b'0')
+        {
+            answers[at] = Decoded::of(word).0;
+            lens[at] = Decoded::of(word).0[LINE_LEN];
+        }
+    }
+    for &at in &instructions[..count - word_count] {
+        let last_two = batch.starts[at + 1].wrapping_sub(2 + u16::from(batch.line_end));
+        let word = guess_word(line(at), *batch.bytes(last_two, 0));
+        if Decoded::of(word).matches(line(at), batch.line_len(at, skip)) && has_type(at, b'1') {
+            answers[at] = digits(word).to_le_bytes();
+            lens[at] = WORD_LEN as u8 + 1;
+        }
+    }
+
+    // A text has its line feed already, but sixteen digits leave no room for one.
+    let copy = |at: usize, room: &mut [u8; WORD_LEN + 1]| {
+        room[..WORD_LEN].copy_from_slice(&answers[at]);
+        room[WORD_LEN] = b'\n';
+        (lens[at] != 0).then_some(lens[at].into())
+    };
+    batch.answer_each(0..count, skip, with_input, output, copy)
 }
 
-impl LookupKernel {
-    pub fn new() -> Self {
-        Self { guesses: [Word::new(0); _], answers: [[0; _]; _] }
-    }
+/// Eight bytes of 1, and of the character `0`.
+const LOWEST_BITS: u64 = u64::from_ne_bytes([1; 8]);
+const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
 
-    /// Answers cases from the start of `batch` until it refuses one, and returns how many.
-    pub fn answer(&mut self, batch: &Batch, with_input: bool, output: &mut Output) -> usize {
-        let Self { guesses, answers } = self;
-        let skip = type_line_len(batch);
-        let (mut words, mut instructions) = (Indexes::new(), Indexes::new());
-        for at in 0..batch.count.min(BATCH) {
-            let case_type = match batch.layout {
-                // The end of a longer type line falls into the second line, which is then refused.
-                Layout::TwoLines => batch.bytes::<1>(batch.starts[at], 0)[0],
-                Layout::OneLine => b'0' + u8::from(batch.line_len(at, 0) != WORD_LEN),
-            };
-            words.push_if(case_type == b'0', at);
-            instructions.push_if(case_type == b'1', at);
-        }
-
-        // The length of each answer, with its line feed. It stays zero for a case that is refused.
-        let mut lens = [0; BATCH];
-        for at in words.iter() {
-            let word = word_of_digits(batch.bytes(batch.starts[at], skip));
-            if let (Some(word), WORD_LEN) = (word, batch.line_len(at, skip)) {
-                let decoded = Decoded::of(word);
-                answers[at].copy_from_slice(decoded.padded());
-                lens[at] = decoded.len();
-            }
-        }
-        // With the guesses made first, the next loop is short, and so its cache misses overlap.
-        for (at, guess) in instructions.iter().zip(&mut *guesses) {
-            let last_two = batch.starts[at + 1].wrapping_sub(2 + u16::from(batch.line_end));
-            *guess =
-                tables::guess_word(batch.bytes(batch.starts[at], skip), *batch.bytes(last_two, 0));
-        }
-        for (at, &word) in instructions.iter().zip(&*guesses) {
-            let line = batch.bytes(batch.starts[at], skip);
-            if Decoded::of(word).matches(line, batch.line_len(at, skip)) {
-                answers[at] = tables::digits(word).to_le_bytes();
-                lens[at] = WORD_LEN as u8 + 1;
-            }
-        }
-
-        let copy = |at: usize, room: &mut [u8; WORD_LEN + 1]| {
-            room[..WORD_LEN].copy_from_slice(&answers[at]);
-            room[WORD_LEN] = b'\n';
-            (lens[at] != 0).then_some(lens[at].into())
-        };
-        batch.answer_each(0..batch.count, skip, with_input, output, copy)
-    }
-}
-
-/// The indexes of some cases of a batch.
-struct Indexes {
-    indexes: [u8; BATCH],
-    len: usize,
-}
-
-impl Indexes {
-    fn new() -> Self {
-        const { assert!(BATCH - 1 <= u8::MAX as usize) };
-        Self { indexes: [0; _], len: 0 }
-    }
-
-    /// This has no branch: it always stores the index, and counts it only if it is wanted.
-    #[inline(always)]
-    fn push_if(&mut self, is_wanted: bool, index: usize) {
-        // The remainder changes nothing, and only spares a bounds check.
-        debug_assert!(self.len < BATCH);
-        self.indexes[self.len % BATCH] = index as u8;
-        self.len += usize::from(is_wanted);
-    }
-
-    #[inline(always)]
-    fn iter(&self) -> impl Iterator<Item = usize> {
-        self.indexes[..self.len].iter().map(|&index| index.into())
-    }
-}
+/// Multiplying by this adds up eight copies of a number, each nine bits above the last. That takes the
+/// lowest bits of eight bytes to the top byte, or the bits of one byte to the top of each of eight.
+const NINE_APART: u64 = 0x8040_2010_0804_0201;
 
 /// The word of 16 binary digits, if that is what the bytes are.
 #[inline(always)]
 fn word_of_digits(line: &[u8; WORD_LEN]) -> Option<Word> {
-    const LOWEST_BITS: u64 = u64::from_ne_bytes([1; 8]);
-    const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
-    // Multiplying by this shifts the lowest bit of the n-th byte to the n-th highest place.
-    const GATHER: u64 = 0x8040_2010_0804_0201;
-
     let halves = [0, 1].map(|half| u64::from_le_bytes(line.as_chunks().0[half]) ^ ZEROS);
-    let bytes = halves.map(|bits| (bits.wrapping_mul(GATHER) >> 56) as u8);
+    let bytes = halves.map(|bits| (bits.wrapping_mul(NINE_APART) >> 56) as u8);
     ((halves[0] | halves[1]) & !LOWEST_BITS == 0).then(|| Word::new(u16::from_be_bytes(bytes)))
 }
+
+/// The digits of a word, the first in the lowest byte.
+#[inline(always)]
+pub(super) fn digits(word: Word) -> u128 {
+    let spell = |byte: u8| u64::from(byte).wrapping_mul(NINE_APART) >> 7 & LOWEST_BITS | ZEROS;
+    let [first, second] = word.bits().to_be_bytes().map(spell);
+    u128::from(first) | u128::from(second) << 64
+}
+
+/// What a word decodes to: its instruction in standard text, or `Error!`.
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+pub(super) struct Decoded(
+    /// The text, a line feed and zeros, and then the two lengths.
+    [u8; WORD_LEN],
+);
+
+/// Where a [`Decoded`] has the length of its instruction. `Error!` has 255, which never matches.
+const INSTRUCTION_LEN: usize = WORD_LEN - 2;
+/// Where it has the length of its text with the line feed.
+const LINE_LEN: usize = WORD_LEN - 1;
+
+impl Decoded {
+    const ERROR: Self = Self(*b"Error!\n\0\0\0\0\0\0\0\xFF\x07");
+
+    #[inline(always)]
+    pub fn of(word: Word) -> &'static Self {
+        // Words past the table come at random, and a comparison would be compiled to a branch. So
+        // their top three bits choose a mask that turns them into word 0.
+        static MASKS: [u16; 8] = [u16::MAX, 0, 0, 0, 0, 0, 0, 0];
+        let mask = MASKS[usize::from(word.bits()) / DECODED.len()];
+        &DECODED[usize::from(word.bits() & mask) % DECODED.len()]
+    }
+
+    /// The text with its line feed.
+    #[inline(always)]
+    pub fn line(&self) -> &[u8] {
+        &self.0[..self.0[LINE_LEN].into()]
+    }
+
+    /// Whether it is an instruction that the first `len` of these bytes spell.
+    #[inline(always)]
+    fn matches(&self, bytes: &[u8; WORD_LEN], len: usize) -> bool {
+        let differences = u128::from_le_bytes(*bytes) ^ u128::from_le_bytes(self.0);
+        let equal_bytes = differences.trailing_zeros() as usize / 8;
+        (len == self.0[INSTRUCTION_LEN].into()) & (equal_bytes >= len)
+    }
+
+    const fn spell(instruction: Instruction) -> Self {
+        let (operation, destination, source) = instruction.parts();
+        let mut decoded = Self([0; _]);
+        let mut mnemonic = MNEMONICS[operation - 1].as_bytes();
+        while let [letter, rest @ ..] = mnemonic {
+            decoded.push(*letter);
+            mnemonic = rest;
+        }
+        decoded.push(b' ');
+        decoded.push_register(destination);
+        if let Some(source) = source {
+            decoded.push(b',');
+            decoded.push_register(source);
+        }
+        decoded.0[INSTRUCTION_LEN] = decoded.0[LINE_LEN];
+        decoded.push(b'\n');
+        decoded
+    }
+
+    const fn push_register(&mut self, register: Register) {
+        let number = register.number();
+        self.push(b'R');
+        if number >= 10 {
+            self.push(b'0' + number / 10);
+        }
+        self.push(b'0' + number % 10);
+    }
+
+    const fn push(&mut self, byte: u8) {
+        self.0[self.0[LINE_LEN] as usize] = byte;
+        self.0[LINE_LEN] += 1;
+    }
+}
+
+/// The word of an instruction in standard text, which starts with `line` and ends with `last_two`.
+/// For any other text it is an arbitrary word, so check it with [`Decoded::matches`].
+#[inline(always)]
+fn guess_word(line: &[u8; WORD_LEN], last_two: [u8; 2]) -> Word {
+    // In hexadecimal, the tens are 30 to 33 and an `R` is 52. So the AND of a byte's two halves is
+    // the digit's value, or 0 for the `R`, with no branch.
+    let register = |[tens, units]: [u8; 2]| u16::from(10 * (tens & tens >> 4) + (units & 15));
+    let operation = OPERATIONS[usize::from(line[1].wrapping_add(line[2])) % OPERATIONS.len()];
+    // A register ends in two digits, or in its `R` and one.
+    let first_digit = "ADD R".len() + usize::from(operation == MOVE);
+    let last_digit = first_digit + usize::from(line[first_digit + 1] >= b'0');
+    let destination = register([line[last_digit - 1], line[last_digit]]);
+    let source = select_unpredictable(operation == SET, 0, register(last_two));
+    Word::new(u16::from(operation) << 10 | destination << 5 | source)
+}
+
+/// Indexed by word. It ends with operation 7. The words of any higher operation are `Error!`, like
+/// word 0.
+static DECODED: [Decoded; OPERATION_LIMIT << 10] = {
+    let mut decoded = [Decoded::ERROR; OPERATION_LIMIT << 10];
+    let mut bits = 0;
+    while bits < decoded.len() {
+        if let Some(instruction) = Word::new(bits as u16).decode() {
+            decoded[bits] = Decoded::spell(instruction);
+        }
+        bits += 1;
+    }
+    decoded
+};
+
+/// By the low four bits of the sum of a mnemonic's second and third letters, its operation.
+pub(super) const OPERATIONS: [u8; 16] = {
+    let mut operations = [0; 16];
+    let mut index = 0;
+    while index < MNEMONICS.len() {
+        let name = MNEMONICS[index].as_bytes();
+        let slot = &mut operations[(name[1] + name[2]) as usize % 16];
+        assert!(*slot == 0, "two mnemonics share a slot");
+        *slot = index as u8 + 1;
+        index += 1;
+    }
+    operations
+};

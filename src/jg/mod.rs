@@ -15,7 +15,6 @@ mod kernel;
 mod lookup;
 mod model;
 mod parse;
-mod tables;
 
 pub(crate) use convert::Jg;
 pub use model::{Instruction, Register, Word};

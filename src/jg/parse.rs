@@ -41,7 +41,7 @@ pub(crate) enum Cause {
     )]
     NoWord(Quote),
     #[error("expected {0} after this type line, found the end of the input")]
-    CutOff(Type),
+    CutOff(&'static str),
 }
 
 impl FromStr for Instruction {
@@ -97,10 +97,8 @@ fn register(text: &[u8]) -> Result<Register, Cause> {
         _ => None,
     };
     let number = number.ok_or_else(|| Cause::NotRegister(Quote::new(text)))?;
-    u8::try_from(number)
-        .ok()
-        .and_then(Register::new)
-        .ok_or_else(|| Cause::Register(Quote::new(text)))
+    let register = u8::try_from(number).ok().and_then(Register::new);
+    register.ok_or_else(|| Cause::Register(Quote::new(text)))
 }
 
 fn word(text: &[u8]) -> Result<Word, Cause> {
@@ -138,15 +136,6 @@ impl Type {
             Self::Word => word(line).map(Case::Decode),
             Self::Instruction => instruction(line).map(Case::Encode),
         }
-    }
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Word => "a word of 16 binary digits",
-            Self::Instruction => "an instruction",
-        })
     }
 }
 
@@ -212,25 +201,35 @@ impl TwoLineParser<Case, Cause> for Parser {
             Self::Body(kind, _) | Self::DoubtfulBody(kind) => {
                 Some(line.and_then(|line| self.read_body(kind, number, line)))
             }
+            // A type line starts a case, even where the second line of a rejected one was due.
             _ if let Some(kind) = line.as_deref().ok().and_then(Type::padded) => {
                 *self = Self::Body(kind, number);
                 None
             }
             Self::Rejected => None,
-            Self::Type => Some(Err(match line {
-                // The type line was lost, so nothing of this case is still to come.
-                Ok(line) if Case::parse(line).is_ok() => Cause::NoType(Quote::new(line)),
-                line => {
-                    *self = Self::Rejected;
-                    line.map_or_else(|cause| cause, |line| Cause::Type(Quote::new(line)))
+            Self::Type => {
+                // If only the type line was lost, nothing of this case is still to come.
+                if let Ok(line) = line
+                    && Case::parse(line).is_ok()
+                {
+                    return Some(Err(Cause::NoType(Quote::new(line))));
                 }
-            })),
+                *self = Self::Rejected;
+                Some(line.and_then(|line| Err(Cause::Type(Quote::new(line)))))
+            }
         }
     }
 
     fn cut_off(&self) -> Option<(u64, Cause)> {
-        let Self::Body(kind, number) = *self else { return None };
-        Some((number, Cause::CutOff(kind)))
+        match *self {
+            Self::Body(Type::Word, number) => {
+                Some((number, Cause::CutOff("a word of 16 binary digits")))
+            }
+            Self::Body(Type::Instruction, number) => {
+                Some((number, Cause::CutOff("an instruction")))
+            }
+            _ => None,
+        }
     }
 }
 
