@@ -1,83 +1,123 @@
 //! Reduces answers that are one line each to records. Nothing limits the length of a line.
 
+use std::fmt::Debug;
+
 use super::cache::{BLANK, Record, RecordCache};
-use super::line_judge::{Answer, INVALID, LineJudge};
-use crate::lines::Layout;
+use crate::lines::{Layout, Quote};
 use crate::stream::{Chunk, Converter, Output};
 
-pub(super) struct AnswerLines<'a, J> {
-    pub judge: &'a J,
+/// A line without the white space around it, as far as a message would quote it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Excerpt {
+    start: Quote,
+    /// Whether more than white space has followed `start`.
+    is_cut: bool,
+}
+
+impl Excerpt {
+    /// Takes the next part of the line.
+    pub fn push(&mut self, part: &[u8]) {
+        let part = if self.start.bytes().is_empty() { part.trim_ascii_start() } else { part };
+        let mut bytes = part.iter();
+        while !self.start.is_cut()
+            && let Some(&byte) = bytes.next()
+        {
+            self.start.push(byte);
+        }
+        self.is_cut |= bytes.any(|byte| !byte.is_ascii_whitespace());
+    }
+
+    /// Whether the line has more than white space after [`text`](Self::text).
+    pub fn is_cut(&self) -> bool {
+        self.is_cut
+    }
+
+    pub fn text(&self) -> &[u8] {
+        if self.is_cut { self.start.bytes() } else { self.start.bytes().trim_ascii_end() }
+    }
+
+    pub fn quote(&self) -> Quote {
+        Quote::new(self.text())
+    }
+}
+
+/// What a judge works out from an answer as that is read, since a line can be too long to keep.
+pub(super) trait Replay: Clone + Default + PartialEq + Debug + Send {
+    /// Takes the next part of the line, the last with its line feed. Returns whether the answer
+    /// could be right even if it is too long for an [`Excerpt`].
+    fn push(&mut self, part: &[u8]) -> bool;
+}
+
+/// A line of the answers, as far as it has been read.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Answer<R> {
+    pub excerpt: Excerpt,
+    pub replay: R,
+    /// Whether it was judged wrong before its end, so that the rest of it is skipped.
+    is_judged: bool,
+}
+
+impl<R: Replay> Answer<R> {
+    /// Takes the next part of a line, with its line feed if it ends there.
+    ///
+    /// It calls `judge` once for each line that is not blank: at its end, or as soon as it cannot be
+    /// right, since it may never end.
+    pub fn read<T>(&mut self, part: &[u8], judge: impl FnOnce(&Self) -> T) -> Option<T> {
+        let ends_line = part.ends_with(b"\n");
+        let mut result = None;
+        if !self.is_judged {
+            self.excerpt.push(part);
+            let may_be_long = self.replay.push(part);
+            self.is_judged = self.excerpt.is_cut() && !may_be_long;
+            if (ends_line || self.is_judged) && !self.excerpt.text().is_empty() {
+                result = Some(judge(self));
+            }
+        }
+        if ends_line {
+            *self = Self::default();
+        }
+        result
+    }
+}
+
+/// Writes a record for each line that is not blank.
+pub(super) struct AnswerLines<'a, R> {
+    pub record_of: &'a (dyn Fn(&Answer<R>) -> Record + Sync),
     pub cache: RecordCache,
 }
 
-/// Adds a piece of a line to `answer`, with its line feed if it ends there.
-///
-/// It calls `judge` once for each line that is not blank: at its end, or as soon as it cannot be
-/// right, since it may never end.
-pub(super) fn read_piece<J: LineJudge, T>(
-    answer: &mut Answer<J::Replay>,
-    piece: &[u8],
-    judge: impl FnOnce(&Answer<J::Replay>) -> T,
-) -> Option<T> {
-    let ends = piece.ends_with(b"\n");
-    let mut result = None;
-    if !answer.is_judged {
-        answer.excerpt.push(piece);
-        answer.is_judged = !J::replay(&mut answer.replay, piece) && answer.excerpt.is_cut();
-        if (ends || answer.is_judged) && !answer.excerpt.text().is_empty() {
-            result = Some(judge(answer));
-        }
-    }
-    if ends {
-        *answer = Answer::default();
-    }
-    result
-}
-
-impl<J: LineJudge> AnswerLines<'_, J> {
-    fn record(&self, answer: &mut Answer<J::Replay>, piece: &[u8]) -> Option<Record> {
-        read_piece::<J, _>(answer, piece, |answer| match answer.excerpt.text() {
-            b"invalid" => INVALID,
-            _ => self.judge.answer_record(answer),
-        })
-    }
-
-    fn write_record(&self, answer: &mut Answer<J::Replay>, piece: &[u8], output: &mut Output) {
-        if let Some(record) = self.record(answer, piece) {
-            output.write(&record.to_ne_bytes());
-        }
-    }
-}
-
-impl<J: LineJudge> Converter for AnswerLines<'_, J> {
-    type State = Answer<J::Replay>;
+impl<R: Replay> Converter for AnswerLines<'_, R> {
+    type State = Answer<R>;
     type Survey = ();
     type Product = Output;
 
-    fn start(&self) -> Self::State {
+    fn start(&self) -> Answer<R> {
         Answer::default()
     }
 
     fn survey(&self, _chunk: &Chunk) {}
 
-    fn advance(&self, answer: &mut Self::State, chunk: &Chunk, (): ()) {
+    fn advance(&self, answer: &mut Answer<R>, chunk: &Chunk, (): ()) {
         if chunk.line_count() > 0 {
             *answer = Answer::default();
         }
-        read_piece::<J, _>(answer, chunk.tail().1, |_| ());
+        answer.read(chunk.tail().1, |_| ());
     }
 
-    fn convert(&self, answer: &mut Self::State, chunk: &Chunk, output: &mut Output) {
+    fn convert(&self, answer: &mut Answer<R>, chunk: &Chunk, output: &mut Output) {
         let work_out =
-            |line: &[u8]| Some(self.record(&mut Answer::default(), line).unwrap_or(BLANK));
+            |line: &[u8]| Some(Answer::default().read(line, self.record_of).unwrap_or(BLANK));
+        let mut read_uncached = |part, output: &mut Output| {
+            answer.read(part, |answer| output.write(&(self.record_of)(answer).to_ne_bytes()))
+        };
         let (text, mut start) = (chunk.text(), 0);
         // The cache takes all lines but the first, the tail and any that are too long for a batch.
         while let Some(len) = memchr::memchr(b'\n', &text[start..]) {
-            self.write_record(answer, &text[start..][..=len], output);
+            read_uncached(&text[start..][..=len], output);
             start += len + 1;
             let rest = chunk.text_from(start);
             start += self.cache.write_records(rest, Layout::OneLine, &work_out, output).bytes;
         }
-        self.write_record(answer, &text[start..], output);
+        read_uncached(&text[start..], output);
     }
 }

@@ -1,15 +1,53 @@
-//! Runs a [`LineJudge`]: reduces the cases to records, and compares those with the answers'.
+//! Judges `jg` and `calc`: reduces each case and each answer to a record, and compares the two.
 
-use super::answer_lines::{AnswerLines, read_piece};
+use std::fmt::Display;
+
+use super::answer_lines::{Answer, AnswerLines, Replay};
 use super::cache::{Record, RecordCache};
-use super::line_judge::{Answer, INVALID, LineJudge};
+use super::count_passing;
 use super::sides::{Check, Side};
 use super::verdict::{Verdict, WrongAnswer};
-use crate::lines::{ByLine, Layout, LineJob, LineReader, Options, Spelling};
+use crate::lines::{
+    BadLine, ByLine, Layout, LineJob, LineReader, Options, Spelling, TwoLineParser,
+};
 use crate::stream::{Converter, Error, Output, Position, Text};
 
-type CaseSide<'s, 'a, J> = Side<'s, ByLine<'a, CaseLines<'a, J>>>;
-type AnswerSide<'s, 'a, J> = Side<'s, AnswerLines<'a, J>>;
+// No judge makes these two records. Those of `jg` are far smaller, and those of `calc` have a
+// target of at most 1000 from bit 15 up.
+
+/// The record of a malformed case, and of the answer `invalid`.
+pub(super) const INVALID: Record = 1022 << 15;
+
+/// The record of an answer that is right for no case.
+pub(super) const NEVER_RIGHT: Record = 1023 << 15;
+
+/// Judges a job whose answers are one line each. It reduces each case and each answer to a record
+/// on its own, and then compares the two.
+pub(super) trait LineJudge: Sync {
+    /// These three, `parse` and `spelling` are those of the job's [`LineJob`](crate::lines::LineJob).
+    type Case: Display;
+    type Error: Display + From<BadLine>;
+    type TwoLines: TwoLineParser<Self::Case, Self::Error>;
+
+    /// What it works out from an answer as that is read.
+    type Replay: Replay;
+
+    fn parse(line: &[u8]) -> Result<Self::Case, Self::Error>;
+
+    fn spelling(layout: Layout) -> Spelling;
+
+    /// The record of a valid case.
+    fn case_record(&self, case: &Self::Case) -> Record;
+
+    /// The record of an answer other than `invalid`.
+    fn answer_record(&self, answer: &Answer<Self::Replay>) -> Record;
+
+    /// Whether these are the records of a case and of a right answer to it.
+    fn is_right(case: Record, answer: Record) -> bool;
+
+    /// Why the answer on this line is not right.
+    fn explain(&self, case: &Self::Case, line: u64, answer: &Answer<Self::Replay>) -> WrongAnswer;
+}
 
 pub(super) fn check<J: LineJudge>(
     judge: &J,
@@ -17,13 +55,19 @@ pub(super) fn check<J: LineJudge>(
     options: Options,
 ) -> Result<Verdict, Error> {
     let case_lines = CaseLines { judge, cache: RecordCache::new()? };
-    let answer_lines = AnswerLines { judge, cache: RecordCache::new()? };
+    let record_of = |answer: &Answer<J::Replay>| match answer.excerpt.text() {
+        b"invalid" => INVALID,
+        _ => judge.answer_record(answer),
+    };
+    let answer_lines = AnswerLines { record_of: &record_of, cache: RecordCache::new()? };
     let count_records = |output: &Output| output.bytes().len() / size_of::<Record>();
     let case_reader = ByLine::new(&case_lines, options);
+    let is_right =
+        |case, answer| J::is_right(Record::from_ne_bytes(case), Record::from_ne_bytes(answer));
     check.run(&case_reader, &answer_lines, count_records, |mut cases, mut answers, score| {
         while cases.has_more()? {
             let right = match answers.has_more()? {
-                true => count_right::<J>(records(&cases), records(&answers)),
+                true => count_passing(records(&cases), records(&answers), is_right),
                 false => 0,
             };
             // Each round takes a run of right answers, or one wrong one.
@@ -52,20 +96,20 @@ pub(super) fn check<J: LineJudge>(
 fn describe<J: LineJudge>(
     judge: &J,
     number: u64,
-    cases: &mut CaseSide<J>,
-    answers: &mut AnswerSide<J>,
+    cases: &mut Side<ByLine<CaseLines<J>>>,
+    answers: &mut Side<AnswerLines<J::Replay>>,
 ) -> WrongAnswer {
     let mut cut_off = None;
-    let found = cases.reread(cases.index, |reader, line, piece| {
-        let parsed = match piece.strip_suffix(b"\n") {
-            Some(piece) => reader.read_line(line, piece),
-            None => reader.read_piece(line, piece),
+    let found = cases.reread(cases.index, |reader, line, part| {
+        let parsed = match part.strip_suffix(b"\n") {
+            Some(part) => reader.read_line(line, part),
+            None => reader.read_piece(line, part),
         };
         cut_off = reader.cut_off().map(|(line, _)| line);
-        Some((line, parsed?.ok()))
+        Some((Some(line), parsed?.ok()))
     });
     // The one case that no line completes is one that the end of the input cuts off.
-    let (line, case) = found.map_or((cut_off, None), |(line, case)| (Some(line), case));
+    let (line, case) = found.unwrap_or((cut_off, None));
     let wrong = match (&case, reread_answer(answers)) {
         (_, None) => WrongAnswer::missing(),
         (None, Some((line, _))) => WrongAnswer::not_invalid(line),
@@ -75,33 +119,15 @@ fn describe<J: LineJudge>(
 }
 
 /// The next answer, with its line.
-fn reread_answer<J: LineJudge>(answers: &mut AnswerSide<J>) -> Option<(u64, Answer<J::Replay>)> {
-    answers.reread(answers.index, |answer, line, piece| {
-        read_piece::<J, _>(answer, piece, |answer| (line, answer.clone()))
-    })
+fn reread_answer<R: Replay>(answers: &mut Side<AnswerLines<R>>) -> Option<(u64, Answer<R>)> {
+    answers.reread(answers.index, |answer, line, part| answer.read(part, |it| (line, it.clone())))
 }
 
-type Records = [[u8; size_of::<Record>()]];
-
-/// Those of the current chunk that are still to be judged.
-fn records<'a>(side: &'a Side<impl Converter<Product = Output>>) -> &'a Records {
+/// The records of the current chunk that are still to be judged.
+fn records<'a>(
+    side: &'a Side<impl Converter<Product = Output>>,
+) -> &'a [[u8; size_of::<Record>()]] {
     &side.current().product.bytes().as_chunks().0[side.index..]
-}
-
-/// How many answers are right before the first that is not.
-fn count_right<J: LineJudge>(cases: &Records, answers: &Records) -> usize {
-    /// This many are compared with no early way out, which lets the compiler use vectors.
-    const GROUP: usize = 32;
-
-    let is_right = |(case, answer): (&_, &_)| {
-        J::is_right(Record::from_ne_bytes(*case), Record::from_ne_bytes(*answer))
-    };
-    let groups = cases.as_chunks::<GROUP>().0.iter().zip(answers.as_chunks::<GROUP>().0);
-    let right_groups = groups.take_while(|(cases, answers)| {
-        cases.iter().zip(*answers).fold(true, |all, pair| all & is_right(pair))
-    });
-    let start = GROUP * right_groups.count();
-    start + cases[start..].iter().zip(&answers[start..]).take_while(|&pair| is_right(pair)).count()
 }
 
 /// A job whose answer to a case is its record.

@@ -3,6 +3,13 @@
 //! Huge files repeat the same few thousand cases and answers. So the judge needs no kernel of its
 //! own to be quick: it reads each text once with the plain parser, and looks it up from then on.
 //!
+//! ```text
+//! for each text:
+//!     if its bucket does not have it:
+//!         work its record out, and keep that if the bucket has room
+//!     write the record
+//! ```
+//!
 //! An entry is written once and never replaced, so a lookup takes no lock and writes nothing. A
 //! thread claims an empty entry by its tag, stores the text, and then publishes the final tag with
 //! `Release`. A reader loads the tag with `Acquire` before it looks at the text. A text that finds
@@ -24,7 +31,8 @@ pub(super) type Record = u32;
 /// Stands for a blank line in the table. It is left out of the records that are written.
 pub(super) const BLANK: Record = Record::MAX;
 
-/// A text with its line ends, padded with zeros. Every case in the standard spelling fits.
+/// A text with its line ends, padded with zeros, in three limbs of eight bytes. Every case in the
+/// standard spelling fits.
 type PaddedText = [u64; 3];
 const LONGEST: usize = size_of::<PaddedText>();
 
@@ -51,8 +59,8 @@ pub(super) struct RecordCache(Box<[AtomicU64]>);
 impl RecordCache {
     pub fn new() -> Result<Self, Error> {
         // The system zeroes each page on first use. One more bucket leaves room to align the rest.
-        let words = (BUCKETS + 1) * size_of::<Bucket>() / size_of::<AtomicU64>();
-        bytemuck::try_zeroed_slice_box(words).map(Self).or(Err(Error::OutOfMemory))
+        let len = (BUCKETS + 1) * size_of::<Bucket>() / size_of::<AtomicU64>();
+        bytemuck::try_zeroed_slice_box(len).map(Self).or(Err(Error::OutOfMemory))
     }
 
     /// Writes a record for each case of `text`, and returns how far it got. It asks `work_out` for
@@ -77,6 +85,7 @@ impl RecordCache {
     }
 }
 
+/// The aligned buckets of a cache, and the way to a record that they lack.
 struct Table<'a> {
     buckets: &'a [Bucket; BUCKETS],
     work_out: &'a dyn Fn(&[u8]) -> Option<Record>,
@@ -101,13 +110,14 @@ impl Table<'_> {
         while index < count {
             let (ref key, hash) = keys[index];
             let bucket @ [first, second] = &buckets[hash as usize % BUCKETS];
+            // A text is as likely in either entry, so one is chosen without a branch.
             let is_first = first[0].load(Relaxed) as u32 == hash;
             let record = match look_up(select_unpredictable(is_first, first, second), key, hash) {
                 Some(record) => record,
                 None if let Some(record) = self.add(bucket, batch.case(index), key, hash) => record,
                 None => break,
             };
-            // So the remainder changes nothing, and only spares a bounds check.
+            // The remainder changes nothing, and only spares a bounds check.
             debug_assert!(written <= index);
             room[written % BATCH] = record.to_ne_bytes();
             written += usize::from(record != BLANK);
@@ -123,10 +133,10 @@ impl Table<'_> {
         let record = (self.work_out)(text)?;
         // Even a claim that fails would take the cache line from the other cores.
         let empty = bucket.iter().find(|[tag, ..]| tag.load(Relaxed) == EMPTY);
-        if let Some([tag, words @ ..]) = empty.filter(|_| text.len() <= LONGEST)
+        if let Some([tag, limbs @ ..]) = empty.filter(|_| text.len() <= LONGEST)
             && tag.compare_exchange(EMPTY, CLAIMED, Relaxed, Relaxed).is_ok()
         {
-            words.iter().zip(key).for_each(|(word, &value)| word.store(value, Relaxed));
+            limbs.iter().zip(key).for_each(|(limb, &value)| limb.store(value, Relaxed));
             tag.store(u64::from(record) << u32::BITS | u64::from(hash), Release);
         }
         Some(record)
@@ -135,11 +145,11 @@ impl Table<'_> {
 
 /// The record in `entry`, if that is for `key`.
 #[inline(always)]
-fn look_up([tag, words @ ..]: &Entry, key: &PaddedText, hash: u32) -> Option<Record> {
+fn look_up([tag, limbs @ ..]: &Entry, key: &PaddedText, hash: u32) -> Option<Record> {
     let tag = tag.load(Acquire);
     let mut difference = u64::from(tag as u32 ^ hash);
-    for (word, value) in words.iter().zip(key) {
-        difference |= word.load(Relaxed) ^ value;
+    for (limb, value) in limbs.iter().zip(key) {
+        difference |= limb.load(Relaxed) ^ value;
     }
     #[cfg(test)]
     CACHE_HITS.set(CACHE_HITS.get() + u64::from(difference == 0));
@@ -149,27 +159,22 @@ fn look_up([tag, words @ ..]: &Entry, key: &PaddedText, hash: u32) -> Option<Rec
 /// The key of a case in the batch. If that is too long it is all zeros, which no entry has.
 #[inline(always)]
 fn key_of(batch: &Batch, index: usize) -> PaddedText {
-    /// For each length, a mask with that many bytes of ones.
-    static MASKS: [[u8; LONGEST]; LONGEST + 2] = {
-        let (mut masks, mut len) = ([[0; LONGEST]; LONGEST + 2], 1);
-        while len <= LONGEST {
-            masks[len] = masks[len - 1];
-            masks[len][len - 1] = u8::MAX;
-            len += 1;
-        }
-        masks
-    };
+    /// The mask for a text starts so far before the middle of this.
+    static ONES_THEN_ZEROS: [[u8; LONGEST]; 2] = [[u8::MAX; _], [0; _]];
+
     let (start, end) = (batch.starts[index], batch.starts[index + 1]);
+    let len = usize::from(end.wrapping_sub(start));
+    let kept = select_unpredictable(len <= LONGEST, len, 0);
     let mask: PaddedText =
-        bytemuck::cast(MASKS[usize::from(end.wrapping_sub(start)).min(LONGEST + 1)]);
+        bytemuck::pod_read_unaligned(&ONES_THEN_ZEROS.as_flattened()[LONGEST - kept..][..LONGEST]);
     let text: PaddedText = bytemuck::cast(*batch.bytes::<LONGEST>(start, 0));
     [text[0] & mask[0], text[1] & mask[1], text[2] & mask[2]]
 }
 
-/// Mixes the words by folded multiplication. The result is never [`EMPTY`] or [`CLAIMED`].
+/// Mixes the limbs by folded multiplication. The result is never [`EMPTY`] or [`CLAIMED`].
 #[inline(always)]
 fn hash_of(key: PaddedText) -> u32 {
-    /// Arbitrary bits, so that a word of zeros does not wipe the product out.
+    /// Arbitrary bits, so that a limb of zeros does not wipe the product out.
     const SEEDS: [u64; 2] = [0x9E37_79B9_7F4A_7C15, 0xD1B5_4A32_D192_ED03];
 
     let mix = |left: u64, right: u64| {

@@ -10,8 +10,9 @@
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+use super::answer_lines::{Answer, Replay};
+use super::by_line::{INVALID, LineJudge, NEVER_RIGHT};
 use super::cache::Record;
-use super::line_judge::{Answer, INVALID, LineJudge, NEVER_RIGHT};
 use super::reach::Reachable;
 use super::verdict::{Flaw, WrongAnswer};
 use crate::calc::parse::Cause;
@@ -69,7 +70,7 @@ impl LineJudge for CalcJudge {
     type Case = Case;
     type Error = Cause;
     type TwoLines = Parser;
-    type Replay = Replay;
+    type Replay = Presses;
 
     fn parse(line: &[u8]) -> Result<Case, Cause> {
         Case::parse(line)
@@ -87,17 +88,7 @@ impl LineJudge for CalcJudge {
         }
     }
 
-    fn replay(replay: &mut Replay, piece: &[u8]) -> bool {
-        for &byte in piece {
-            if replay.stop.is_some() {
-                break;
-            }
-            replay.push(byte);
-        }
-        replay.stop.is_none()
-    }
-
-    fn answer_record(&self, Answer { replay, .. }: &Answer<Replay>) -> Record {
+    fn answer_record(&self, Answer { replay, .. }: &Answer<Presses>) -> Record {
         match (&replay.stop, replay.machine.screen().target()) {
             _ if self.is_strict && replay.is_loose => NEVER_RIGHT,
             (Some(Stop::Impossible), _) => IMPOSSIBLE,
@@ -119,8 +110,8 @@ impl LineJudge for CalcJudge {
         (broken_buttons | other_target == 0) & (answer >> KEYS_SHIFT <= case >> KEYS_SHIFT)
     }
 
-    fn explain(&self, case: &Case, line: u64, answer: &Answer<Replay>) -> WrongAnswer {
-        let replay @ Replay { machine, presses, .. } = &answer.replay;
+    fn explain(&self, case: &Case, line: u64, answer: &Answer<Presses>) -> WrongAnswer {
+        let replay @ Presses { machine, presses, .. } = &answer.replay;
         let broken = Buttons::ALL.iter().filter(|&key| !case.buttons.works(key));
         let first_broken = broken.filter_map(|key| Some((replay.first_press(key)?, key))).min();
         let reason = match (first_broken, &replay.stop) {
@@ -149,9 +140,10 @@ impl LineJudge for CalcJudge {
 
 /// A line of keys, pressed as it is read.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Replay {
+pub(super) struct Presses {
     tokenizer: Tokenizer,
     machine: Machine,
+    /// How many keys have been pressed.
     presses: u64,
     /// By key, the number of the press that first used it, or 0.
     first_presses: [u64; Key::ALL.len()],
@@ -170,7 +162,7 @@ enum Stop {
     Unreadable(Cause),
 }
 
-impl Default for Replay {
+impl Default for Presses {
     fn default() -> Self {
         Self {
             tokenizer: Tokenizer::default(),
@@ -184,9 +176,21 @@ impl Default for Replay {
     }
 }
 
-impl Replay {
+impl Replay for Presses {
+    fn push(&mut self, part: &[u8]) -> bool {
+        for &byte in part {
+            if self.stop.is_some() {
+                break;
+            }
+            self.push_byte(byte);
+        }
+        self.stop.is_none()
+    }
+}
+
+impl Presses {
     #[inline]
-    fn push(&mut self, byte: u8) {
+    fn push_byte(&mut self, byte: u8) {
         self.is_loose |=
             byte.is_ascii_uppercase() | (self.is_after_key & !byte.is_ascii_whitespace());
         self.is_after_key = false;

@@ -2,9 +2,10 @@
 //!
 //! A record stands for the text of a line. That of an instruction is its word.
 
+use super::answer_lines::{Answer, Replay};
+use super::by_line::{LineJudge, NEVER_RIGHT};
 use super::cache::Record;
-use super::line_judge::{Answer, LineJudge, NEVER_RIGHT};
-use super::standard::parse_standard;
+use super::is_written_as;
 use super::verdict::WrongAnswer;
 use crate::jg::{Case, Cause, Instruction, Jg, Parser, Word};
 use crate::lines::{Layout, LineJob, Spelling};
@@ -38,18 +39,20 @@ impl LineJudge for JgJudge {
         }
     }
 
-    fn replay((): &mut (), _piece: &[u8]) -> bool {
-        false
-    }
-
     fn answer_record(&self, answer: &Answer<()>) -> Record {
         let text = str::from_utf8(answer.excerpt.text()).unwrap_or_default();
         if text == "Error!" {
             ERROR
-        } else if let Ok(word) = parse_standard::<Word>(text) {
+        } else if let Ok(word) = text.parse::<Word>()
+            && is_written_as(word, text)
+        {
             DIGITS + Record::from(word.bits())
+        } else if let Ok(instruction) = text.parse::<Instruction>()
+            && is_written_as(instruction, text)
+        {
+            instruction.encode().bits().into()
         } else {
-            parse_standard::<Instruction>(text).map_or(NEVER_RIGHT, |it| it.encode().bits().into())
+            NEVER_RIGHT
         }
     }
 
@@ -61,5 +64,12 @@ impl LineJudge for JgJudge {
     fn explain(&self, case: &Case, line: u64, answer: &Answer<()>) -> WrongAnswer {
         let (expected, found) = (case.answer(), answer.excerpt.quote());
         WrongAnswer::incorrect(line, format!("expected '{expected}', found '{found}'"))
+    }
+}
+
+/// A right answer is short, so its excerpt is all that is needed.
+impl Replay for () {
+    fn push(&mut self, _part: &[u8]) -> bool {
+        false
     }
 }

@@ -110,6 +110,8 @@ pub(super) struct Side<'a, C: Converter> {
     pub slot: Option<Box<Slot<C>>>,
     /// The index in that of the next item.
     pub index: usize,
+    /// How many cases have ended in the chunks before the current one.
+    pub earlier_cases: u64,
     /// Where [`reread`](Self::reread) stopped in it: the state, the position and the next index.
     bookmark: Option<(C::State, Position, usize)>,
     is_over: bool,
@@ -117,7 +119,15 @@ pub(super) struct Side<'a, C: Converter> {
 
 impl<'a, C: Converter> Side<'a, C> {
     fn new(next: &'a mut NextChunk<'a, C>, count_items: fn(&C::Product) -> usize) -> Self {
-        Self { next, count_items, slot: None, index: 0, bookmark: None, is_over: false }
+        Self {
+            next,
+            count_items,
+            slot: None,
+            index: 0,
+            earlier_cases: 0,
+            bookmark: None,
+            is_over: false,
+        }
     }
 
     /// Reads on until there is a next item, and returns whether there is.
@@ -133,6 +143,7 @@ impl<'a, C: Converter> Side<'a, C> {
     /// Moves on to the next chunk, and returns whether there is one.
     pub fn next_chunk(&mut self) -> Result<bool, Error> {
         if !self.is_over {
+            self.earlier_cases += self.slot.as_mut().map_or(0, |slot| slot.product.as_mut().cases);
             self.slot = (self.next)(self.slot.take())?;
             self.index = 0;
             self.bookmark = None;

@@ -1,19 +1,23 @@
 //! Reduces the answers to symbols, and finds a symbol in the text again when its line matters.
 
-use fearless_simd::{dispatch, prelude::*, u8x16, u8x64};
+use fearless_simd::{dispatch, mask8x64, prelude::*, u8x16, u8x64};
 
-use super::symbols::{Masks, Symbols, digits, letters, lowest_bits};
-use crate::judge::excerpt::Excerpt;
+use super::symbols::{Symbols, pick};
+use crate::judge::answer_lines::Excerpt;
 use crate::judge::sides::Side;
 use crate::lines::Quote;
-use crate::simd::{BLOCK, low_bits};
+use crate::simd::BLOCK;
 use crate::stream::{Chunk, Converter, Error, Position, Slot};
 
 /// Each byte of ASCII white space, at the index of its low four bits.
 const WHITE_SPACE: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\0\x0C\r\0\0";
 
+/// Stands for a symbol that touches the one before it, in a strict check. No right answer has it.
+const TOUCHING: u8 = b'#';
+
+/// Turns the chunks of the answers into [`Symbols`].
 pub(super) struct AnswerReader {
-    /// Whether a symbol that touches the one before it is a fault.
+    /// Whether each symbol must have white space before it.
     pub is_strict: bool,
 }
 
@@ -36,43 +40,54 @@ impl Converter for AnswerReader {
     }
 
     fn convert(&self, after_symbol: &mut bool, chunk: &Chunk, symbols: &mut Symbols) {
+        let block_count = chunk.text().len().div_ceil(BLOCK);
+        let blocks = chunk.text_from(0).padded.as_chunks().0;
         symbols.clear(chunk);
-        let (text, len) = (chunk.text_from(0), chunk.text().len());
-        let mut before_block = std::mem::take(&mut symbols.before_block);
-        before_block.resize(len.div_ceil(BLOCK), (0, 0));
-        dispatch!(text.vectors.0, simd => {
+        symbols.before_block.resize(block_count, (0, 0));
+        let written = dispatch!(chunk.vectors.0, simd => {
             // Declared inside the closure, these stay in registers.
-            let (is_strict, mut carry, mut lines) = (self.is_strict, u64::from(*after_symbol), 0);
-            let mut left = len;
+            let (room, is_strict) = (&mut symbols.bytes[..], self.is_strict);
+            let (mut written, mut lines, mut carry) = (0, 0, u64::from(*after_symbol));
             let table = u8x64::block_splat(u8x16::load_array(simd, WHITE_SPACE));
-            for (block, before) in text.padded.as_chunks().0.iter().zip(before_block.iter_mut()) {
-                let block = u8x64::load_array_ref(simd, block);
-                let is_space = table.swizzle_dyn_within_blocks(block & 15).simd_eq(block);
-                let picked = !is_space.to_bitmask() & low_bits(left);
-                left = left.saturating_sub(BLOCK);
-                let letters = letters(block);
-                let mut faults = picked & !(letters | digits(block));
-                if is_strict {
-                    faults |= picked & (picked << 1 | carry);
-                    carry = picked >> (BLOCK - 1);
-                }
-                *before = (symbols.len as u32, lines);
+            for (block, before) in blocks.iter().zip(&mut symbols.before_block) {
+                let mut block = u8x64::load_array_ref(simd, block);
+                *before = (written as u32, lines);
                 lines += block.simd_eq(b'\n').to_bitmask().count_ones();
-                symbols.push_block(simd, Masks { letters, bits: lowest_bits(block), faults }, picked);
+                let picked = !table.swizzle_dyn_within_blocks(block & 15).simd_eq(block).to_bitmask();
+                if is_strict {
+                    let touching = picked & (picked << 1 | carry);
+                    carry = picked >> (BLOCK - 1);
+                    if touching != 0 {
+                        block = mask8x64::from_bitmask(simd, touching).select(u8x64::splat(simd, TOUCHING), block);
+                    }
+                }
+                written += pick(block, picked, &mut room[written..]);
             }
+            written
         });
-        symbols.before_block = before_block;
+        // The padding in the last block is no white space, so all of it was picked.
+        symbols.len = written - (block_count * BLOCK - chunk.text().len());
         self.advance(after_symbol, chunk, ());
     }
 }
 
+/// A symbol of the answers as it stands in the text.
+#[derive(Clone, Copy)]
+pub(super) struct Symbol {
+    pub byte: u8,
+    pub line: u64,
+}
+
 impl Side<'_, AnswerReader> {
-    /// The byte of the next symbol, and its line.
-    pub(super) fn peek(&mut self) -> Result<Option<(u8, u64)>, Error> {
-        Ok(self.has_more()?.then(|| {
-            let (chunk, position) = (&self.current().chunk, self.locate(self.index));
-            (chunk.text()[position.bytes], chunk.line_number(position))
-        }))
+    /// The next symbol, unless the answers have ended.
+    pub(super) fn peek(&mut self) -> Result<Option<Symbol>, Error> {
+        Ok(self.has_more()?.then(|| self.symbol(self.index)))
+    }
+
+    /// The symbol with this index in the current chunk.
+    pub(super) fn symbol(&self, index: usize) -> Symbol {
+        let (chunk, position) = (&self.current().chunk, self.locate(index));
+        Symbol { byte: chunk.text()[position.bytes], line: chunk.line_number(position) }
     }
 
     /// Passes the rest of the next symbol's line, and returns a quote of it and how many symbols it
@@ -83,21 +98,17 @@ impl Side<'_, AnswerReader> {
         loop {
             let text = &self.current().chunk.text()[start..];
             let line_end = memchr::memchr(b'\n', text);
-            let piece = &text[..line_end.unwrap_or(text.len())];
-            excerpt.push(piece);
-            let count = piece.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
+            let part = &text[..line_end.unwrap_or(text.len())];
+            excerpt.push(part);
+            let count = part.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
             self.index += count;
             symbols += count as u64;
-            if line_end.is_some() || excerpt.is_cut() && !passes_all || !self.next_chunk()? {
+            let has_enough = line_end.is_some() || excerpt.is_cut() && !passes_all;
+            if has_enough || !self.next_chunk()? {
                 return Ok((excerpt.quote(), symbols));
             }
             start = 0;
         }
-    }
-
-    /// The line of the symbol before the next. There must be one in the chunk.
-    pub(super) fn last_line(&self) -> u64 {
-        self.current().chunk.line_number(self.locate(self.index - 1))
     }
 
     /// Where the symbol with this index is in the chunk's text.

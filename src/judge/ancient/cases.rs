@@ -4,13 +4,21 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
-use super::symbols::{Masks, Symbols, digits, letters, lowest_bits};
-use crate::ancient::{Cause, Event, LETTERS, NumberSink, Parser, Survey, System, Tally};
+use super::symbols::{Symbols, is_digit, letters, pick};
+use crate::ancient::{Event, LETTERS, NumberSink, Parser, Survey, System, Tally};
 use crate::judge::sides::Side;
+use crate::judge::verdict::WrongAnswer;
 use crate::lines::{Layout, Options, Quote, Spacing};
-use crate::simd::{BLOCK, RunFinder, low_bits};
-use crate::stream::{Chunk, Converter, Error, Position, Slot, Text};
+use crate::simd::{BLOCK, RunFinder, binary_digits, low_bits};
+use crate::stream::{Chunk, Converter, Error, Position, Text};
 
+/// The one symbol of a malformed case that has no letter.
+const NO_LETTER: u8 = b'?';
+
+/// The last symbol of a malformed case that has a letter.
+const BAD_END: u8 = b'!';
+
+/// Turns the chunks of the cases into [`Symbols`].
 pub(super) struct CaseReader {
     pub options: Options,
 }
@@ -18,15 +26,30 @@ pub(super) struct CaseReader {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct CaseState {
     parser: Parser,
-    /// The start of the case on a line that has not ended, for a message.
+    /// The start of the case on a line that has not ended, in the standard spacing, for a message.
     line_so_far: Quote,
 }
 
 impl CaseState {
+    /// Moves `line_so_far` to the end of `chunk`.
     fn note_tail(&mut self, chunk: &Chunk) {
-        let before =
-            if chunk.line_count() == 0 { self.line_so_far.clone() } else { Quote::default() };
-        self.line_so_far = spell(before, chunk.tail().1);
+        if chunk.line_count() > 0 {
+            self.line_so_far.clear();
+        }
+        self.note(chunk.tail().1);
+    }
+
+    /// Adds a part of the current line to `line_so_far`.
+    fn note(&mut self, part: &[u8]) {
+        let text = &mut self.line_so_far;
+        for byte in part.iter().map(u8::to_ascii_lowercase) {
+            match byte {
+                _ if text.is_cut() => break,
+                b'a' | b'b' => [byte, b' '].into_iter().for_each(|byte| text.push(byte)),
+                b'0' | b'1' => text.push(byte),
+                _ => {}
+            }
+        }
     }
 }
 
@@ -60,6 +83,7 @@ impl Converter for CaseReader {
         let mut sink =
             SymbolSink { symbols, has_letter: parser.has_open_case(), first_fault: None };
         parser.read_chunk(chunk, &mut sink);
+        // A check that does not keep going must see nothing past the first fault.
         let stop = sink.first_fault.filter(|_| !self.options.keep_going);
         symbols.is_last_case_whole = !parser.is_in_case() || stop.is_some();
         symbols.len = stop.unwrap_or(symbols.len);
@@ -72,6 +96,7 @@ impl Converter for CaseReader {
     }
 }
 
+/// Writes the symbols of the cases that it is given.
 struct SymbolSink<'a> {
     symbols: &'a mut Symbols,
     /// Whether a case has started and not ended.
@@ -80,62 +105,53 @@ struct SymbolSink<'a> {
     first_fault: Option<usize>,
 }
 
-impl SymbolSink<'_> {
-    fn end_case(&mut self) {
-        self.has_letter = false;
-        self.symbols.output.count_plain_case();
-    }
-
-    fn report(&mut self, line: u64, cause: Cause) {
-        self.first_fault.get_or_insert(self.symbols.len);
-        self.symbols.output.report(line, cause);
-    }
-}
-
 impl NumberSink for SymbolSink<'_> {
     fn take_event(&mut self, line: u64, event: Event) {
-        let symbol = |is_letter: bool, bit: bool, is_fault: bool| Masks {
-            letters: is_letter.into(),
-            bits: bit.into(),
-            faults: is_fault.into(),
+        let Symbols { bytes, len, output, .. } = self.symbols;
+        let symbol = match event {
+            Event::Start(system) => Some(system.letter()),
+            Event::Digit(digit) => Some(b'0' + u8::from(digit)),
+            Event::Malformed(_) => Some(if self.has_letter { BAD_END } else { NO_LETTER }),
+            Event::End | Event::Miscount(_) => None,
         };
-        match event {
-            Event::Start(system) => {
-                self.has_letter = true;
-                self.symbols.push(symbol(true, system == System::Ancient, false), 1);
-            }
-            Event::Digit(digit) => self.symbols.push(symbol(false, digit, false), 1),
-            Event::End => self.end_case(),
-            Event::Malformed(cause) => {
-                self.symbols.push(symbol(!self.has_letter, false, true), 1);
-                self.report(line, cause);
-                self.end_case();
-            }
-            Event::Miscount(cause) => self.report(line, cause),
+        if let Some(symbol) = symbol {
+            bytes[*len] = symbol;
+            *len += 1;
+        }
+        self.has_letter = matches!(event, Event::Start(_) | Event::Digit(_));
+        if let Event::Malformed(cause) | Event::Miscount(cause) = &event {
+            self.first_fault.get_or_insert(*len);
+            output.report(line, cause);
+        }
+        if matches!(event, Event::End | Event::Malformed(_)) {
+            output.count_plain_case();
         }
     }
 
     /// Takes lines that are blank, or a letter, a 1 and any digits, in any spacing.
+    ///
+    /// It works on blocks and not on lines. Masks show the first byte of a block that does not fit,
+    /// and the lines that end before that byte are taken.
     fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, tally: &mut Tally) {
         const LOWER_CASE: u8 = b'a' - b'A';
 
         let text = chunk.text_from(position.bytes);
         let len = chunk.tail_start().bytes - position.bytes;
-        let (symbols, most_cases) = (&mut *self.symbols, tally.room());
-        // Blocks are pushed whole. These say how much of that is in lines that have ended well.
-        let mut taken = Position::default();
-        let mut taken_cases = 0;
-        let mut taken_symbols = symbols.len;
-        dispatch!(text.vectors.0, simd => {
+        let (room, most_cases) = (&mut self.symbols.bytes[self.symbols.len..], tally.room());
+        let (taken, taken_cases, taken_symbols) = dispatch!(text.vectors.0, simd => {
             let (mut line_start, mut after_letter) = (RunFinder::at_start(), RunFinder::default());
-            let mut cases = 0;
+            let (room, mut cases, mut written) = (room, 0, 0);
+            // Blocks are written whole. These say how much of that is in lines that have ended well.
+            let (mut taken, mut taken_cases, mut taken_symbols) = (Position::default(), 0, 0);
             for offset in (0..len).step_by(BLOCK) {
                 let Spacing { bytes, line_feeds, blanks, irregular, .. } = Spacing::at(simd, text, offset);
-                let (letters, digits, bits) = (letters(bytes | LOWER_CASE), digits(bytes), lowest_bits(bytes));
+                let (letters, digits) = (letters(bytes | LOWER_CASE).to_bitmask(), binary_digits(bytes).to_bitmask());
                 let picked = !(blanks | line_feeds);
                 let unknown = picked & !(letters | digits);
+                // A letter must be the first symbol of its line, and nothing else may be.
                 let misplaced_letters = (line_start.after(line_feeds, blanks) & picked) ^ letters;
-                let no_leading_one = after_letter.after(letters, blanks) & !blanks & !(digits & bits);
+                // Leading zeros are left to the parser, which drops them.
+                let no_leading_one = after_letter.after(letters, blanks) & !blanks & !bytes.simd_eq(b'1').to_bitmask();
                 let refused = irregular | unknown | misplaced_letters | no_leading_one;
                 if cases + letters.count_ones() as usize > most_cases {
                     break;
@@ -146,29 +162,31 @@ impl NumberSink for SymbolSink<'_> {
                     let count = |bits: u64| (bits & low_bits(end)).count_ones() as usize;
                     taken = Position { bytes: offset + end, lines: taken.lines + count(line_feeds) };
                     taken_cases = cases + count(letters);
-                    taken_symbols = symbols.len + count(picked);
+                    taken_symbols = written + count(picked);
                 }
-                symbols.push_block(simd, Masks { letters, bits, faults: 0 }, picked);
+                // The digits have that bit already.
+                written += pick(bytes | LOWER_CASE, picked, &mut room[written..]);
                 cases += letters.count_ones() as usize;
                 if refused != 0 {
                     break;
                 }
             }
+            (taken, taken_cases, taken_symbols)
         });
         *position += taken;
         tally.add(taken_cases);
-        symbols.output.cases += taken_cases as u64;
-        symbols.truncate(taken_symbols);
+        self.symbols.output.cases += taken_cases as u64;
+        self.symbols.len += taken_symbols;
     }
 
     fn take_digits(&mut self, text: Text) -> usize {
+        let Symbols { bytes, len, .. } = self.symbols;
         let mut read = 0;
         dispatch!(text.vectors.0, simd => loop {
             let block = u8x64::from_slice(simd, &text.padded[read..][..BLOCK]);
-            let (digits, blanks) = (digits(block), block.simd_eq(b' ').to_bitmask());
+            let (digits, blanks) = (binary_digits(block).to_bitmask(), block.simd_eq(b' ').to_bitmask());
             let run = (digits | blanks).trailing_ones() as usize;
-            let masks = Masks { letters: 0, bits: lowest_bits(block), faults: 0 };
-            self.symbols.push_block(simd, masks, digits & low_bits(run));
+            *len += pick(block, digits & low_bits(run), &mut bytes[*len..]);
             if run < BLOCK {
                 return read + run;
             }
@@ -178,12 +196,11 @@ impl NumberSink for SymbolSink<'_> {
 }
 
 impl Side<'_, CaseReader> {
-    /// Passes the letter of the next case, and returns its system. A case with no letter has none.
+    /// Passes the first symbol of the next case, and returns its system if that is a letter.
     pub(super) fn take_letter(&mut self) -> Option<System> {
-        let letter = self.rest().first();
+        let system = System::from_letter(self.rest()[0]);
         self.index += 1;
-        let system = if letter.low_bit() { System::Ancient } else { System::Binary };
-        (!letter.is_fault()).then_some(system)
+        system
     }
 
     /// Whether the current case has another digit. It never reads past the chunk where that ends.
@@ -191,46 +208,34 @@ impl Side<'_, CaseReader> {
         while self.is_at_chunk_end() && !self.current().product.is_last_case_whole {
             self.next_chunk()?;
         }
-        Ok(!self.is_at_chunk_end() && self.rest().first().is_digit())
+        Ok(self.rest().first().is_some_and(|&symbol| is_digit(symbol)))
     }
 
-    /// Passes the fault that ends the digits of the current case, if there is one.
+    /// Passes the fault that ends the digits of the current case, and returns whether there is one.
     pub(super) fn take_fault(&mut self) -> bool {
-        let is_fault = !self.is_at_chunk_end() && !self.rest().first().is_letter();
+        let is_fault = self.rest().starts_with(&[BAD_END]);
         self.index += usize::from(is_fault);
         is_fault
     }
 
-    /// The line and the text of the case that has just ended. Its symbols have no lines and no
-    /// leading zeros, so this goes back to the chunk.
-    pub(super) fn describe(&mut self) -> (u64, String) {
-        let Slot { chunk, product, before, .. } = self.current();
-        let Some(index) = product.rest_from(0).count_letters(self.index).checked_sub(1) else {
-            let text = spell(before.line_so_far.clone(), chunk.text());
-            return (chunk.line_number(Position::default()), text.to_string());
-        };
-        let found = self.reread(index, |CaseState { parser, .. }, line, piece| {
-            let (was_in_case, mut has_case) = (parser.is_in_case(), false);
-            for &byte in piece {
-                parser.push(byte, line, &mut |event| {
-                    has_case |= matches!(event, Event::Start(_) | Event::Malformed(_));
-                });
+    /// Adds the case that has just ended, which has this number, to `wrong`. Its symbols have no
+    /// lines and no leading zeros, so this goes back to the text.
+    pub(super) fn name_case(&mut self, number: u64, wrong: WrongAnswer) -> WrongAnswer {
+        let index = (number - self.earlier_cases - 1) as usize;
+        let found = self.reread(index, |state, line, part| {
+            let mut last_event = None;
+            for &byte in part {
+                state.parser.push(byte, line, &mut |event| last_event = Some(event));
             }
-            (has_case && !was_in_case).then(|| (line, spell(Quote::default(), piece).to_string()))
+            state.note(part);
+            let text = std::mem::take(&mut state.line_so_far);
+            match last_event? {
+                Event::End => Some((line, Some(text.to_string()))),
+                Event::Malformed(_) => Some((line, None)),
+                _ => None,
+            }
         });
-        found.expect("the parser finds the cases that it found before")
+        let (line, text) = found.expect("the parser finds the cases that it found before");
+        wrong.with_case(number, Some(line), text)
     }
-}
-
-/// Adds the first line of `piece` to the text of a case, in the standard spacing.
-fn spell(mut text: Quote, piece: &[u8]) -> Quote {
-    for byte in piece.iter().map(u8::to_ascii_lowercase) {
-        match byte {
-            _ if text.is_cut() || byte == b'\n' => break,
-            b'a' | b'b' => [byte, b' '].into_iter().for_each(|byte| text.push(byte)),
-            b'0' | b'1' => text.push(byte),
-            _ => {}
-        }
-    }
-    text
 }

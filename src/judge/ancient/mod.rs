@@ -1,6 +1,6 @@
 //! Judges `ancient`, where an answer is a letter and its digits, spaced or wrapped in any way.
 //!
-//! Both sides are reduced to their symbols, the bytes that are not white space. `compare.rs` passes
+//! Both sides are reduced to their symbols, the bytes that are not white space. `symbols.rs` passes
 //! over long runs of right answers at once. This file judges the cases that it leaves, one by one:
 //! those at a wrong answer, and those at the end of a chunk.
 //!
@@ -14,12 +14,11 @@
 
 mod answers;
 mod cases;
-mod compare;
 mod symbols;
 
-use self::answers::AnswerReader;
+use self::answers::{AnswerReader, Symbol};
 use self::cases::CaseReader;
-use self::symbols::Symbols;
+use self::symbols::{Start, Symbols, compare, is_digit, is_letter};
 use super::sides::{Check, Side};
 use super::verdict::{Score, Verdict, WrongAnswer};
 use crate::ancient::System;
@@ -33,7 +32,7 @@ pub(super) fn check(check: Check, options: Options, is_strict: bool) -> Result<V
     let (case_reader, answer_reader) = (CaseReader { options }, AnswerReader { is_strict });
     let count_symbols = |symbols: &Symbols| symbols.len;
     check.run(&case_reader, &answer_reader, count_symbols, |cases, answers, score| {
-        Judge { cases, answers, score, last_line: 0, pending_flaw: None }.judge_all()
+        Judge { cases, answers, score, last_line: 0, suspect: None }.judge_all()
     })
 }
 
@@ -43,15 +42,19 @@ struct Judge<'c, 'a, 's> {
     score: &'s mut Score,
     /// The line of the last symbol of the answers that has been passed.
     last_line: u64,
-    /// What to say of the last answer, if the text after it turns out not to be the next answer.
-    /// In `a 1 b`, only the next case shows whether the `b` starts its answer or spoils this one.
-    pending_flaw: Option<WrongAnswer>,
+    /// The last answer, if it has the right symbols but is followed by text that may spoil it.
+    ///
+    /// In `a 1 b`, the `b` either starts the next answer or is one symbol too many. Only the next
+    /// case shows which. So the answer is described here in advance, and is then either counted as
+    /// wrong or dropped.
+    suspect: Option<WrongAnswer>,
 }
 
 /// An answer, up to its end or to where it first goes wrong.
 struct Attempt {
-    /// Its first symbol, with its line. `None` if the answers have ended.
-    first: Option<(u8, u64)>,
+    /// Its first symbol, or `None` if the answers have ended.
+    first: Option<Symbol>,
+    /// Whether that is the first on its line.
     starts_line: bool,
     /// How many symbols are right, the letter included.
     right: u64,
@@ -66,24 +69,33 @@ impl Judge<'_, '_, '_> {
             self.judge_case()?;
         }
         if !self.score.is_final()
-            && let Some((byte, line)) = self.answers.peek()?
+            && let Some(next) = self.answers.peek()?
         {
-            match self.pending_flaw.take().filter(|_| !is_letter(byte)) {
-                Some(flaw) => self.score.add_wrong(|| flaw),
-                None => self.score.add_extra(line, self.answers.take_line(false)?.0),
+            match self.suspect {
+                // A letter is taken for the start of one answer too many, and a digit is not.
+                Some(suspect) if !is_letter(next.byte) => self.score.add_wrong(|| suspect),
+                _ => self.score.add_extra(next.line, self.answers.take_line(false)?.0),
             }
         }
         Ok(())
     }
 
+    /// Passes whole cases for as long as their answers are right, within the current chunks.
     fn skip_right_cases(&mut self) -> Result<(), Error> {
-        if self.answers.has_more()?
-            && let symbols @ 1.. = compare::right_cases(self.cases.rest(), self.answers.rest())
-        {
-            self.score.verdict.cases += self.cases.rest().count_letters(symbols) as u64;
-            self.cases.index += symbols;
-            self.pass_symbols(symbols);
-            self.pending_flaw = None;
+        if !self.answers.has_more()? {
+            return Ok(());
+        }
+        let run = compare(&self.cases, &self.answers, Start::Letter);
+        let right = &self.cases.rest()[..run.len];
+        // An answer is only known to have ended well if the next letter and digit are right too. So
+        // this stops at the last letter that has a digit after it.
+        let Some((&last, others)) = right.split_last() else { return Ok(()) };
+        if let Some(len @ 1..) = memchr::memrchr2(b'a', b'b', others) {
+            let letters_left = 1 + usize::from(is_letter(last));
+            self.score.verdict.cases += (run.letters - letters_left) as u64;
+            self.cases.index += len;
+            self.pass_symbols(len);
+            self.suspect = None;
         }
         Ok(())
     }
@@ -92,18 +104,18 @@ impl Judge<'_, '_, '_> {
     fn judge_case(&mut self) -> Result<(), Error> {
         let system = self.cases.take_letter();
         let mut attempt = self.attempt(system)?;
-        // A malformed case has no right start, but that only matters to a check that goes past it.
-        let starts_wrong = attempt.right < SHORTEST_ANSWER
-            && (attempt.expected.is_some() || self.score.keep_going);
-        if let Some(flaw) =
-            self.pending_flaw.take().filter(|_| starts_wrong && !attempt.starts_line)
+
+        // This attempt settles the suspect, which is cleared unless the text after it is stray.
+        let suspect = self.suspect.take();
+        if let Some(suspect) = suspect
+            && self.is_stray_text(&attempt)
         {
-            // That text only trailed the last answer. This case gets another try on the next line.
-            self.score.add_wrong(|| flaw);
+            self.score.add_wrong(|| suspect);
             if self.score.is_final() {
                 return Ok(());
             }
-            if self.answers.peek()?.is_some_and(|(_, line)| line == self.last_line) {
+            // The stray text takes the rest of its line, and this case gets another try on the next.
+            if self.answers.peek()?.is_some_and(|next| next.line == self.last_line) {
                 self.take_line()?;
             }
             attempt = self.attempt(system)?;
@@ -112,7 +124,7 @@ impl Judge<'_, '_, '_> {
         // The answer only counts as wrong once the rest of the case has turned out to be valid.
         let mut digits = attempt.right.saturating_sub(1);
         while system.is_some() && self.cases.has_digit()? {
-            let count = self.cases.rest().count_digits();
+            let count = self.cases.count_digits();
             self.cases.index += count;
             digits += count as u64;
         }
@@ -124,160 +136,149 @@ impl Judge<'_, '_, '_> {
         self.score.verdict.cases += 1;
         let Some(wrong) = self.find_flaw(&attempt, is_valid)? else { return Ok(()) };
         let number = self.score.verdict.cases;
-        self.score.add_wrong(|| name_case(wrong, number, is_valid, &mut self.cases));
+        self.score.add_wrong(|| self.cases.name_case(number, wrong));
         if self.score.is_final() { Ok(()) } else { self.skip_wrong_answer(&attempt, digits) }
+    }
+
+    /// Whether an attempt only met text that trails the answer before it: the text is on that
+    /// answer's line, and does not start with the right letter and digit.
+    fn is_stray_text(&self, attempt: &Attempt) -> bool {
+        // A malformed case expects nothing, and only a check that goes past it has to decide.
+        let is_decided = attempt.expected.is_some() || self.score.keep_going;
+        is_decided && !attempt.starts_line && attempt.right < SHORTEST_ANSWER
     }
 
     /// Passes the letter and the digits of a case in `system` for as long as its answer is right.
     fn attempt(&mut self, system: Option<System>) -> Result<Attempt, Error> {
         let first = self.answers.peek()?;
-        let starts_line = first.is_some_and(|(_, line)| line > self.last_line);
+        let starts_line = first.is_some_and(|first| first.line > self.last_line);
         let mut attempt = Attempt { first, starts_line, right: 0, expected: None };
         let Some(system) = system else { return Ok(attempt) };
 
         let letter = system.other().letter();
-        if first.is_none_or(|(byte, _)| byte != letter || self.answers.rest().first().is_fault()) {
+        if first.is_none() || self.answers.rest()[0] != letter {
             return Ok(Attempt { expected: Some(letter), ..attempt });
         }
         self.pass_symbols(1);
         attempt.right = 1;
 
+        // Each round goes to the end of the case or of a chunk, or up to a wrong digit.
         let mut last_binary = false;
         while self.cases.has_digit()? {
-            let digits = self.cases.rest();
-            let right = match self.answers.has_more()? {
-                true => {
-                    compare::right_digits(digits, self.answers.rest(), system, &mut last_binary)
-                }
-                false => 0,
-            };
-            if right == 0 {
-                attempt.expected = Some(b'0' + u8::from(digits.first().low_bit() ^ last_binary));
-                break;
+            let expected = self.cases.rest()[0] ^ u8::from(last_binary);
+            if !self.answers.has_more()? || self.answers.rest()[0] != expected {
+                return Ok(Attempt { expected: Some(expected), ..attempt });
             }
-            self.cases.index += right;
-            self.pass_symbols(right);
-            attempt.right += right as u64;
+            let len = compare(&self.cases, &self.answers, Start::Digit { system, last_binary }).len;
+            let binary =
+                if system == System::Binary { self.cases.rest() } else { self.answers.rest() };
+            last_binary = binary[len - 1] == b'1';
+            self.cases.index += len;
+            self.pass_symbols(len);
+            attempt.right += len as u64;
         }
         Ok(attempt)
     }
 
-    /// What is wrong with the answer to the case that has just ended, if anything.
+    /// What is wrong with the answer to the case that has just ended, if anything. If that cannot be
+    /// told yet, the answer becomes the suspect.
     fn find_flaw(
         &mut self,
         attempt: &Attempt,
         is_valid: bool,
     ) -> Result<Option<WrongAnswer>, Error> {
-        let Some((_, first_line)) = attempt.first else { return Ok(Some(WrongAnswer::missing())) };
+        let Some(first) = attempt.first else { return Ok(Some(WrongAnswer::missing())) };
         let next = self.answers.peek()?;
         if !is_valid {
-            // A job cannot take back the start of a giant answer, so that may come before the word.
-            let is_right =
-                next == Some((b'i', first_line)) && self.take_line()?.0.bytes() == b"invalid";
-            return Ok((!is_right).then(|| WrongAnswer::not_invalid(first_line)));
+            // A job cannot take back the start of a giant answer, so that may come before `invalid`.
+            let could_be_right = next.is_some_and(|it| it.byte == b'i' && it.line == first.line);
+            let is_right = could_be_right && self.take_line()?.0.bytes() == b"invalid";
+            return Ok((!is_right).then(|| WrongAnswer::not_invalid(first.line)));
         }
         if let Some(expected) = attempt.expected {
             return Ok(Some(self.explain_mismatch(attempt.right, expected, next)));
         }
 
         // All is right so far, but what follows may be part of the answer too.
-        let Some((byte, line)) = next else { return Ok(None) };
-        let (is_same_line, is_wrapped) = (line == self.last_line, self.last_line > first_line);
+        let Some(Symbol { byte, line }) = next else { return Ok(None) };
+        let (is_same_line, is_wrapped) = (line == self.last_line, self.last_line > first.line);
+        let (last_place, shown) = (attempt.right - 1, char::from(byte));
         let reason = match byte {
-            b'0'..=b'9' => {
-                format!("the answer goes on after digit {}, its last", attempt.right - 1)
-            }
+            b'0'..=b'9' => format!("the answer goes on after digit {last_place}, its last"),
             b'a' | b'b' if is_same_line && attempt.starts_line => {
-                format!(
-                    "the '{}' after the answer does not start the next answer",
-                    char::from(byte)
-                )
+                format!("the '{shown}' after the answer does not start the next answer")
             }
             b'a' | b'b' => return Ok(None),
             _ if is_same_line => format!("text after the answer: '{}'", self.take_line()?.0),
             _ => return Ok(None),
         };
         let wrong = WrongAnswer::incorrect(line, reason);
-        if is_letter(byte) || !is_same_line && !is_wrapped {
-            // It may be the next answer. That shows once the next case is read, if there is one.
-            self.pending_flaw =
-                Some(name_case(wrong, self.score.verdict.cases, true, &mut self.cases));
+        let could_be_next_answer = is_letter(byte) || !is_same_line && !is_wrapped;
+        if could_be_next_answer {
+            self.suspect = Some(self.cases.name_case(self.score.verdict.cases, wrong));
             return Ok(None);
         }
         Ok(Some(wrong))
     }
 
-    /// Why `next` is not the digit in this place, or the letter if that is 0.
-    fn explain_mismatch(&self, place: u64, expected: u8, next: Option<(u8, u64)>) -> WrongAnswer {
-        let is_next_answer = |(byte, line): (u8, u64)| {
+    /// Why `next` is not the digit in this place, or the letter if the place is 0.
+    fn explain_mismatch(&self, place: u64, expected: u8, next: Option<Symbol>) -> WrongAnswer {
+        let starts_next_answer = |Symbol { byte, line }| {
             is_letter(byte) || line > self.last_line && !byte.is_ascii_digit()
         };
-        let Some((found, line)) = next.filter(|&next| place == 0 || !is_next_answer(next)) else {
-            return WrongAnswer::incorrect(
-                self.last_line,
-                format!("the answer ends before digit {place}"),
-            );
+        let Some(found) = next.filter(|&next| place == 0 || !starts_next_answer(next)) else {
+            let reason = format!("the answer ends before digit {place}");
+            return WrongAnswer::incorrect(self.last_line, reason);
         };
-        let (wanted, shown) = (char::from(expected), found.escape_ascii());
-        let reason = match (place, found) {
-            _ if found == expected => format!("expected white space before '{shown}'"),
+        let (wanted, shown) = (char::from(expected), found.byte.escape_ascii());
+        let reason = match (place, found.byte) {
+            // Only a strict check refuses the right byte.
+            _ if found.byte == expected => format!("expected white space before '{shown}'"),
             (0, _) => format!("expected the letter '{wanted}', found '{shown}'"),
             (1, b'0') => "expected 1 as digit 1, found a leading zero".into(),
             _ => format!("expected {wanted} as digit {place}, found '{shown}'"),
         };
-        WrongAnswer::incorrect(line, reason)
+        WrongAnswer::incorrect(found.line, reason)
     }
 
     /// Passes the rest of a wrong answer to a case with this many digits.
     fn skip_wrong_answer(&mut self, attempt: &Attempt, digits: u64) -> Result<(), Error> {
-        let Some((first_byte, first_line)) = attempt.first else { return Ok(()) };
-        let full_len = digits + u64::from(!first_byte.is_ascii_digit());
+        let Some(first) = attempt.first else { return Ok(()) };
+        let full_len = digits + u64::from(!first.byte.is_ascii_digit());
         let mut len = attempt.right;
-        while let Some((byte, line)) = self.answers.peek()? {
-            let is_digit = matches!(byte, b'0' | b'1');
+        while let Some(Symbol { byte, line }) = self.answers.peek()? {
+            let is_wrapped = self.last_line > first.line;
             let is_part = match (attempt.starts_line, line == self.last_line) {
                 // It has this line to itself.
                 (true, true) => true,
                 // Another line of digits continues it, if it is short of some or already wrapped.
-                (true, false) => is_digit && (len < full_len || self.last_line > first_line),
+                (true, false) => is_digit(byte) && (len < full_len || is_wrapped),
                 // It shares its line with other answers, so the next letter ends it.
-                (false, is_same_line) => is_digit || is_same_line && !is_letter(byte),
+                (false, is_same_line) => is_digit(byte) || is_same_line && !is_letter(byte),
             };
             // Even an answer with no right symbol takes up some text.
-            if !is_part && (len > 0 || line > first_line) {
+            let has_no_text_yet = len == 0 && line <= first.line;
+            if !is_part && !has_no_text_yet {
                 break;
             } else if attempt.starts_line {
                 len += self.take_line()?.1;
             } else {
-                self.pass_symbols(self.answers.rest().count_digits().max(1));
+                self.pass_symbols(self.answers.count_digits().max(1));
                 len += 1;
             }
         }
         Ok(())
     }
 
+    /// Passes some symbols of the answers, all in the current chunk.
     fn pass_symbols(&mut self, count: usize) {
         self.answers.index += count;
-        self.last_line = self.answers.last_line();
+        self.last_line = self.answers.symbol(self.answers.index - 1).line;
     }
 
+    /// Passes the rest of the next symbol's line, and returns a quote of it and its symbols' count.
     fn take_line(&mut self) -> Result<(Quote, u64), Error> {
-        self.last_line = self.answers.peek()?.map_or(self.last_line, |(_, line)| line);
+        self.last_line = self.answers.peek()?.map_or(self.last_line, |next| next.line);
         self.answers.take_line(self.score.keep_going)
     }
-}
-
-/// Adds the case that has just ended to `wrong`.
-fn name_case(
-    wrong: WrongAnswer,
-    number: u64,
-    is_valid: bool,
-    cases: &mut Side<CaseReader>,
-) -> WrongAnswer {
-    let (line, text) = cases.describe();
-    wrong.with_case(number, Some(line), is_valid.then_some(text))
-}
-
-fn is_letter(byte: u8) -> bool {
-    matches!(byte, b'a' | b'b')
 }

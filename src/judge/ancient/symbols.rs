@@ -1,57 +1,38 @@
-//! A chunk without its white space, as three bits for each byte that is left.
+//! The symbols of a chunk, which are its bytes without the white space, and how they are compared.
+//!
+//! Checking is the easy direction, and converts nothing. The plain algorithm is:
+//!
+//! ```text
+//! for each symbol of the cases, and the one in the same place in the answers:
+//!     if the case has a letter:
+//!         the answer must have the other letter; last_binary = 0
+//!     else:
+//!         the two digits must differ exactly if last_binary is 1
+//!         last_binary = the digit of whichever side is in binary
+//! ```
+//!
+//! That is done for a block at a time, on masks. `a` and `b` differ in their lowest bit, as `0` and
+//! `1` do. So the lowest bits must differ exactly at each letter, and after each binary 1:
+//!
+//! ```text
+//! cases     b 1 0 1 1 a 1 1 0
+//! answers   a 1 1 1 0 b 1 0 0
+//! binary      1 0 1 1   1 0 0
+//! differ    1 0 1 0 1 1 0 1 0
+//! ```
 
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
+use crate::ancient::System;
 use crate::judge::sides::Side;
-use crate::simd::{extract_bits, low_bits};
+use crate::simd::{BLOCK, RunFinder, binary_digits, compress, low_bits};
 use crate::stream::{Chunk, Converter, Output};
-
-/// How many symbols [`Masks`] has bits for.
-pub(super) const GROUP: usize = u64::BITS as usize;
-
-/// A group of symbols, the first in the lowest bits.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Masks {
-    pub letters: u64,
-    /// The lowest bit of each symbol's byte, which is set in `1` and in `a`.
-    pub bits: u64,
-    /// In the answers, a byte that no right answer has there. In the cases, the end of a malformed
-    /// one, which also counts as its letter if it had none.
-    pub faults: u64,
-}
-
-impl Masks {
-    /// Whether the first symbol is a binary digit.
-    pub fn is_digit(self) -> bool {
-        (self.letters | self.faults) & 1 == 0
-    }
-
-    pub fn is_letter(self) -> bool {
-        self.letters & 1 == 1
-    }
-
-    pub fn is_fault(self) -> bool {
-        self.faults & 1 == 1
-    }
-
-    pub fn low_bit(self) -> bool {
-        self.bits & 1 == 1
-    }
-
-    #[inline(always)]
-    fn zip(self, other: Self, join: impl Fn(u64, u64) -> u64) -> Self {
-        Self {
-            letters: join(self.letters, other.letters),
-            bits: join(self.bits, other.bits),
-            faults: join(self.faults, other.faults),
-        }
-    }
-}
 
 /// The symbols of a chunk.
 #[derive(Default)]
-pub(super) struct Symbols {
-    groups: Vec<Masks>,
+pub(in crate::judge) struct Symbols {
+    /// The first `len` are the symbols. The rest is room to read and write whole blocks.
+    pub bytes: Vec<u8>,
     pub len: usize,
     /// In the cases, whether the last one cannot go on in the next chunk.
     pub is_last_case_whole: bool,
@@ -69,111 +50,114 @@ impl AsMut<Output> for Symbols {
 impl Symbols {
     /// Starts again, with room for all of `chunk`.
     pub fn clear(&mut self, chunk: &Chunk) {
-        // Whole groups are read and written past the last symbol.
-        const SPARE: usize = 4;
-
-        let groups = self.groups.len().max(chunk.text().len() / GROUP + SPARE);
-        self.groups.resize(groups, Masks::default());
-        self.truncate(0);
-    }
-
-    /// The symbols from this index on.
-    pub fn rest_from(&self, start: usize) -> Rest<'_> {
-        Rest { symbols: self, start }
-    }
-
-    pub fn truncate(&mut self, len: usize) {
-        let last = &mut self.groups[len / GROUP];
-        *last = last.zip(*last, |bits, _| bits & low_bits(len % GROUP));
-        self.len = len;
-    }
-
-    /// Adds the bytes of a block that `picked` has a bit for.
-    #[inline(always)]
-    pub fn push_block<S: Simd>(&mut self, simd: S, block: Masks, picked: u64) {
-        let masks = Masks {
-            letters: extract_bits(simd, block.letters, picked),
-            bits: extract_bits(simd, block.bits, picked),
-            faults: if block.faults == 0 { 0 } else { extract_bits(simd, block.faults, picked) },
-        };
-        self.push(masks, picked.count_ones() as usize);
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, masks: Masks, len: usize) {
-        let (groups, used) = (&mut self.groups[self.len / GROUP..][..2], self.len % GROUP);
-        groups[0] = groups[0].zip(masks, |old, new| old | new << used);
-        // In two steps, as a shift by all 64 bits would overflow.
-        groups[1] = masks.zip(masks, |new, _| new >> 1 >> (GROUP - 1 - used));
-        self.len += len;
+        let room = self.bytes.len().max(chunk.text().len() + 3 * BLOCK);
+        self.bytes.resize(room, 0);
+        self.len = 0;
     }
 }
 
-/// The symbols of a chunk from `start` on.
+/// Writes the `picked` bytes of a block at the start of `room`, and returns how many they are.
+#[inline(always)]
+pub(super) fn pick<S: Simd>(block: u8x64<S>, picked: u64, room: &mut [u8]) -> usize {
+    let room: &mut [u8; BLOCK + 16] = room.first_chunk_mut().expect("there is room for a block");
+    if S::u8s::LEN == BLOCK {
+        // AVX-512 has an instruction for it.
+        block.compress(mask8x64::from_bitmask(block.simd, picked)).store_slice(&mut room[..BLOCK]);
+    } else if picked == u64::MAX {
+        block.store_slice(&mut room[..BLOCK]);
+    } else {
+        return compress(block, picked, room);
+    }
+    picked.count_ones() as usize
+}
+
+impl<C: Converter<Product = Symbols>> Side<'_, C> {
+    /// The symbols of the current chunk that have not been passed.
+    pub(super) fn rest(&self) -> &[u8] {
+        let Symbols { bytes, len, .. } = &self.current().product;
+        &bytes[self.index..*len]
+    }
+
+    /// How many binary digits those start with.
+    pub(super) fn count_digits(&self) -> usize {
+        crate::judge::count_passing(self.rest(), self.rest(), |symbol, _| is_digit(symbol))
+    }
+}
+
+/// Where a comparison starts, which also says how far it may go.
 #[derive(Clone, Copy)]
-pub(super) struct Rest<'a> {
-    symbols: &'a Symbols,
-    start: usize,
+pub(super) enum Start {
+    /// At the letter of a case. It goes on through later cases.
+    Letter,
+    /// Among the digits of a case in this system. It stops at the end of that case.
+    Digit { system: System, last_binary: bool },
 }
 
-impl<C: Converter> Side<'_, C> {
-    pub(super) fn rest(&self) -> Rest<'_>
-    where
-        C: Converter<Product = Symbols>,
-    {
-        self.current().product.rest_from(self.index)
-    }
+/// The symbols that are right, up to the first that is not or the end of either chunk.
+pub(super) struct RightRun {
+    pub len: usize,
+    /// How many of them are letters.
+    pub letters: usize,
 }
 
-impl Rest<'_> {
-    pub fn len(self) -> usize {
-        self.symbols.len - self.start
-    }
+/// Compares the symbols that come next on both sides.
+pub(super) fn compare(
+    cases: &Side<impl Converter<Product = Symbols>>,
+    answers: &Side<impl Converter<Product = Symbols>>,
+    start: Start,
+) -> RightRun {
+    let len = cases.rest().len().min(answers.rest().len());
+    let case_blocks = cases.current().product.bytes[cases.index..].as_chunks().0;
+    let answer_blocks = answers.current().product.bytes[answers.index..].as_chunks().0;
+    dispatch!(cases.current().chunk.vectors.0, simd => {
+        // The digits that follow a `b` are those of a binary case. `stops` is for the letters.
+        let (mut after_b, mut last_binary, stops) = match start {
+            Start::Letter => (RunFinder::default(), false, 0),
+            Start::Digit { system: System::Ancient, last_binary } => (RunFinder::default(), last_binary, u64::MAX),
+            Start::Digit { system: System::Binary, last_binary } => (RunFinder::at_start(), last_binary, u64::MAX),
+        };
+        let mut run = RightRun { len: 0, letters: 0 };
+        for (case, answer) in case_blocks.iter().zip(answer_blocks) {
+            let (case, answer) = (u8x64::load_array_ref(simd, case), u8x64::load_array_ref(simd, answer));
+            let both_letters = (letters(case) & letters(answer)).to_bitmask();
+            let both_digits = (binary_digits(case) & binary_digits(answer)).to_bitmask();
+            let (case_bits, answer_bits) = (lowest_bits(case), lowest_bits(answer));
 
-    /// The group that starts at `offset`. Past the last symbol, its bits mean nothing.
-    #[inline(always)]
-    pub fn masks(self, offset: usize) -> Masks {
-        let groups = &self.symbols.groups[(self.start + offset) / GROUP..][..2];
-        groups[0].zip(groups[1], |low, high| {
-            ((u128::from(high) << GROUP | u128::from(low)) >> ((self.start + offset) % GROUP))
-                as u64
-        })
-    }
-
-    pub fn first(self) -> Masks {
-        self.masks(0)
-    }
-
-    /// How many letters its first `len` symbols have.
-    pub fn count_letters(self, len: usize) -> usize {
-        let letters = |offset| self.masks(offset).letters & low_bits(len - offset);
-        (0..len).step_by(GROUP).map(|offset| letters(offset).count_ones() as usize).sum()
-    }
-
-    /// How many binary digits it starts with.
-    pub fn count_digits(self) -> usize {
-        let end = (0..self.len()).step_by(GROUP).find_map(|offset| {
-            let Masks { letters, faults, .. } = self.masks(offset);
-            (letters | faults != 0).then(|| offset + (letters | faults).trailing_zeros() as usize)
-        });
-        end.map_or(self.len(), |end| end.min(self.len()))
-    }
+            let in_binary_case = after_b.after(both_letters & !case_bits, both_digits);
+            let binary = (case_bits & in_binary_case | answer_bits & !in_binary_case) & both_digits;
+            let must_differ = both_letters | binary << 1 | u64::from(last_binary);
+            let wrong = (case_bits ^ answer_bits ^ must_differ) | !(both_digits | both_letters & !stops);
+            if wrong != 0 || len - run.len <= BLOCK {
+                let right = (wrong.trailing_zeros() as usize).min(len - run.len);
+                run.len += right;
+                run.letters += (both_letters & low_bits(right)).count_ones() as usize;
+                break;
+            }
+            run.len += BLOCK;
+            run.letters += both_letters.count_ones() as usize;
+            last_binary = binary >> (BLOCK - 1) == 1;
+        }
+        run
+    })
 }
 
+pub(super) fn is_letter(byte: u8) -> bool {
+    matches!(byte, b'a' | b'b')
+}
+
+pub(super) fn is_digit(byte: u8) -> bool {
+    matches!(byte, b'0' | b'1')
+}
+
+/// Where the block has `a` or `b`. Adding 1 makes those `b` and `c`, which differ only in their
+/// lowest bit, so one comparison finds both.
 #[inline(always)]
-pub(super) fn lowest_bits<S: Simd>(block: u8x64<S>) -> u64 {
-    (block & 1).simd_eq(1).to_bitmask()
+pub(super) fn letters<S: Simd>(block: u8x64<S>) -> mask8x64<S> {
+    ((block + 1) | 1).simd_eq(b'c')
 }
 
-/// Where the block has `0` or `1`.
+/// The lowest bit of each byte, which is set in `1` and in `a`. A shift makes it the sign.
 #[inline(always)]
-pub(super) fn digits<S: Simd>(block: u8x64<S>) -> u64 {
-    (block | 1).simd_eq(b'1').to_bitmask()
-}
-
-/// Where the block has `a` or `b`. Adding 1 makes those `b` and `c`, which differ only in
-/// their lowest bit, so one comparison finds both.
-#[inline(always)]
-pub(super) fn letters<S: Simd>(block: u8x64<S>) -> u64 {
-    ((block + 1) | 1).simd_eq(b'c').to_bitmask()
+fn lowest_bits<S: Simd>(block: u8x64<S>) -> u64 {
+    (block << 7).cast_signed().simd_lt(0).to_bitmask()
 }
