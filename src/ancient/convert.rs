@@ -1,13 +1,24 @@
-//! The job on the stream engine.
+//! The job on the stream engine: follows a number from chunk to chunk, and writes the answers.
 
 use std::ops::RangeInclusive;
 
-use super::kernel::Style;
-use super::open_number::OpenNumber;
-use super::writer::Writer;
-use super::{Event, LETTERS, Parser, Survey};
-use crate::lines::{Layout, Options};
-use crate::stream::{Chunk, Converter, Output};
+use fearless_simd::{Simd, dispatch};
+
+use super::kernel::{self, COMPACT, SPACED, Style};
+use super::long::{DigitRun, convert_digits};
+use super::model::{Bits, Conversion, System};
+use super::reader::RunSummary;
+use super::{Event, LETTERS, NumberSink, Parser, Survey, Tally};
+use crate::lines::{FastPath, Gaps, Layout, LetterCase, Options, Spelling};
+use crate::simd::{Digits, Vectors};
+use crate::stream::{Chunk, Converter, Output, Position, Text};
+
+/// The spelling that the kernel wants.
+const SPELLING: Spelling =
+    Spelling { letters: LetterCase::Lower, gaps: Gaps::None, drop_zeros_after: None };
+
+/// The most digits that are held, which keeps memory flat.
+const MAX_HELD: usize = 1_000_000;
 
 /// The `ancient` job.
 pub(crate) struct Ancient {
@@ -20,7 +31,7 @@ pub(crate) struct Ancient {
 pub(crate) struct Carry {
     parser: Parser,
     /// The number that the last chunk cut.
-    open: Option<OpenNumber>,
+    open: OpenNumber,
 }
 
 impl Converter for Ancient {
@@ -29,7 +40,10 @@ impl Converter for Ancient {
     type Product = Output;
 
     fn start(&self) -> Carry {
-        Carry { parser: Parser::new(self.options.layout == Layout::OneLine), open: None }
+        Carry {
+            parser: Parser::new(self.options.layout == Layout::OneLine),
+            open: OpenNumber::None,
+        }
     }
 
     fn usual_initials(&self) -> Option<RangeInclusive<u8>> {
@@ -42,24 +56,19 @@ impl Converter for Ancient {
 
     fn advance(&self, Carry { parser, open }: &mut Carry, chunk: &Chunk, survey: Survey) {
         if chunk.line_count() > 0 {
-            *open = None;
+            *open = OpenNumber::None;
         }
-        let last_run = parser.skip_chunk(chunk, survey, &mut |event| match (event, &mut *open) {
-            (Event::Start(system), _) => {
-                *open = Some(OpenNumber::new(system, self.options.with_input));
-            }
-            (Event::Digit(digit), Some(number)) => number.skip_digit(digit),
-            (Event::End | Event::Malformed(_), _) => *open = None,
-            _ => {}
-        });
-        if let (Some(number), Some((summary, text))) = (open, last_run) {
-            number.skip_run(summary, text);
+        let mut follow = |event| open.follow(&event, self.options.with_input);
+        if let Some((summary, text)) = parser.skip_chunk(chunk, survey, &mut follow) {
+            open.skip_run(summary, text);
         }
     }
 
     fn convert(&self, Carry { parser, open }: &mut Carry, chunk: &Chunk, output: &mut Output) {
         let style = Style { is_compact: self.is_compact, with_input: self.options.with_input };
-        parser.read_chunk(chunk, &mut Writer::new(style, chunk, open, output));
+        let (fast_path, line) = (FastPath::new(SPELLING), chunk.line_number(Position::default()));
+        let mut writer = Writer { style, vectors: chunk.vectors, fast_path, open, line, output };
+        parser.read_chunk(chunk, &mut writer);
     }
 
     fn finish(&self, Carry { parser, .. }: &Carry, output: &mut Output) {
@@ -70,6 +79,180 @@ impl Converter for Ancient {
     }
 
     fn resume(&self, first: &Chunk, _before: &Chunk) -> Option<Carry> {
-        Some(Carry { parser: self.start().parser.resume(first)?, open: None })
+        Some(Carry { parser: self.start().parser.resume(first)?, open: OpenNumber::None })
+    }
+}
+
+/// What is kept of a number between its letter and the end of its line.
+#[derive(Clone, Debug, PartialEq)]
+enum OpenNumber {
+    /// There is no such number.
+    None,
+    /// Its answer is written as the digits arrive.
+    Converting(Conversion),
+    /// The case has to be written before its answer, so the digits are held until the line ends.
+    Held(System, Bits),
+    /// It was held, and has been rejected for having more than [`MAX_HELD`] digits.
+    TooLong,
+}
+
+impl OpenNumber {
+    /// Moves past what the parser has found.
+    #[inline]
+    fn follow(&mut self, event: &Event, with_input: bool) {
+        match (event, &mut *self) {
+            (&Event::Start(system), _) if with_input => *self = Self::Held(system, Bits::default()),
+            (&Event::Start(system), _) => *self = Self::Converting(Conversion::new(system)),
+            (&Event::Digit(digit), Self::Converting(conversion)) => {
+                _ = conversion.push(digit.into())
+            }
+            (&Event::Digit(digit), _) => self.hold(digit.into()),
+            (Event::End | Event::Malformed(_), _) => *self = Self::None,
+            (Event::Miscount(_), _) => {}
+        }
+    }
+
+    /// Moves past the run of digits that `text` starts with. Only a held number reads them.
+    fn skip_run(&mut self, run: RunSummary, text: Text) {
+        match self {
+            Self::Converting(Conversion { from: System::Ancient, last_binary }) => {
+                *last_binary ^= run.has_odd_ones
+            }
+            Self::Converting(Conversion { from: System::Binary, last_binary }) => {
+                *last_binary = run.last_digit.unwrap_or(*last_binary)
+            }
+            Self::Held(..) => _ = self.hold_run(text),
+            Self::None | Self::TooLong => {}
+        }
+    }
+
+    /// Holds the digits and blanks that `text` starts with, and returns their length.
+    fn hold_run(&mut self, text: Text) -> usize {
+        let mut run = DigitRun::new(text);
+        dispatch!(text.vectors.0, simd => while let Some(digits) = run.next(simd) {
+            self.hold(digits);
+        });
+        run.len
+    }
+
+    #[inline(always)]
+    fn hold(&mut self, digits: Digits) {
+        match self {
+            Self::Held(_, held) if held.len + digits.len > MAX_HELD => *self = Self::TooLong,
+            Self::Held(_, held) => held.push(digits),
+            _ => {}
+        }
+    }
+}
+
+/// Writes the answers to the numbers of one chunk.
+struct Writer<'a> {
+    style: Style,
+    vectors: Vectors,
+    fast_path: FastPath,
+    open: &'a mut OpenNumber,
+    /// The number of the line that the next digits are on.
+    line: u64,
+    output: &'a mut Output,
+}
+
+impl Writer<'_> {
+    /// Applies `change` to the open number, and rejects that if it has now become too long. That
+    /// cannot wait for the end of its line, which may never come.
+    #[inline]
+    fn change_open<T>(&mut self, change: impl FnOnce(&mut OpenNumber) -> T) -> T {
+        let was_too_long = matches!(self.open, OpenNumber::TooLong);
+        let result = change(self.open);
+        if matches!(self.open, OpenNumber::TooLong) && !was_too_long {
+            const { assert!(MAX_HELD == 1_000_000) };
+            let cause = "a number of over 1,000,000 digits is too long to write beside its answer";
+            self.output.reject(self.line, cause, true);
+        }
+        result
+    }
+}
+
+impl NumberSink for Writer<'_> {
+    fn take_event(&mut self, line: u64, event: Event) {
+        let (Style { is_compact, with_input }, output) = (self.style, &mut *self.output);
+        match (&event, &*self.open) {
+            (Event::Start(system), _) if !with_input => {
+                write_letter(system.other(), is_compact, output)
+            }
+            (&Event::Digit(digit), &OpenNumber::Converting(mut conversion)) => {
+                let spaced = [b' ', b'0' + conversion.push(digit.into()).ones() as u8];
+                output.write(if is_compact { &spaced[1..] } else { &spaced });
+                output.plain_digits += 1;
+            }
+            // A held number is written when it ends.
+            (Event::Start(_) | Event::Digit(_), _) => {}
+            // A number that is too long already has `invalid` for its answer.
+            (Event::End | Event::Malformed(_), OpenNumber::TooLong) => {}
+            (Event::End, open) => {
+                if let OpenNumber::Held(system, digits) = open {
+                    dispatch!(self.vectors.0, simd => write_held(simd, *system, digits, is_compact, output));
+                }
+                output.write(b"\n");
+                output.count_plain_case();
+            }
+            (Event::Malformed(cause), _) => output.reject(line, cause, with_input),
+            (Event::Miscount(cause), _) => output.report(line, cause),
+        }
+        self.line = line;
+        self.change_open(|open| open.follow(&event, with_input));
+    }
+
+    fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, tally: &mut Tally) {
+        self.fast_path.take_lines(chunk, position, &mut |text| {
+            let answered = kernel::answer(text, self.style, tally.room(), self.output);
+            tally.add(answered.lines);
+            self.output.cases += answered.lines as u64;
+            answered
+        });
+    }
+
+    fn take_digits(&mut self, text: Text) -> usize {
+        match self.open {
+            OpenNumber::Converting(conversion) if self.style.is_compact => {
+                convert_digits::<COMPACT>(conversion, text, self.output)
+            }
+            OpenNumber::Converting(conversion) => {
+                convert_digits::<SPACED>(conversion, text, self.output)
+            }
+            _ => self.change_open(|open| open.hold_run(text)),
+        }
+    }
+}
+
+/// In the spaced form, each digit brings the space before it.
+fn write_letter(system: System, is_compact: bool, output: &mut Output) {
+    let spaced = [system.letter(), b' '];
+    output.write(if is_compact { &spaced } else { &spaced[..1] });
+}
+
+/// Writes a held number, a tab, and its answer.
+#[inline(always)]
+fn write_held<S: Simd>(
+    simd: S,
+    system: System,
+    held: &Bits,
+    is_compact: bool,
+    output: &mut Output,
+) {
+    write_letter(system, COMPACT, output);
+    for digits in held.limbs() {
+        let len = digits.spell::<S, COMPACT>(simd, output.room_array());
+        output.commit(len);
+    }
+    output.write(b"\t");
+    write_letter(system.other(), is_compact, output);
+    let mut conversion = Conversion::new(system);
+    for digits in held.limbs() {
+        let (answer, room) = (conversion.push_with(simd, digits), output.room_array());
+        let len = match is_compact {
+            true => answer.spell::<S, COMPACT>(simd, room),
+            false => answer.spell::<S, SPACED>(simd, room),
+        };
+        output.commit(len);
     }
 }

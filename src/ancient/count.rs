@@ -20,6 +20,7 @@ pub(crate) enum Tally {
     Counted { count: Count, cases: u64, doubtful: u64 },
 }
 
+/// A count, and the line that it is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Count {
     line: u64,

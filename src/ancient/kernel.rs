@@ -1,26 +1,36 @@
-//! The kernel for whole lines: read the first 64 digits of each, convert them all, and spell them.
-//!
-//! It is the plain algorithm taken one stage at a time. So a vector converts several numbers, in
-//! both directions, and nothing branches on a number's system or on a length up to 64.
+//! The kernel for whole lines. The plain algorithm is:
 //!
 //! ```text
-//! line        b·1011␊
-//! digits      1 0 1 1 ...    a comparison gives 64 bits, of which four count
-//! converted   1 1 1 0 ...
-//! spelled     a·1·1·1·0␊     all 64 are written, and the next answer overwrites the excess
+//! for each line:
+//!     check that it is a letter, a space and digits, and drop its leading zeros
+//!     for each 64 digits:
+//!         bits = a bit for each digit
+//!         bits = if the letter is `a` { prefix XOR of bits } else { bits XOR bits << 1 }
+//!         spell the bits
 //! ```
 //!
-//! Nor is each line searched for a stray byte. A batch has none exactly when its letters, spaces
-//! and line ends account for all the bytes in it that are not digits.
+//! The tricks are all against branches that cannot be predicted, and work for each byte:
 //!
-//! Loops over a batch run on to a multiple of the vector length, so that they need no scalar tail.
+//! - Each stage is done for a whole batch before the next. So one vector converts several numbers,
+//!   in both directions, and nothing branches on a number's system.
+//! - The first 64 bytes after the letter are always read, converted and spelled, however few of them
+//!   are the number's. So nothing branches on a length up to 64.
+//!
+//!   ```text
+//!   line        b·1011␊
+//!   digits      1 0 1 1 ...    a comparison gives 64 bits, of which four count
+//!   converted   1 1 1 0 ...
+//!   spelled     a·1·1·1·0␊     all 64 are written, and the next answer overwrites the excess
+//!   ```
+//! - No line is searched for a stray byte. A batch has none exactly when its letters, spaces and
+//!   line ends account for all the bytes in it that are not digits, and those are quick to count.
+//! - Loops over a batch run on to a multiple of the vector length, so they need no scalar tail.
 
 use std::hint::select_unpredictable;
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
-use super::System;
-use super::conversion::Conversion;
+use super::model::{Conversion, System};
 use crate::lines::{BATCH, Batch, Layout, for_each_batch};
 use crate::simd::{BLOCK, Digits, binary_digits, low_bits, prefix_xor};
 use crate::stream::{Output, Position, REGION, Text};
@@ -35,9 +45,15 @@ const _: () = assert!(3 * REGION + 2 * BATCH < ROOM);
 /// How answers are written.
 #[derive(Clone, Copy)]
 pub(super) struct Style {
+    /// `a 111` instead of `a 1 1 1`.
     pub is_compact: bool,
+    /// The case and a tab before each answer.
     pub with_input: bool,
 }
+
+/// The values of an `IS_COMPACT` parameter, which gives each form a loop of its own.
+pub(super) const COMPACT: bool = true;
+pub(super) const SPACED: bool = false;
 
 /// Answers up to `most` lines like `a 101`, or else like `a101`, and returns how far it got.
 #[inline(never)]
@@ -47,7 +63,11 @@ pub(super) fn answer(text: Text, style: Style, mut most: usize, output: &mut Out
         for_each_batch(simd, text, Layout::OneLine, text.line_end_len(), #[inline(always)] |batch| {
             let count = numbers.read(simd, batch, batch.count.min(most).min(BATCH));
             numbers.convert(simd, count);
-            numbers.write(simd, batch, count, style, output);
+            if style.is_compact {
+                numbers.spell::<_, COMPACT>(simd, batch, count, style.with_input, output);
+            } else {
+                numbers.spell::<_, SPACED>(simd, batch, count, style.with_input, output);
+            }
             most -= count;
             count
         })
@@ -80,6 +100,7 @@ impl Numbers {
             self.bits[at] = Digits::read(simd, digits.expect("any offset fits")).bits;
         }
 
+        // `b` follows `a`, so a valid head is this or one more.
         let head_of_a = u16::from_le_bytes(*b"a ") & head_mask;
         let mut is_valid = [0; BATCH];
         let rounded_count = count.next_multiple_of(S::u8s::LEN);
@@ -92,6 +113,7 @@ impl Numbers {
         }
         let mut valid = memchr::memchr(0, &is_valid[..count]).unwrap_or(count);
 
+        // Only if there is a stray byte somewhere are the lines searched for it.
         let found = count_non_digits(simd, batch, batch.starts[valid].into());
         if found != usize::from(non_digits) * valid {
             let is_digits = |&at: &usize| self.digits(batch, at).iter().all(|it| it | 1 == b'1');
@@ -120,6 +142,7 @@ impl Numbers {
         &batch.region[self.starts[at].into()..][..self.lens[at].into()]
     }
 
+    /// Converts the first 64 digits of each number, in a loop that the compiler does in vectors.
     #[inline(always)]
     fn convert<S: Simd>(&mut self, _simd: S, count: usize) {
         let rounded_count = count.next_multiple_of(S::u8s::LEN);
@@ -129,40 +152,29 @@ impl Numbers {
         }
     }
 
-    /// Chooses a copy of the loop that has no branch on the style.
+    /// Writes the answers. Any digits past the first 64 of a number are converted on the way.
     #[inline(always)]
-    fn write<S: Simd>(&self, simd: S, batch: &Batch, count: usize, style: Style, out: &mut Output) {
-        let longest = self.lens[..count].iter().fold(0, |longest, &len| len.max(longest));
-        match (style.is_compact, style.with_input, usize::from(longest) > BLOCK) {
-            (false, false, false) => self.spell::<S, false, false, false>(simd, batch, count, out),
-            (false, false, true) => self.spell::<S, false, false, true>(simd, batch, count, out),
-            (false, true, _) => self.spell::<S, false, true, true>(simd, batch, count, out),
-            (true, false, _) => self.spell::<S, true, false, true>(simd, batch, count, out),
-            (true, true, _) => self.spell::<S, true, true, true>(simd, batch, count, out),
-        }
-    }
-
-    #[inline(always)]
-    fn spell<S: Simd, const COMPACT: bool, const WITH_INPUT: bool, const HAS_LONG: bool>(
+    fn spell<S: Simd, const IS_COMPACT: bool>(
         &self,
         simd: S,
         batch: &Batch,
         count: usize,
+        with_input: bool,
         output: &mut Output,
     ) {
         // In the spaced form, each digit brings the space before it.
-        let (head_len, digit_width) = if COMPACT { (2, 1) } else { (1, 2) };
+        let (head_len, digit_width) = if IS_COMPACT { (2, 1) } else { (1, 2) };
         // Any offset below `ROOM` has room for the longest line after it.
         let room = output.room_array::<{ ROOM + 4 * REGION }>();
         let mut written = 0;
         for at in 0..count.min(BATCH) {
             let letter = self.heads[at] as u8;
             // The remainders in this loop change nothing, and only spare bounds checks.
-            let len = usize::from(self.lens[at]) % if HAS_LONG { REGION } else { 1 << u8::BITS };
+            let len = usize::from(self.lens[at]) % REGION;
             debug_assert_eq!(len, usize::from(self.lens[at]));
             let block = |done: usize| batch.bytes::<BLOCK>(self.starts[at] + done as u16, 0);
 
-            if WITH_INPUT {
+            if with_input {
                 let case = &mut room[written % ROOM..];
                 case[..2].copy_from_slice(&[letter, b' ']);
                 for done in (0..len).step_by(BLOCK) {
@@ -174,13 +186,13 @@ impl Numbers {
 
             let answer = &mut room[written % ROOM..];
             answer[0] = letter ^ b'a' ^ b'b';
-            if COMPACT {
+            if IS_COMPACT {
                 answer[1] = b' ';
             }
             let spelled = &mut answer[head_len..];
             let first_room = spelled.first_chunk_mut().expect("there is room");
-            Digits::whole(self.bits[at]).spell::<S, COMPACT>(simd, first_room);
-            if HAS_LONG && len > BLOCK {
+            Digits::whole(self.bits[at]).spell::<S, IS_COMPACT>(simd, first_room);
+            if len > BLOCK {
                 let system = if letter == b'a' { System::Ancient } else { System::Binary };
                 let mut conversion = Conversion::new(system);
                 conversion.push_with(simd, Digits::read(simd, block(0)));
@@ -188,7 +200,7 @@ impl Numbers {
                     let digits = conversion.push_with(simd, Digits::read(simd, block(done)));
                     debug_assert!(done < REGION);
                     let room = spelled[digit_width * (done % REGION)..].first_chunk_mut();
-                    digits.spell::<S, COMPACT>(simd, room.expect("there is room"));
+                    digits.spell::<S, IS_COMPACT>(simd, room.expect("there is room"));
                 }
             }
             spelled[digit_width * len] = b'\n';

@@ -10,24 +10,17 @@
 //! # Ok::<(), tristream::ancient::ParseError>(())
 //! ```
 
-mod conversion;
 mod convert;
 mod count;
-mod digit_run;
 mod kernel;
 mod long;
 mod model;
-mod number;
-mod open_number;
 mod parse;
 mod reader;
-mod writer;
 
 pub(crate) use convert::Ancient;
 pub(crate) use count::Tally;
-use digit_run::DigitRun;
-pub use model::System;
-pub use number::{Number, TooLarge};
+pub use model::{Number, System, TooLarge};
 pub use parse::ParseError;
-pub(crate) use parse::{Cause, Event, Parser};
+pub(crate) use parse::{Event, Parser};
 pub(crate) use reader::{LETTERS, NumberSink, Survey};

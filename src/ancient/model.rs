@@ -1,4 +1,10 @@
-//! The two number systems.
+//! The two number systems, a number in memory, and the conversion.
+
+use std::fmt;
+
+use fearless_simd::{Fallback, Simd};
+
+use crate::simd::{Digits, scalar_prefix_xor};
 
 /// A way to write a number with the digits 0 and 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,5 +36,196 @@ impl System {
             Self::Ancient => Self::Binary,
             Self::Binary => Self::Ancient,
         }
+    }
+}
+
+/// A number of any length, as written in one of the systems.
+///
+/// It parses from a line of the job's input, and prints as a line of its output. An unsigned
+/// integer becomes a binary number, and a number in either system gives back its value.
+///
+/// ```
+/// use tristream::ancient::{Number, System};
+///
+/// let number = Number::new(System::Ancient, [false, true, true, true, true]);
+/// assert_eq!("a 1111".parse(), Ok(number.clone()));
+/// assert!(number.convert().digits().eq([true, false, true, false]));
+/// assert_eq!(number.convert(), Number::from(10_u8));
+/// assert_eq!(u64::try_from(number), Ok(10));
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Number {
+    system: System,
+    /// No leading zeros, but for the one digit of zero itself.
+    digits: Bits,
+}
+
+/// The value of a [`Number`] does not fit in the integer type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the number is too large for the integer type")]
+#[non_exhaustive]
+pub struct TooLarge;
+
+impl Number {
+    /// The number with these digits, most significant first, where `true` is 1. No digits is zero.
+    pub fn new(system: System, digits: impl IntoIterator<Item = bool>) -> Self {
+        let mut bits = Bits::default();
+        digits.into_iter().skip_while(|&digit| !digit).for_each(|digit| bits.push(digit.into()));
+        if bits.len == 0 {
+            bits.push(false.into());
+        }
+        Self { system, digits: bits }
+    }
+
+    /// The system that it is written in.
+    pub fn system(&self) -> System {
+        self.system
+    }
+
+    /// Its digits, most significant first, without leading zeros. Zero has one digit.
+    pub fn digits(&self) -> impl ExactSizeIterator<Item = bool> + '_ {
+        (0..self.digits.len).map(|at| self.digits.limbs[at / 64] >> (at % 64) & 1 == 1)
+    }
+
+    /// The same value in the other system.
+    #[must_use]
+    pub fn convert(&self) -> Self {
+        let mut conversion = Conversion::new(self.system);
+        let mut digits = Bits::default();
+        self.digits.limbs().for_each(|limb| digits.push(conversion.push(limb)));
+        Self { system: self.system.other(), digits }
+    }
+}
+
+macro_rules! integer_conversions {
+    ($($integer:ty),*) => {$(
+        impl From<$integer> for Number {
+            fn from(value: $integer) -> Self {
+                Self::new(System::Binary, (0..<$integer>::BITS).rev().map(|at| value >> at & 1 == 1))
+            }
+        }
+
+        impl TryFrom<&Number> for $integer {
+            type Error = TooLarge;
+
+            fn try_from(number: &Number) -> Result<Self, TooLarge> {
+                match number.system {
+                    _ if number.digits.len > Self::BITS as usize => Err(TooLarge),
+                    System::Ancient => number.convert().try_into(),
+                    System::Binary => Ok(number.digits().fold(0, |high, low| high << 1 | Self::from(low))),
+                }
+            }
+        }
+
+        impl TryFrom<Number> for $integer {
+            type Error = TooLarge;
+
+            fn try_from(number: Number) -> Result<Self, TooLarge> {
+                (&number).try_into()
+            }
+        }
+    )*};
+}
+
+integer_conversions!(u8, u16, u32, u64, u128, usize);
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut text = String::from(char::from(self.system.letter()));
+        text.extend(self.digits().map(|digit| if digit { " 1" } else { " 0" }));
+        f.pad(&text)
+    }
+}
+
+/// Its digits as they are written in its own system, with no letter or spaces.
+///
+/// ```
+/// let five = tristream::ancient::Number::from(5_u8);
+/// assert_eq!(format!("{five:b} {:#07b}", five.convert()), "101 0b00111");
+/// ```
+impl fmt::Binary for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let digits: String = self.digits().map(|digit| if digit { '1' } else { '0' }).collect();
+        f.pad_integral(true, "0b", &digits)
+    }
+}
+
+impl fmt::Debug for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Number({self})")
+    }
+}
+
+/// Any number of digits, 64 to a limb, with zeros after the last.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Bits {
+    limbs: Vec<u64>,
+    pub len: usize,
+}
+
+impl Bits {
+    #[inline(always)]
+    pub fn push(&mut self, digits: Digits) {
+        let (first_limb, used) = (self.len / 64, self.len % 64);
+        self.len += digits.len;
+        self.limbs.resize(self.len.div_ceil(64), 0);
+        // The digits fall into one limb, or into two.
+        let shifted = u128::from(digits.ones()) << used;
+        let parts = [shifted as u64, (shifted >> 64) as u64];
+        self.limbs[first_limb..].iter_mut().zip(parts).for_each(|(limb, part)| *limb |= part);
+    }
+
+    #[inline(always)]
+    pub fn limbs(&self) -> impl Iterator<Item = Digits> {
+        let lens = (0..self.len).step_by(64).map(|start| (self.len - start).min(64));
+        self.limbs.iter().zip(lens).map(|(&bits, len)| Digits { bits, len })
+    }
+}
+
+/// A conversion part of the way through a number. It takes up to 64 digits at a time.
+///
+/// A Gray digit is the XOR of the binary digit in its place and the one before. So a binary digit
+/// is the XOR of all Gray digits up to its place. In either direction, the last binary digit is all
+/// that the next digits need to know.
+///
+/// ```text
+/// binary            1 0 1 1
+/// binary, delayed   0 1 0 1
+/// their XOR, Gray   1 1 1 0
+/// its prefix XOR    1 0 1 1
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Conversion {
+    pub from: System,
+    pub last_binary: bool,
+}
+
+impl Conversion {
+    pub fn new(from: System) -> Self {
+        Self { from, last_binary: false }
+    }
+
+    /// Converts the next digits.
+    #[inline(always)]
+    pub fn push(&mut self, digits: Digits) -> Digits {
+        self.push_with(Fallback::new(), digits)
+    }
+
+    /// The same inside a kernel, with its vector instructions.
+    #[inline(always)]
+    pub fn push_with<S: Simd>(&mut self, simd: S, Digits { bits, len }: Digits) -> Digits {
+        let last = u64::from(self.last_binary);
+        let (binary, converted) = match self.from {
+            System::Ancient => {
+                // An odd number of ones so far flips every digit.
+                let binary = scalar_prefix_xor(simd, bits) ^ last.wrapping_neg();
+                (binary, binary)
+            }
+            System::Binary => (bits, bits ^ (bits << 1 | last)),
+        };
+        if len > 0 {
+            self.last_binary = binary >> (len - 1) & 1 == 1;
+        }
+        Digits { bits: converted, len }
     }
 }

@@ -55,6 +55,7 @@ pub(crate) enum Event {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Parser {
     phase: Phase,
+    /// Whether the last byte was a CR, which only more of them or a line feed may follow.
     after_cr: bool,
     /// Bytes that do not fit the phase. They are the start of a no-break space or a byte order mark,
     /// or else what a fault will quote.
@@ -65,13 +66,19 @@ pub(crate) struct Parser {
 /// Where in its line the parser is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Phase {
+    /// Before anything but blanks.
     Start,
+    /// Among the digits of a count, with its value so far.
     Count(u64),
+    /// In the blanks after a count.
     AfterCount(u64),
+    /// Between a letter and its first digit.
     AfterLetter,
+    /// Among leading zeros.
     Zeros,
     /// After the first 1.
     Digits,
+    /// After a fault. The rest of the line is skipped.
     Rejected,
 }
 
@@ -90,6 +97,7 @@ impl Parser {
     #[inline]
     pub fn push(&mut self, byte: u8, line: u64, emit: &mut impl FnMut(Event)) {
         let has_unexpected = !self.unexpected.bytes().is_empty();
+        // The end of the line shows that these bytes will not become a blank.
         if has_unexpected && matches!(byte, b'\r' | b'\n') {
             self.reject_unexpected(emit);
         }
@@ -98,8 +106,11 @@ impl Parser {
             _ if self.phase == Phase::Rejected => {}
             b'\r' => self.after_cr = true,
             _ if self.after_cr => self.reject(BadLine::LoneCr.into(), emit),
-            _ if !has_unexpected && self.accept(byte, emit) => {}
-            _ => self.push_unexpected(byte, emit),
+            _ => {
+                if has_unexpected || !self.accept(byte, emit) {
+                    self.push_unexpected(byte, emit);
+                }
+            }
         }
     }
 
@@ -123,7 +134,7 @@ impl Parser {
         (!self.after_cr && self.unexpected.bytes().is_empty()).then_some(self.phase)
     }
 
-    /// Returns whether the byte fits.
+    /// Takes a byte that the phase expects. Returns `false`, and changes nothing, for any other.
     #[inline]
     fn accept(&mut self, byte: u8, emit: &mut impl FnMut(Event)) -> bool {
         self.phase = match (self.phase, byte) {
@@ -140,14 +151,12 @@ impl Parser {
                 Phase::AfterLetter
             }
             (Phase::Count(count), b'0'..=b'9') => {
-                match count.checked_mul(10).and_then(|tens| tens.checked_add((byte - b'0').into()))
-                {
-                    Some(count) => Phase::Count(count),
-                    None => {
-                        self.reject(Cause::HugeCount, emit);
-                        Phase::Rejected
-                    }
-                }
+                let Ok(count) = u64::try_from(10 * u128::from(count) + u128::from(byte - b'0'))
+                else {
+                    self.reject(Cause::HugeCount, emit);
+                    return true;
+                };
+                Phase::Count(count)
             }
             (Phase::AfterLetter | Phase::Zeros, b'0') => Phase::Zeros,
             (Phase::AfterLetter | Phase::Zeros | Phase::Digits, b'0' | b'1') => {
@@ -159,15 +168,15 @@ impl Parser {
         true
     }
 
-    /// Collects unexpected bytes until they make a blank, or enough of a quotation.
+    /// Collects unexpected bytes until they make a blank, or enough for the fault to quote. Among
+    /// digits that is one character, and otherwise as much of the line as a quote shows.
     #[cold]
     fn push_unexpected(&mut self, byte: u8, emit: &mut impl FnMut(Event)) {
         self.unexpected.push(byte);
         let unexpected = self.unexpected.bytes();
         let has_whole_char = unexpected[0].is_ascii() || unexpected.len() == char::MAX_LEN_UTF8;
-        if unexpected == NO_BREAK_SPACE
-            || unexpected == BYTE_ORDER_MARK && self.phase == Phase::Start
-        {
+        let is_leading_mark = unexpected == BYTE_ORDER_MARK && self.phase == Phase::Start;
+        if unexpected == NO_BREAK_SPACE || is_leading_mark {
             self.unexpected.clear();
             self.accept(b' ', emit);
         } else if self.unexpected.is_cut() || has_whole_char && self.is_in_case() {

@@ -6,10 +6,9 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::dispatch;
 
-use super::digit_run::RunSummary;
 use super::parse::Phase;
 use super::{Event, Parser, Tally};
-use crate::lines::count_non_blank_lines;
+use crate::lines::{count_non_blank_lines, is_blank};
 use crate::stream::{Chunk, Position, Text};
 
 /// What the line of a case starts with.
@@ -32,10 +31,11 @@ pub(crate) trait NumberSink {
 pub(crate) struct Survey {
     /// How many cases lie wholly inside the chunk, if all other such lines are blank.
     inner_cases: Option<usize>,
-    /// The length of the tail through its first 1, past which there are no leading zeros.
-    tail_head_len: usize,
+    /// The length of the tail through its first 1, or 0 if it has none. The letter and any leading
+    /// zeros are in there.
+    through_first_one: usize,
     /// The rest of the tail, if it is digits and blanks. In a giant number it is nearly all the chunk.
-    tail_rest: Option<RunSummary>,
+    last_run: Option<RunSummary>,
 }
 
 impl Survey {
@@ -46,10 +46,37 @@ impl Survey {
             count_non_blank_lines(chunk, LETTERS)
         };
         let (_, tail) = chunk.tail();
-        let tail_head_len = memchr::memchr(b'1', tail).map_or(0, |at| at + 1);
-        let rest = &tail[tail_head_len..];
-        let tail_rest = dispatch!(chunk.vectors.0, simd => RunSummary::of(simd, rest));
-        Self { inner_cases, tail_head_len, tail_rest }
+        let through_first_one = memchr::memchr(b'1', tail).map_or(0, |at| at + 1);
+        let rest = &tail[through_first_one..];
+        let last_run = dispatch!(chunk.vectors.0, _ => RunSummary::of(rest));
+        Self { inner_cases, through_first_one, last_run }
+    }
+}
+
+/// All that later digits need to know of a run of digits and blanks.
+#[derive(Clone, Copy)]
+pub(crate) struct RunSummary {
+    pub(super) has_odd_ones: bool,
+    pub(super) last_digit: Option<bool>,
+}
+
+impl RunSummary {
+    /// `None` if `text` holds anything but digits and blanks.
+    ///
+    /// XOR with `0` leaves nothing of a digit but its value. So the XOR of all values is the parity,
+    /// and their OR is above 1 if any byte is no digit. The compiler does both in vectors.
+    #[inline(always)]
+    fn of(text: &[u8]) -> Option<Self> {
+        let combine =
+            |(parity, union): (u8, u8), byte: &u8| (parity ^ byte ^ b'0', union | (byte ^ b'0'));
+        // Most numbers have no blanks, and it is quicker not to look for any.
+        let (mut parity, mut union) = text.iter().fold((0, 0), combine);
+        if union > 1 {
+            let blanks_as_zeros = text.iter().map(|&byte| if is_blank(byte) { b'0' } else { byte });
+            (parity, union) = blanks_as_zeros.fold((0, 0), |both, byte| combine(both, &byte));
+        }
+        let last_digit = memchr::memrchr2(b'0', b'1', text).map(|at| text[at] == b'1');
+        (union <= 1).then_some(Self { has_odd_ones: parity == 1, last_digit })
     }
 }
 
@@ -60,6 +87,7 @@ impl Parser {
         let mut position = Position::default();
         loop {
             let rest = &text[position.bytes..];
+            // In these phases, a run of bytes leaves the parser as it is.
             position.bytes += match self.settled_phase() {
                 Some(Phase::Digits) => sink.take_digits(chunk.text_from(position.bytes)),
                 Some(Phase::Zeros) => rest.iter().take_while(|byte| b"0 ".contains(byte)).count(),
@@ -77,30 +105,38 @@ impl Parser {
         }
     }
 
-    /// Ends in the same state as [`read_chunk`](Self::read_chunk), but emits only the events of the
-    /// chunk's tail. If that ends in a run of digits, it returns the run instead of emitting those.
+    /// Ends in the same state as [`read_chunk`](Self::read_chunk), but reads as little as it can,
+    /// because only one thread at a time can do this.
+    ///
+    /// Of the lines that end here, only their number matters to later chunks. So it emits only the
+    /// events of the tail, which is the line that goes on. If that ends in a run of digits, it
+    /// returns the run, with the text where it starts, instead of emitting each digit.
     pub fn skip_chunk<'a>(
         &mut self,
         chunk: &'a Chunk,
         survey: Survey,
         emit: &mut impl FnMut(Event),
     ) -> Option<(RunSummary, Text<'a>)> {
-        // The survey leaves out the first line, which may have begun in an earlier chunk.
+        // The survey never counts the first line, which may have begun in an earlier chunk. If it
+        // could not count the others either, they are all read here.
         let uncounted_lines = if survey.inner_cases.is_some() { 1 } else { usize::MAX };
         for (number, line) in chunk.lines(Position::default()).take(uncounted_lines) {
             self.tally_line(number, line);
         }
         self.tally.add(survey.inner_cases.unwrap_or(0));
 
+        // The tail is parsed through its first 1. The phase then shows whether the rest need be.
         let (number, tail) = chunk.tail();
-        let (head, rest) = tail.split_at(survey.tail_head_len);
-        head.iter().for_each(|&byte| self.push(byte, number, emit));
-        match (self.settled_phase(), survey.tail_rest) {
+        let (start, rest) = tail.split_at(survey.through_first_one);
+        start.iter().for_each(|&byte| self.push(byte, number, emit));
+        match (self.settled_phase(), survey.last_run) {
             (Some(Phase::Digits), Some(run)) => {
-                return Some((run, chunk.text_from(chunk.text().len() - rest.len())));
+                let run_start = chunk.text().len() - rest.len();
+                return Some((run, chunk.text_from(run_start)));
             }
-            // With no 1 in the tail, it is only more leading zeros.
-            (Some(Phase::Zeros), Some(_)) if head.is_empty() => {}
+            // The tail has no 1, so it is only more leading zeros.
+            (Some(Phase::Zeros), Some(_)) if start.is_empty() => {}
+            // The rest of a malformed line means nothing.
             (Some(Phase::Rejected), _) => {}
             _ => rest.iter().for_each(|&byte| self.push(byte, number, emit)),
         }
