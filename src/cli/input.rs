@@ -40,7 +40,10 @@ pub(super) fn open(path: &Path, shard: Option<Shard>) -> Result<Input<'static>, 
     let input = Input::file(open_file(path)?).and_then(Input::decompress);
     let input = input.map_err(unreadable(path))?;
     let Some(shard) = shard else { return Ok(input) };
-    input.shard(shard).map_err(|_| {
+    input.shard(shard).map_err(|error| {
+        if error.kind() != io::ErrorKind::NotSeekable {
+            return Failure::Read(name(path), error);
+        }
         let reason = "--shard needs an uncompressed file, or a whole archive of independent frames, \
                       as -o and bgzip write; decompress this one, or recompress it with bgzip";
         Failure::refusal(name(path), reason)

@@ -11,18 +11,6 @@ use super::input;
 use super::output::print_verdict;
 use super::values::{self, Caller, Protocol};
 
-/// The first bytes of the compressed formats, and their names.
-const SIGNATURES: [(&[u8], &str); 7] = [
-    (b"\x1F\x8B", "gzip"),
-    (b"\x28\xB5\x2F\xFD", "zstd"),
-    // `pzstd` starts with a frame that is to be skipped.
-    (b"\x50\x2A\x4D\x18", "zstd"),
-    (b"\xFD7zXZ", "xz"),
-    (b"BZh", "bzip2"),
-    (b"\x04\x22\x4D\x18", "lz4"),
-    (b"PK\x03\x04", "zip"),
-];
-
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// The problem
@@ -68,13 +56,7 @@ fn validate(path: &Path, options: &Options) -> Result<(), Failure> {
     let name = input::name(path);
     let mut runner = values::configure(Runner::new(options.job), options.threads)?;
     // A solution gets these very bytes, so they are not decompressed.
-    let mut cases = Input::file(input::open_file(path)?).map_err(input::unreadable(path))?;
-    for (signature, format) in SIGNATURES {
-        if cases.starts_with(signature).map_err(input::unreadable(path))? {
-            let cause = format!("{format} compression; the input must be uncompressed ASCII");
-            return Err(Failure::Content(format!("{name}:1: {cause}")));
-        }
-    }
+    let cases = Input::file(input::open_file(path)?).map_err(input::unreadable(path))?;
     let summary = runner.validate(cases).map_err(|error| Failure::of_run(error, &name, &name))?;
     if options.caller.protocol.is_some() {
         return Ok(());

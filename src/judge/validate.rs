@@ -43,6 +43,10 @@ pub(crate) fn validate(
     if job == Job::Gray {
         return Err(Error::NoJudge);
     }
+    if let Some(kind) = input.archive_kind().map_err(Error::reading)? {
+        let cause = format!("an archive ({kind}); the input must be uncompressed ASCII");
+        return Err(Fault::new(1, cause).into());
+    }
     let validator =
         Validator { job, valid_cases: RecordCache::new()?, reachable: Reachable::default() };
     stream::run(&validator, input, &mut std::io::sink(), settings, report)

@@ -41,7 +41,7 @@ impl<'a> Feed<'a> {
     ) -> io::Result<Self> {
         let mut stream = mem::take(&mut input.stream);
         stream.follow_byte_order_mark()?;
-        let text = input.medium.as_deref().map(|medium| RandomAccess::open(medium)).transpose()?;
+        let text = input.medium.as_deref().map(RandomAccess::open).transpose()?;
         let answered = match text {
             Some(text) => input.shard.lines_in(text)?,
             None => 0..u64::MAX,

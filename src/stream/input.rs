@@ -10,6 +10,20 @@ use super::medium::{Medium, RandomAccess, RegularFile, in_order};
 use super::reader::Stream;
 use super::{Shard, platform};
 
+/// What each kind of archive starts with. Half of zstd's signature is enough, so that even an archive
+/// that is cut there is known for one. Only the first two kinds can be decoded.
+const SIGNATURES: [(&str, &[u8]); 6] = [
+    ("gzip", b"\x1F\x8B"),
+    ("zstd", b"\x28\xB5"),
+    ("xz", b"\xFD7zXZ"),
+    ("bzip2", b"BZh"),
+    ("lz4", b"\x04\x22\x4D\x18"),
+    ("zip", b"PK\x03\x04"),
+];
+
+/// A tar file starts with a file name, and has its signature at this offset.
+const TAR_SIGNATURE: (usize, &[u8]) = (257, b"ustar");
+
 /// The text for one run: UTF-8, or UTF-16 with a byte order mark.
 ///
 /// | from | how it is read |
@@ -162,13 +176,28 @@ impl<'a> Input<'a> {
         stream.follow_byte_order_mark().map(|()| stream)
     }
 
+    /// The name of the kind of archive that this is, if it is one.
+    pub(crate) fn archive_kind(&mut self) -> io::Result<Option<&'static str>> {
+        for (name, signature) in SIGNATURES {
+            if self.starts_with(signature)? {
+                return Ok(Some(name));
+            }
+        }
+        // No answer comes before a line feed, so waiting for one does not hold up live input.
+        let mut head = |len| self.peek(len, |_, byte| byte != b'\n');
+        // zstd may start with a frame that is to be skipped, as `pzstd` writes it.
+        if let [0x50..=0x5F, 0x2A, 0x4D, 0x18] = head(4)?[..] {
+            return Ok(Some("zstd"));
+        }
+        let (offset, signature) = TAR_SIGNATURE;
+        let head = head(offset + signature.len())?;
+        let is_tar = head.get(offset..) == Some(signature) && head.contains(&0);
+        Ok(is_tar.then_some("tar"))
+    }
+
     /// Up to `len` of the first bytes, which stay to be read. A stream waits for another only while
     /// `goes_on` accepts the last, which it gets with its offset.
-    pub(super) fn peek(
-        &mut self,
-        len: usize,
-        goes_on: impl Fn(usize, u8) -> bool,
-    ) -> io::Result<Vec<u8>> {
+    fn peek(&mut self, len: usize, goes_on: impl Fn(usize, u8) -> bool) -> io::Result<Vec<u8>> {
         self.refuse_shard()?;
         match &self.medium {
             Some(medium) => medium.fill(0, &mut vec![0; len]).map(Vec::from),

@@ -56,7 +56,10 @@ pub(crate) fn with_workers<T>(
     let running = AtomicUsize::new(0);
     let has_run_ended = AtomicBool::new(false);
     let worker = || {
-        while !has_run_ended.load(Relaxed) && work_on_one() {}
+        let mut has_worked = true;
+        while has_worked && !has_run_ended.load(Relaxed) {
+            has_worked = work_on_one();
+        }
         running.fetch_sub(1, Relaxed);
     };
     // The two kinds of scope below differ only in the `spawn` that they pass to this.

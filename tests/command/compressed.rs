@@ -72,8 +72,7 @@ fn what_cannot_be_done_is_named() {
     }
     shell.fails("tristream jg in.zip", 2, "in.zip: zip is not supported; pipe it through 'funzip'");
 
-    let message = "<stdin>: the zstd data needs a window of 2048 MiB, and the limit is 128 MiB; \
-                   pipe it through 'zstd -dc --long=31'";
+    let message = "<stdin>: the zstd data needs a window of over 128 MiB; pipe it through 'zstd -dc --long=31'";
     shell.fails(r"printf '\x28\xB5\x2F\xFD\x04\xA8\1\0\0' | tristream jg", 2, message);
 
     let message =

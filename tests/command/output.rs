@@ -52,8 +52,10 @@ fn interrupt(mut child: Child, signal: Signal) -> Option<i32> {
 fn a_fault_leaves_the_old_output() {
     let shell = Shell::new();
     shell.ok("mkdir out; echo old >out/old; { tristream gen jg; echo 7; } >in");
-    for script in ["in -o out/old", "in -o out/new", "data/jg.in gone -o out/old"] {
-        assert_ne!(shell.run(&format!("tristream jg {script}")).status, 0);
+    for (script, status) in
+        [("in -o out/old", 1), ("in -o out/new", 1), ("data/jg.in gone -o out/old", 2)]
+    {
+        assert_eq!(shell.run(&format!("tristream jg {script}")).status, status);
         assert_eq!(shell.ok("ls -A out; cat out/old"), "old\nold\n");
     }
 }

@@ -127,7 +127,7 @@ fn compression_is_named_as_the_cause() {
         (r"printf 'PK\3\4' >in", "zip"),
     ] {
         shell.ok(writing);
-        let cause = format!("{format} compression; the input must be uncompressed ASCII");
+        let cause = format!("an archive ({format}); the input must be uncompressed ASCII");
         shell.fails("tristream validate jg in", 1, &format!("in:1: {cause}"));
         shell.fails("cat in | tristream validate ancient", 1, &format!("<stdin>:1: {cause}"));
     }

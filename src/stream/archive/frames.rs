@@ -94,8 +94,8 @@ pub(super) struct Frames<'a> {
 /// One thread's state for decoding.
 #[derive(Default)]
 struct Decoder {
-    gzip: Option<gzip::MemberDecoder>,
-    zstd: Option<zstd::FrameDecoder>,
+    gzip: Option<libdeflater::Decompressor>,
+    zstd: Option<::zstd::zstd_safe::DCtx<'static>>,
     compressed: Vec<u8>,
     /// The last group of which only a part was asked for, since the next part is likely to follow.
     cached: Vec<u8>,
@@ -141,10 +141,13 @@ impl<'a> Frames<'a> {
             compressed = self.archive.fill(group.compressed.start, &mut decoder.compressed)?;
         }
         let len = match self.format {
-            Format::Gzip => decoder.gzip.get_or_insert_default().decode(compressed, text)?,
-            Format::Zstd => {
-                decoder.zstd.get_or_insert_default().decode(compressed, group.checksum, text)?
-            }
+            Format::Gzip => gzip::decode(decoder.gzip.get_or_insert_default(), compressed, text)?,
+            Format::Zstd => zstd::decode(
+                decoder.zstd.get_or_insert_default(),
+                compressed,
+                group.checksum,
+                text,
+            )?,
         };
         if len == text.len() { Ok(()) } else { Err(self.format.damaged("a frame is too short")) }
     }

@@ -5,14 +5,13 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
 use bgzf::{BGZF_BLOCK_SIZE, CompressionLevel, Compressor};
 use flate2::bufread::GzDecoder;
+use libdeflater::Decompressor;
 
 use super::Format::Gzip;
 use super::frames::{Extent, LARGEST_FRAME};
 use super::{Encoder, IN_ORDER_BUFFER};
 use crate::stream::medium::Medium;
 use crate::stream::memory::try_resize;
-
-pub(super) const SIGNATURE: &[u8] = b"\x1F\x8B";
 
 /// The text to compress as one task: four full members.
 pub(super) const TASK_LEN: usize = 4 * BGZF_BLOCK_SIZE;
@@ -98,28 +97,26 @@ pub(super) fn read_group(file: &dyn Medium, start: u64) -> io::Result<Members> {
     }
 }
 
-/// Decodes whole members.
-#[derive(Default)]
-pub(super) struct MemberDecoder(libdeflater::Decompressor);
-
-impl MemberDecoder {
-    /// Returns the length of the text.
-    pub fn decode(&mut self, mut compressed: &[u8], text: &mut [u8]) -> io::Result<usize> {
-        let mut len = 0;
-        while !compressed.is_empty() {
-            let member = member_len(compressed).and_then(|len| compressed.split_off(..len));
-            let member = member.ok_or_else(|| Gzip.damaged("a member has changed"))?;
-            let (deflated, footer) = member[HEADER_LEN..].split_at(member.len() - FRAMING_LEN);
-            let text = &mut text[len..];
-            let text_len =
-                self.0.deflate_decompress(deflated, text).map_err(|it| Gzip.damaged(it))?;
-            if !footer.starts_with(&libdeflater::crc32(&text[..text_len]).to_le_bytes()) {
-                return Err(Gzip.damaged("a checksum does not match"));
-            }
-            len += text_len;
+/// Decodes whole BGZF members into `text`, and returns its length.
+pub(super) fn decode(
+    inflater: &mut Decompressor,
+    mut compressed: &[u8],
+    text: &mut [u8],
+) -> io::Result<usize> {
+    let mut len = 0;
+    while !compressed.is_empty() {
+        let member = member_len(compressed).and_then(|len| compressed.split_off(..len));
+        let member = member.ok_or_else(|| Gzip.damaged("a member has changed"))?;
+        let (deflated, footer) = member[HEADER_LEN..].split_at(member.len() - FRAMING_LEN);
+        let text = &mut text[len..];
+        let text_len =
+            inflater.deflate_decompress(deflated, text).map_err(|it| Gzip.damaged(it))?;
+        if !footer.starts_with(&libdeflater::crc32(&text[..text_len]).to_le_bytes()) {
+            return Err(Gzip.damaged("a checksum does not match"));
         }
-        Ok(len)
+        len += text_len;
     }
+    Ok(len)
 }
 
 /// Decodes any gzip members in order. A read that would block can be tried again.

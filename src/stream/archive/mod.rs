@@ -8,13 +8,11 @@
 //! |---|---|
 //! | `writer.rs` | cuts output into frames, which the threads compress |
 //! | `frames.rs` | reads the text of such a file at any offset |
-//! | `sniff.rs` | tells what an input is, and chooses how to read it |
 //! | `gzip.rs`, `zstd.rs`, `seek_table.rs` | all that differs between the formats, and decoding in order |
 
 mod frames;
 mod gzip;
 mod seek_table;
-mod sniff;
 mod writer;
 mod zstd;
 
@@ -22,7 +20,14 @@ use std::fmt::Display;
 use std::io;
 use std::ops::RangeInclusive;
 
-pub use writer::ArchiveWriter;
+use self::frames::Frames;
+pub use self::writer::ArchiveWriter;
+use super::Input;
+use super::medium::Medium;
+
+/// So much text is listed when an archive is opened. That covers any look at its first bytes, and
+/// gives an estimate of its length.
+const FIRST_LISTED: u64 = 1 << 20;
 
 /// What one read takes of an archive that is decoded in order.
 const IN_ORDER_BUFFER: usize = 128 << 10;
@@ -96,6 +101,51 @@ impl Compression {
             Ok(Self { level, ..self })
         } else {
             Err(LevelError(self.format))
+        }
+    }
+}
+
+impl<'a> Input<'a> {
+    /// The text in this input if it is gzip or zstd, and else the input as it is.
+    ///
+    /// A slice or a regular file in BGZF or the Zstandard seekable format is decoded by all threads,
+    /// and can then be [sharded](Self::shard). Any other is decoded by the calling thread.
+    ///
+    /// # Errors
+    ///
+    /// If reading fails, the input is already a shard, or it is an archive of another kind.
+    pub fn decompress(mut self) -> io::Result<Self> {
+        let mut kind = self.archive_kind()?;
+        if let Some(format) =
+            [Format::Gzip, Format::Zstd].into_iter().find(|it| kind == Some(it.name()))
+        {
+            self = self.decode(format)?;
+            // What it holds may be an archive too, such as tar.
+            kind = self.archive_kind()?;
+        }
+        let (kind, unpacker) = match kind {
+            None | Some("gzip" | "zstd") => return Ok(self),
+            Some("tar") => ("tar", "tar -xOf -".into()),
+            Some("zip") => ("zip", "funzip".into()),
+            Some(kind) => (kind, format!("{kind} -dc")),
+        };
+        Err(io::Error::other(format!("{kind} is not supported; pipe it through '{unpacker}'")))
+    }
+
+    fn decode(mut self, format: Format) -> io::Result<Self> {
+        if let Some(archive) = self.medium.take() {
+            let frames = Frames::new(archive, format);
+            match frames.list_to(FIRST_LISTED) {
+                Ok(()) => return Ok(Self::of_medium(frames)),
+                Err(error) if error.kind() == io::ErrorKind::NotSeekable => {
+                    self.medium = Some(frames.archive);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        match format {
+            Format::Gzip => self.decode_with(|compressed| Ok(gzip::decoder(compressed))),
+            Format::Zstd => self.decode_with(zstd::decoder),
         }
     }
 }

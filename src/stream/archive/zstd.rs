@@ -4,9 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::{iter, mem};
 
 use xxhash_rust::xxh64::{Xxh64, xxh64};
-use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode::{
-    ZSTD_error_dictionary_wrong, ZSTD_error_memory_allocation,
-};
+use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode;
 use zstd::zstd_safe::{self, DCtx, ErrorCode, InBuffer, OutBuffer};
 
 use super::Format::Zstd;
@@ -17,20 +15,13 @@ use crate::stream::memory::try_reserve;
 
 pub(super) const SIGNATURE: &[u8] = b"\x28\xB5\x2F\xFD";
 
-/// Two bits of the byte after the signature: whether the frame ends with a checksum, and whether its
-/// window is all of its text.
+/// The bit, in the byte after the signature, that says whether a frame ends with a checksum.
 const HAS_CHECKSUM: u8 = 0x04;
-const SINGLE_SEGMENT: u8 = 0x20;
-
-const LONGEST_HEADER: usize = 18;
 
 /// The text in each frame that we write, but for the last. A file that is cut between two frames is
 /// still valid zstd. Such an end is recognised by this odd length, at the price of refusing another
 /// program's archive whose last frame happens to have it.
 pub(super) const FRAME_LEN: usize = (512 << 10) - 1031;
-
-/// The largest window that a frame may ask for, which is also the limit of `zstd -d`.
-const LARGEST_WINDOW: u64 = 128 << 20;
 
 /// Its frames have checksums.
 pub(super) fn encoder(level: u8) -> io::Result<Encoder> {
@@ -75,31 +66,25 @@ pub(super) fn list_groups(file: &dyn Medium) -> io::Result<Vec<Extent>> {
     Ok(groups)
 }
 
-/// Decodes whole frames.
-#[derive(Default)]
-pub(super) struct FrameDecoder(DCtx<'static>);
-
-impl FrameDecoder {
-    /// Returns the length of the text. `checksum` is as in [`Extent`].
-    pub fn decode(
-        &mut self,
-        mut compressed: &[u8],
-        checksum: Option<u32>,
-        text: &mut [u8],
-    ) -> io::Result<usize> {
-        let (mut len, mut sum) = (0, 0_u32);
-        while !compressed.is_empty() {
-            let frame_len = zstd_safe::find_frame_compressed_size(compressed).map_err(explain)?;
-            let (frame, rest) = compressed.split_at(frame_len);
-            let text_len = self.0.decompress(&mut text[len..], frame).map_err(explain)?;
-            if checksum.is_some() && text_len > 0 {
-                sum = sum.wrapping_add(xxh64(&text[len..][..text_len], 0) as u32);
-            }
-            len += text_len;
-            compressed = rest;
+/// Decodes whole frames into `text`, and returns its length. `checksum` is as in [`Extent`].
+pub(super) fn decode(
+    decoder: &mut DCtx,
+    mut compressed: &[u8],
+    checksum: Option<u32>,
+    text: &mut [u8],
+) -> io::Result<usize> {
+    let (mut len, mut sum) = (0, 0_u32);
+    while !compressed.is_empty() {
+        let frame_len = zstd_safe::find_frame_compressed_size(compressed).map_err(explain)?;
+        let (frame, rest) = compressed.split_at(frame_len);
+        let text_len = decoder.decompress(&mut text[len..], frame).map_err(explain)?;
+        if checksum.is_some() && text_len > 0 {
+            sum = sum.wrapping_add(xxh64(&text[len..][..text_len], 0) as u32);
         }
-        if checksum.is_some_and(|claimed| claimed != sum) { Err(wrong_checksum()) } else { Ok(len) }
+        len += text_len;
+        compressed = rest;
     }
+    if checksum.is_some_and(|claimed| claimed != sum) { Err(wrong_checksum()) } else { Ok(len) }
 }
 
 /// Decodes any zstd frames in order. A read that would block can be tried again.
@@ -129,7 +114,7 @@ struct StreamDecoder<R> {
 /// What a [`StreamDecoder`] has seen of the frame that it is in.
 #[derive(Default)]
 struct Frame {
-    /// Its header, or all of it if it is a seek table. This is empty between frames.
+    /// Its signature and the byte after that, or all of it if it is a seek table. This is empty between frames.
     start: Vec<u8>,
     compressed_len: u64,
     text_len: u64,
@@ -144,7 +129,7 @@ impl Frame {
     fn add(&mut self, compressed: &[u8], text: &[u8]) {
         let signature = self.start.iter().chain(compressed).take(SIGNATURE.len());
         let is_table = signature.eq(seek_table::HEADER_SIGNATURE);
-        let kept = if is_table { seek_table::LONGEST_TABLE } else { LONGEST_HEADER };
+        let kept = if is_table { seek_table::LONGEST_TABLE } else { SIGNATURE.len() + 1 };
         self.start.extend(compressed.iter().take(kept - self.start.len()));
         self.compressed_len += compressed.len() as u64;
         self.text_len += text.len() as u64;
@@ -197,10 +182,7 @@ impl<R: BufRead> Read for StreamDecoder<R> {
                 return self.end_of_input();
             }
             let (mut from, mut to) = (InBuffer::around(compressed), OutBuffer::around(text));
-            let wanted = self.decoder.decompress_stream(&mut to, &mut from).map_err(|code| {
-                let header = [&self.frame.start, compressed].concat();
-                window_too_large(&header).unwrap_or_else(|| explain(code))
-            })?;
+            let wanted = self.decoder.decompress_stream(&mut to, &mut from).map_err(explain)?;
             let (read, written) = (from.pos(), to.pos());
             self.frame.add(&compressed[..read], &text[..written]);
             self.input.consume(read);
@@ -219,36 +201,20 @@ impl<R: BufRead> Read for StreamDecoder<R> {
 
 /// The error for a code from the zstd library, which is the negative of a `ZSTD_ErrorCode`.
 fn explain(code: ErrorCode) -> io::Error {
-    if code.wrapping_neg() == ZSTD_error_memory_allocation as usize {
-        io::ErrorKind::OutOfMemory.into()
-    } else if code.wrapping_neg() == ZSTD_error_dictionary_wrong as usize {
-        io::Error::other(
-            "the zstd data needs a dictionary; pipe it through 'zstd -dc -D DICTIONARY'",
-        )
+    let is = |known: ZSTD_ErrorCode| code.wrapping_neg() == known as usize;
+    let (need, flag) = if is(ZSTD_ErrorCode::ZSTD_error_memory_allocation) {
+        return io::ErrorKind::OutOfMemory.into();
+    } else if is(ZSTD_ErrorCode::ZSTD_error_dictionary_wrong) {
+        ("a dictionary", "-D DICTIONARY")
+    } else if is(ZSTD_ErrorCode::ZSTD_error_frameParameter_windowTooLarge) {
+        // That is the library's own limit, which `zstd -d` has too.
+        ("a window of over 128 MiB", "--long=31")
     } else {
-        Zstd.damaged(zstd_safe::get_error_name(code))
-    }
+        return Zstd.damaged(zstd_safe::get_error_name(code));
+    };
+    io::Error::other(format!("the zstd data needs {need}; pipe it through 'zstd -dc {flag}'"))
 }
 
 fn wrong_checksum() -> io::Error {
     Zstd.damaged("a checksum in the seek table does not match")
-}
-
-/// The error for a frame with this header, if it asks for too large a window.
-fn window_too_large(header: &[u8]) -> Option<io::Error> {
-    let &[flags, descriptor, ..] = header.strip_prefix(SIGNATURE)? else { return None };
-    let window = if flags & SINGLE_SEGMENT == 0 {
-        // A power of two from 1 KiB up, and so many eighths of it more.
-        (128 << (descriptor >> 3)) * u64::from(8 + (descriptor & 7))
-    } else {
-        zstd_safe::get_frame_content_size(header).ok()??
-    };
-    (window > LARGEST_WINDOW).then(|| {
-        io::Error::other(format!(
-            "the zstd data needs a window of {} MiB, and the limit is {} MiB; \
-             pipe it through 'zstd -dc --long=31'",
-            window.div_ceil(1 << 20),
-            LARGEST_WINDOW >> 20,
-        ))
-    })
 }
