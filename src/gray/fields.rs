@@ -171,7 +171,8 @@ fn is_address(field: &[u8]) -> bool {
     matches!(field, [b'@', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_hexdigit))
 }
 
-/// What is left of a `field` of `text` without the blanks and the pair of double quotes around it.
+/// What is left of a `field` of `text` without the blanks and the pair of double quotes around it,
+/// and without the CR that may end its line.
 #[inline(always)]
 pub(super) fn word_in(text: &[u8], field: Range<usize>) -> Range<usize> {
     let Range { mut start, mut end } = field;
@@ -179,7 +180,7 @@ pub(super) fn word_in(text: &[u8], field: Range<usize>) -> Range<usize> {
     loop {
         match text[start..end] {
             [b' ' | b'\t', ..] => start += 1,
-            [.., b' ' | b'\t'] => end -= 1,
+            [.., b' ' | b'\t' | b'\r'] => end -= 1,
             // These two bytes are a no-break space.
             [0xC2, 0xA0, ..] => start += 2,
             [.., 0xC2, 0xA0] => end -= 2,

@@ -1,21 +1,25 @@
 //! The kernels: one from binary to binary, one for any word of up to 64 bits, and one for such words
 //! among other text.
 
-use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64};
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+use fearless_simd::{mask8x64, prelude::*, u8x64};
 
 use super::fields::{Splitter, word_in};
-use super::{Codec, Radix, decode, encode};
-use crate::lines::{BATCH, BYTE_ORDER_MARK, Layout, MAX_LINE, Options, for_each_batch, trim};
-use crate::simd::{
-    BLOCK, Digits, RunFinder, Spelled, binary_digits, low_bits, prefix_xor, scalar_prefix_xor,
+use super::words::{Words, with_constant};
+use super::{Codec, Radix};
+use crate::lines::{
+    BATCH, BYTE_ORDER_MARK, LOWER_CASE_BIT, Layout, MAX_LINE, Options, for_each_batch,
 };
-use crate::stream::{Output, Position, Text};
+use crate::simd::{
+    BLOCK, RunFinder, Spelled, binary_digits, low_bits, prefix_xor, scalar_prefix_xor,
+};
+use crate::stream::{Output, PaddedRegion, Position, REGION, Text, last_line_start};
 
 /// Tidying can drop two blocks of blanks from either end of a line. So a longer word may come from a
 /// line that is too long, and is left to the plain parser.
 const LONGEST_WORD: usize = MAX_LINE - 4 * BLOCK;
-
-const LOWER_CASE_BIT: u8 = b'a' ^ b'A';
 
 /// Converts binary words to binary words.
 ///
@@ -74,8 +78,13 @@ pub(super) fn flip_digits<S: Simd>(
     done
 }
 
-/// Reads each word into a `u64`, converts that, and spells it. All the digits of a word are read
-/// and written at once, so nothing branches on its length.
+/// Converts one word on each line, between any radixes.
+///
+/// ```text
+/// for each line:  read its word, convert the value, and spell that
+/// ```
+///
+/// [`Words`] does each of those steps for a whole batch of lines.
 #[inline(always)]
 pub(super) fn answer_words<S: Simd>(
     simd: S,
@@ -87,8 +96,7 @@ pub(super) fn answer_words<S: Simd>(
     // The first line decides whether they all have a prefix.
     let prefix = codec.from.prefix().first_chunk::<2>().filter(|it| text.bytes().starts_with(*it));
     let skip = if prefix.is_some() { 2 } else { 0 };
-    let largest = low_bits(codec.most_bits());
-    let mut answers = [0; BATCH];
+    let mut words = Words::new();
     for_each_batch(
         simd,
         text,
@@ -96,38 +104,71 @@ pub(super) fn answer_words<S: Simd>(
         text.line_end_len(),
         #[inline(always)]
         |batch| {
-            // Reading and writing are each a long chain of steps. In a loop of its own, the chains
-            // of several words overlap.
-            let mut count = 0;
-            for (answer, &start) in answers.iter_mut().zip(&batch.starts).take(batch.count) {
-                let (word, digits) = (batch.bytes(start, skip), batch.line_len(count, skip));
-                // The word is shown as it stands, so it must then be in lower case.
-                let value = read(simd, word, digits, codec.from, !options.with_input);
-                let has_prefix = prefix.is_none_or(|prefix| prefix == batch.bytes(start, 0));
-                let Some(value) = value.filter(|&value| has_prefix && value <= largest) else {
-                    break;
-                };
-                *answer = value;
-                count += 1;
+            let mut count = batch.count;
+            if let Some(prefix) = prefix {
+                let has_prefix = |&&start: &&u16| batch.bytes(start, 0) == prefix;
+                count = batch.starts[..count].iter().take_while(has_prefix).count();
             }
-            for answer in &mut answers[..count] {
-                *answer = if codec.decodes { decode(*answer) } else { encode(*answer) };
+            // A word is shown as it stands, so upper case has to be tidied first.
+            let lines = &batch.region[..batch.starts[count].into()];
+            if options.with_input
+                && lines.iter().fold(false, |any, byte| any | byte.is_ascii_uppercase())
+            {
+                return 0;
             }
-            batch.answer_each(
-                0..count,
-                skip,
-                options.with_input,
-                output,
+            let count = words.convert(
+                simd,
+                codec,
+                count,
                 #[inline(always)]
-                |at, room| {
-                    let width = codec.answer_width(batch.line_len(at, skip));
-                    let len = write(simd, answers[at], width, codec.answer_radix(), room)?;
-                    room[len] = b'\n';
-                    Some(len + 1)
+                |at| (batch.bytes(batch.starts[at], skip), batch.line_len(at, skip)),
+            );
+            with_constant(
+                codec.answer_radix(),
+                #[inline(always)]
+                |radix| {
+                    batch.answer_each(
+                        0..count,
+                        skip,
+                        options.with_input,
+                        output,
+                        #[inline(always)]
+                        |at, room| {
+                            let width = codec.answer_width(batch.line_len(at, skip));
+                            let len = words.spell(simd, at, radix, width, room);
+                            room[len] = b'\n';
+                            Some(len + 1)
+                        },
+                    )
                 },
             )
         },
     )
+}
+
+/// Where a word lies in a region.
+#[derive(Clone, Copy)]
+struct Span {
+    start: u16,
+    /// Where its digits start, which is after any prefix.
+    digits: u16,
+    end: u16,
+}
+
+impl Span {
+    /// The word in a `field` of the region. A `prefix` may be in either letter case.
+    #[inline(always)]
+    fn new(region: &PaddedRegion, field: Range<usize>, prefix: Option<&[u8; 2]>) -> Self {
+        let word = word_in(region, field);
+        let opening = [region[word.start], region[word.start + 1] | LOWER_CASE_BIT];
+        let skip = if word.len() > 2 && prefix == Some(&opening) { 2 } else { 0 };
+        Self { start: word.start as u16, digits: word.start as u16 + skip, end: word.end as u16 }
+    }
+
+    #[inline(always)]
+    fn digit_count(self) -> usize {
+        usize::from(self.end - self.digits)
+    }
 }
 
 /// Converts the chosen words of each line where they stand.
@@ -135,12 +176,12 @@ pub(super) fn answer_words<S: Simd>(
 /// ```text
 /// for each line:
 ///     for each field:
-///         if it is chosen: copy the text before its word, and write the answer
+///         if it is chosen:  copy the text before its word, and write the answer
 ///     copy the rest
 /// ```
 ///
-/// The ends of the fields are found a block at a time, as a mask, so a field that is not chosen
-/// costs one bit. Text is copied in whole blocks, and what is written next overwrites the surplus.
+/// Here the chosen words of a region are first listed, and then converted as one batch. The text from
+/// one word to the next is copied in one go, whatever fields and line feeds it has.
 #[inline(always)]
 pub(super) fn answer_fields<S: Simd>(
     simd: S,
@@ -149,240 +190,151 @@ pub(super) fn answer_fields<S: Simd>(
     splitter: Splitter,
     output: &mut Output,
 ) -> Position {
-    for_each_batch(
-        simd,
-        text,
-        Layout::OneLine,
-        1,
-        #[inline(always)]
-        |batch| {
-            for at in 0..batch.count {
-                let line = batch.case(at);
-                let len = line.len() - if line.ends_with(b"\r\n") { 2 } else { 1 };
-                let padded = &batch.region[batch.starts[at].into()..];
-                // Every second byte may be a word, and its answer may fill a block.
-                let room = output.room((len / 2 + 1) * (BLOCK + 1) + size_of::<Spelled>());
-                let Some(written) = answer_line(simd, padded, len, codec, splitter, room) else {
-                    return at;
-                };
-                output.commit(written);
-            }
-            batch.count
-        },
-    )
-}
+    let mut words = Words::new();
+    let mut done = Position::default();
+    loop {
+        let region = text.region(done.bytes);
+        let region_len = REGION.min(text.bytes().len() - done.bytes);
+        let mut spans = ArrayVec::new();
+        let listed = list_words(simd, region, region_len, splitter, codec.from, &mut spans);
+        let word = |at: usize| {
+            let text = region[spans[at].digits.into()..].first_chunk().expect("a region is padded");
+            (text, spans[at].digit_count())
+        };
+        let count = words.convert(simd, codec, spans.len(), word);
 
-/// Answers the line that is the first `len` bytes of `text`, and returns the length of the answer.
-#[inline(always)]
-fn answer_line<S: Simd>(
-    simd: S,
-    text: &[u8],
-    len: usize,
-    codec: &Codec,
-    splitter: Splitter,
-    room: &mut [u8],
-) -> Option<usize> {
-    let opening = trim(&text[..len]);
-    if matches!(opening, [] | [b'#', ..] | [b'/', b'/' | b'*', ..])
-        || text.starts_with(BYTE_ORDER_MARK)
-    {
-        return None;
-    }
-    let mut finder = FieldFinder { delimiter: splitter.delimiter, last_blank: 1, in_quotes: 0 };
-    let (mut number, mut start) = (0, 0);
-    let (mut copied, mut written) = (0, 0);
-    for offset in (0..len + 1).step_by(BLOCK) {
-        let mut ends = finder.field_ends(simd, &text[offset..], len - offset)?;
-        while ends != 0 {
-            let end = offset + ends.trailing_zeros() as usize;
-            ends &= ends - 1;
-            number += 1;
-            if splitter.fields.contains(number) {
-                let word = word_in(text, start..end);
-                written += copy(&text[copied..], word.start - copied, &mut room[written..]);
-                written += answer_word(
-                    simd,
-                    &text[word.start..],
-                    word.len(),
-                    codec,
-                    &mut room[written..],
-                )?;
-                copied = word.end;
-            }
-            start = end + 1;
+        // Only the lines before the first word that was not converted can be answered.
+        let refused = spans.get(count).map(|span| last_line_start(&region[..span.start.into()]));
+        let len = listed.min(refused.unwrap_or(listed));
+        let spans = &spans[..spans.partition_point(|span| usize::from(span.start) < len)];
+        let room = output.room(len + (spans.len() + 1) * size_of::<Spelled>());
+        let (mut copied, mut written) = (0, 0);
+        for (at, span) in spans.iter().enumerate() {
+            written += copy(simd, region, copied..span.start.into(), &mut room[written..]);
+            let answer = room[written..].first_chunk_mut().expect("room was made for each");
+            let width = codec.answer_width(span.digit_count());
+            written += words.spell(simd, at, codec.answer_radix(), width, answer);
+            copied = span.end.into();
+        }
+        written += copy(simd, region, copied..len, &mut room[written..]);
+        output.commit(written);
+
+        done += Position { bytes: len, lines: memchr::memchr_iter(b'\n', &region[..len]).count() };
+        if len == 0 || len < listed {
+            return done;
         }
     }
-    written += copy(&text[copied..], len - copied, &mut room[written..]);
-    room[written] = b'\n';
-    (number >= splitter.fields.last_named && finder.in_quotes == 0).then_some(written + 1)
 }
 
-/// Finds where the fields of one line end, with what it carries from one block to the next.
+/// Lists the chosen words in the first `len` bytes of `region`, until `spans` is full or a line needs
+/// the plain parser. Returns the length of the whole lines before that. Words past those mean nothing.
+#[inline(always)]
+fn list_words<S: Simd>(
+    simd: S,
+    region: &PaddedRegion,
+    len: usize,
+    splitter: Splitter,
+    radix: Radix,
+    spans: &mut ArrayVec<Span, BATCH>,
+) -> usize {
+    let fewest_fields = splitter.fields.last_named.max(1);
+    let prefix = radix.prefix().first_chunk();
+    let mut finder = FieldFinder::new(splitter.delimiter);
+    let (mut line_start, mut field_start, mut field) = (0, 0, 0);
+    for offset in (0..len).step_by(BLOCK) {
+        let Marks { field_ends, line_feeds, refused } = finder.next_block(simd, &region[offset..]);
+        let mut marks = (field_ends | line_feeds) & low_bits(refused.trailing_zeros() as usize);
+        while marks != 0 {
+            let (mark, end) =
+                (marks & marks.wrapping_neg(), offset + marks.trailing_zeros() as usize);
+            marks ^= mark;
+            field += usize::from(field_ends & mark != 0);
+            if field_ends & mark != 0 && splitter.fields.contains(field) {
+                let span = Span::new(region, field_start..end, prefix);
+                if spans.try_push(span).is_err() {
+                    return line_start;
+                }
+            }
+            field_start = end + 1;
+            if line_feeds & mark != 0 {
+                if field < fewest_fields {
+                    return line_start;
+                }
+                (line_start, field) = (field_start, 0);
+            }
+        }
+        if refused != 0 {
+            break;
+        }
+    }
+    line_start
+}
+
+/// The masks that show where the fields of one block are.
+struct Marks {
+    /// The byte just after each field.
+    field_ends: u64,
+    line_feeds: u64,
+    /// Signs of a line for the plain parser. The other masks are right only up to the first.
+    refused: u64,
+}
+
+/// Finds the [`Marks`] of one block after another.
 struct FieldFinder {
     delimiter: Option<u8>,
-    /// 1 if a blank or the start of the line comes just before the block, and else 0.
-    last_blank: u64,
+    indents: RunFinder,
+    /// 1 if white space or the start of the text comes just before the block, and else 0.
+    last_space: u64,
     /// All ones if the block starts between double quotes, and else 0.
     in_quotes: u64,
 }
 
 impl FieldFinder {
-    /// The bytes of the next block that come just after a field, given that the line has `len` more.
-    /// `None` if the block has a lone CR, or may have a comment or an address.
+    fn new(delimiter: Option<u8>) -> Self {
+        Self { delimiter, indents: RunFinder::at_start(), last_space: 1, in_quotes: 0 }
+    }
+
     #[inline(always)]
-    fn field_ends<S: Simd>(&mut self, simd: S, text: &[u8], len: usize) -> Option<u64> {
-        let (block, inside) = (u8x64::from_slice(simd, &text[..BLOCK]), low_bits(len));
-        let mut refused = block.simd_eq(b'\r').to_bitmask();
-        let ends = if let Some(delimiter) = self.delimiter {
-            let quotes = block.simd_eq(b'"').to_bitmask() & inside;
-            let quoted = if quotes == 0 { 0 } else { prefix_xor(quotes) } ^ self.in_quotes;
+    fn next_block<S: Simd>(&mut self, simd: S, text: &[u8]) -> Marks {
+        let block = u8x64::from_slice(simd, &text[..BLOCK]);
+        let next = u8x64::from_slice(simd, &text[1..][..BLOCK]);
+        let line_feeds = block.simd_eq(b'\n').to_bitmask();
+        let returns = block.simd_eq(b'\r');
+        let blanks = (block.simd_eq(b' ') | block.simd_eq(b'\t') | returns).to_bitmask();
+        let comments = block.simd_eq(b'/') & (next.simd_eq(b'/') | next.simd_eq(b'*'));
+        let not_first = comments | block.simd_eq(b'#') | block.simd_eq(BYTE_ORDER_MARK[0]);
+        let mut refused = self.indents.after(line_feeds, blanks) & not_first.to_bitmask();
+        refused |= (returns & !next.simd_eq(b'\n')).to_bitmask();
+
+        let field_ends = if let Some(delimiter) = self.delimiter {
+            let quoted = scalar_prefix_xor(simd, block.simd_eq(b'"').to_bitmask()) ^ self.in_quotes;
             self.in_quotes = (quoted >> (BLOCK - 1)).wrapping_neg();
-            let line_end = low_bits(len + 1) & !inside;
-            block.simd_eq(delimiter).to_bitmask() & inside & !quoted | line_end
+            refused |= line_feeds & quoted;
+            block.simd_eq(delimiter).to_bitmask() & !quoted | line_feeds
         } else {
-            let blanks = (block.simd_eq(b' ') | block.simd_eq(b'\t')).to_bitmask() | !inside;
-            let after_blanks = blanks << 1 | self.last_blank;
-            self.last_blank = blanks >> (BLOCK - 1);
-            let next = u8x64::from_slice(simd, &text[1..][..BLOCK]);
-            refused |=
-                (block.simd_eq(b'/') & (next.simd_eq(b'/') | next.simd_eq(b'*'))).to_bitmask();
-            refused |= block.simd_eq(b'@').to_bitmask() & after_blanks;
-            blanks & !after_blanks
+            let spaces = blanks | line_feeds;
+            let after_spaces = spaces << 1 | self.last_space;
+            self.last_space = spaces >> (BLOCK - 1);
+            refused |= comments.to_bitmask() | block.simd_eq(b'@').to_bitmask() & after_spaces;
+            spaces & !after_spaces
         };
-        (refused & inside == 0).then_some(ends)
+        Marks { field_ends, line_feeds, refused }
     }
 }
 
-/// Copies at least the first `len` bytes of `text`, in whole blocks, and returns `len`.
+/// Copies part of a region without its CRs, and returns the length of the copy. It stores whole
+/// blocks, and what is written next overwrites the surplus.
 #[inline(always)]
-fn copy(text: &[u8], len: usize, room: &mut [u8]) -> usize {
-    room[..BLOCK].copy_from_slice(&text[..BLOCK]);
-    if len > BLOCK {
-        room[..len].copy_from_slice(&text[..len]);
-    }
-    len
-}
-
-/// Answers the word that is the first `len` bytes of `text`, and returns the length of the answer.
-#[inline(always)]
-fn answer_word<S: Simd>(
-    simd: S,
-    text: &[u8],
-    len: usize,
-    codec: &Codec,
-    room: &mut [u8],
-) -> Option<usize> {
-    let has_prefix =
-        codec.from.prefix().first_chunk() == Some(&[text[0], text[1] | LOWER_CASE_BIT]);
-    let skip = if has_prefix { 2 } else { 0 };
-    let digits = len.checked_sub(skip)?;
-    let value = read(simd, text[skip..].first_chunk()?, digits, codec.from, true)?;
-    if value > low_bits(codec.most_bits()) {
-        return None;
-    }
-    let answer = if codec.decodes { decode(value) } else { encode(value) };
-    write(simd, answer, codec.answer_width(digits), codec.answer_radix(), room.first_chunk_mut()?)
-}
-
-/// The value of the first `len` bytes of `text`, if they are digits and it fits.
-#[inline(always)]
-fn read<S: Simd>(
-    simd: S,
-    text: &[u8; BLOCK],
-    len: usize,
-    radix: Radix,
-    any_case: bool,
-) -> Option<u64> {
-    match radix {
-        Radix::Binary => read_binary(simd, text, len),
-        Radix::Decimal => read_digits::<S, 10>(simd, text, len, any_case),
-        Radix::Hexadecimal => read_digits::<S, 16>(simd, text, len, any_case),
-    }
-}
-
-/// The value of the first `len` bytes, if they are 1 to 64 binary digits.
-#[inline(always)]
-fn read_binary<S: Simd>(simd: S, text: &[u8; BLOCK], len: usize) -> Option<u64> {
-    let digits = binary_digits(u8x64::load_array_ref(simd, text)).to_bitmask();
-    let is_word = (1..=digits.trailing_ones() as usize).contains(&len);
-    is_word.then(|| Digits::read(simd, text).bits.reverse_bits() >> (BLOCK - len))
-}
-
-/// The value of the first `len` bytes, if they are digits and not too many.
-#[inline(always)]
-fn read_digits<S: Simd, const BASE: u8>(
-    simd: S,
-    text: &[u8; BLOCK],
-    len: usize,
-    any_case: bool,
-) -> Option<u64> {
-    /// The digits that one vector takes. Any 16 fit in a `u64`.
-    const LANES: usize = 16;
-
-    let base = u64::from(BASE);
-    let bytes = u8x16::from_slice(simd, &text[..LANES]);
-    let letters = (bytes | if any_case { LOWER_CASE_BIT } else { 0 }) - b'a';
-    let is_letter = letters.simd_lt(BASE - 10);
-    let digits = ((bytes - b'0').simd_lt(10) | is_letter).to_bitmask();
-    let head_len = len.min(LANES);
-    if !(1..=digits.trailing_ones() as usize).contains(&head_len) || len > BLOCK {
-        return None;
-    }
-    // With the digits moved to the end, zeros come before them. Neighbours are then joined into
-    // pairs, fours and eights, one multiplication for each.
-    let values = is_letter.select(letters + 10, bytes - b'0').to_array();
-    let values = u128::from_le_bytes(values) << (8 * (LANES - head_len));
-    let [high, low] = [values as u64, (values >> 64) as u64].map(|eight| {
-        let pairs = eight.wrapping_mul(base << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
-        let fours = pairs.wrapping_mul(base.pow(2) << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
-        fours.wrapping_mul(base.pow(4) << 32 | 1) >> 32
-    });
-    // Only the largest decimals, and words with leading zeros, have more digits.
-    text[head_len..len].iter().try_fold(high * base.pow(8) + low, |value, &byte| {
-        let digit = Some(u64::from(byte.wrapping_sub(b'0'))).filter(|&digit| digit < 10)?;
-        value.checked_mul(base)?.checked_add(digit)
-    })
-}
-
-/// Spells `value`, padded to `width` bits unless it is decimal, and returns its length. `None` if
-/// that is over 64 bits.
-#[inline(always)]
-fn write<S: Simd>(
-    simd: S,
-    value: u64,
-    width: usize,
-    radix: Radix,
-    room: &mut Spelled,
-) -> Option<usize> {
-    let width = width.max(BLOCK - value.leading_zeros() as usize);
-    match radix {
-        Radix::Decimal => {
-            let mut buffer = itoa::Buffer::new();
-            let digits = buffer.format(value).as_bytes();
-            // Two copies of a fixed size, which overlap, cost less than a call to `memcpy`.
-            if let (Some(first), Some(last), ..=16) =
-                (digits.first_chunk::<8>(), digits.last_chunk::<8>(), digits.len())
-            {
-                room[..8].copy_from_slice(first);
-                room[digits.len() - 8..][..8].copy_from_slice(last);
-            } else {
-                room[..digits.len()].copy_from_slice(digits);
-            }
-            Some(digits.len())
+fn copy<S: Simd>(simd: S, region: &PaddedRegion, mut part: Range<usize>, room: &mut [u8]) -> usize {
+    let mut written = 0;
+    loop {
+        let block = u8x64::from_slice(simd, &region[part.start..][..BLOCK]);
+        block.store_slice(&mut room[written..][..BLOCK]);
+        let usable = block.simd_eq(b'\r').to_bitmask().trailing_zeros() as usize;
+        if part.len() <= usable {
+            return written + part.len();
         }
-        _ if width > BLOCK => None,
-        Radix::Binary => {
-            let digits = Digits { bits: value.reverse_bits() >> (BLOCK - width), len: width };
-            Some(digits.spell::<S, true>(simd, room))
-        }
-        Radix::Hexadecimal => {
-            let len = width.div_ceil(4);
-            let bytes = u128::from((value << (BLOCK - 4 * len)).swap_bytes()).to_le_bytes();
-            let bytes = u8x16::load_array(simd, bytes);
-            let nibbles = (bytes >> 4).interleave(bytes & 15).0;
-            let digits = nibbles.simd_lt(10).select(nibbles + b'0', nibbles + (b'a' - 10));
-            digits.store_slice(&mut room[..16]);
-            Some(len)
-        }
+        written += usable;
+        part.start += usable + usize::from(usable < BLOCK);
     }
 }

@@ -20,6 +20,7 @@ mod kernel;
 mod model;
 mod parse;
 mod value;
+mod words;
 
 pub use fields::{Fields, ParseFieldsError};
 pub use model::{Codec, Radix, Unsigned, decode, encode};

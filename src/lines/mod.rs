@@ -34,6 +34,9 @@ pub(crate) use tidy::{Gaps, LetterCase, Spelling};
 /// The end of a message about a two-line case, where the line would be a whole case by itself.
 pub(crate) const TRY_LINES: &str = "for one case to a line, use --lines";
 
+/// The bit that makes an ASCII letter lower case. Every digit has it already.
+pub(crate) const LOWER_CASE_BIT: u8 = b'a' ^ b'A';
+
 /// The value of one or more decimal digits. It saturates, so a huge number never wraps into range.
 pub(crate) fn decimal(digits: &[u8]) -> Option<u32> {
     let append = |value: u32, &byte: &u8| {

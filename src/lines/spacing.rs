@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
-use super::NO_BREAK_SPACE;
+use super::{LOWER_CASE_BIT, NO_BREAK_SPACE};
 use crate::simd::{BLOCK, RunFinder, low_bits};
 use crate::stream::{Chunk, Position, Text};
 
@@ -58,8 +58,6 @@ impl<S: Simd> Spacing<S> {
 /// It gives up if a line is irregular, has a whole block of blanks and so may be too long, or has a
 /// first visible byte whose lower case is not among `initials`.
 pub(crate) fn count_non_blank_lines(chunk: &Chunk, initials: RangeInclusive<u8>) -> Option<usize> {
-    const LOWER_CASE_BIT: u8 = b'a' ^ b'A';
-
     let mut start = Position::default();
     chunk.next_line(&mut start);
     let text = chunk.text_from(start.bytes);
