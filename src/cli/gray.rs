@@ -48,9 +48,8 @@ pub(super) struct Options {
 }
 
 fn radix() -> impl TypedValueParser<Value = Radix> {
-    let named = |name: String| Radix::ALL.iter().copied().find(|radix| radix.name() == name);
     PossibleValuesParser::new(Radix::ALL.iter().map(|radix| radix.name()))
-        .try_map(move |name| named(name).ok_or("no such radix"))
+        .try_map(|name| name.parse::<Radix>())
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {

@@ -23,4 +23,4 @@ mod value;
 mod words;
 
 pub use fields::{Fields, ParseFieldsError};
-pub use model::{Codec, Radix, Unsigned, decode, encode};
+pub use model::{Codec, ParseRadixError, Radix, Unsigned, decode, encode};

@@ -1,7 +1,9 @@
 //! The code on integers, and the options of the job.
 
+use std::fmt;
 use std::num::NonZeroU16;
 use std::ops::{BitXor, Shr};
+use std::str::FromStr;
 
 use super::Fields;
 
@@ -38,7 +40,14 @@ pub fn decode<T: Unsigned>(code: T) -> T {
     (0..steps).fold(code, |bits, step| bits ^ bits >> (1 << step))
 }
 
-/// How a word is written.
+/// How a word is written. Its text is its [`name`](Self::name).
+///
+/// ```
+/// use tristream::gray::Radix;
+///
+/// assert_eq!("hex".parse(), Ok(Radix::Hexadecimal));
+/// assert_eq!(Radix::Binary.to_string(), "bin");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Radix {
@@ -49,6 +58,12 @@ pub enum Radix {
     /// Base 10, where a value has at most 128 bits.
     Decimal,
 }
+
+/// Some text is not the name of a [`Radix`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected a radix: bin, hex or dec")]
+#[non_exhaustive]
+pub struct ParseRadixError;
 
 impl Radix {
     /// Every radix.
@@ -82,6 +97,20 @@ impl Radix {
             Self::Hexadecimal => b"0x",
             Self::Decimal => b"",
         }
+    }
+}
+
+impl FromStr for Radix {
+    type Err = ParseRadixError;
+
+    fn from_str(text: &str) -> Result<Self, ParseRadixError> {
+        Self::ALL.iter().copied().find(|radix| radix.name() == text).ok_or(ParseRadixError)
+    }
+}
+
+impl fmt::Display for Radix {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

@@ -12,11 +12,11 @@ pub(crate) enum Cause {
     Line(BadLine),
     #[error("{0}; for numbers of any length, use 'tristream ancient'")]
     TooLong(BadLine),
-    #[error("expected one word of {} digits, found nothing", .0.name())]
+    #[error("expected one word of {0} digits, found nothing")]
     Empty(Radix),
-    #[error("expected one word of {} digits, found '{}'", .0.name(), .1)]
+    #[error("expected one word of {0} digits, found '{1}'")]
     Word(Radix, Quote),
-    #[error("expected one word of {} digits, found '{}'; it is valid with --from {}", .0.name(), .1, .2.name())]
+    #[error("expected one word of {0} digits, found '{1}'; it is valid with --from {2}")]
     OtherRadix(Radix, Quote, Radix),
     #[error("the value of '{0}' needs more than the {1} bits of --width")]
     OverWidth(Quote, usize),

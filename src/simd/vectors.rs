@@ -1,6 +1,7 @@
 //! The vector instructions in use, chosen at run time.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use fearless_simd::{Level, Simd};
@@ -61,6 +62,13 @@ impl Vectors {
     }
 }
 
+/// The [`best`](Self::best).
+impl Default for Vectors {
+    fn default() -> Self {
+        Self::best()
+    }
+}
+
 impl FromStr for Vectors {
     type Err = ParseVectorsError;
 
@@ -82,6 +90,12 @@ impl PartialEq for Vectors {
 }
 
 impl Eq for Vectors {}
+
+impl Hash for Vectors {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name().hash(state);
+    }
+}
 
 /// Starts to bring `item` into the cache, where the CPU has a way to ask for that.
 #[inline(always)]

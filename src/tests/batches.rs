@@ -1,4 +1,6 @@
-//! The driver cuts a text into the same cases as a walk over its line ends does.
+//! The vector levels, and that each cuts a text into the same cases as a walk over its line ends.
+
+use std::collections::HashSet;
 
 use fearless_simd::dispatch;
 use proptest::collection::vec;
@@ -8,6 +10,13 @@ use super::inputs::check;
 use crate::Vectors;
 use crate::lines::{Layout, for_each_batch};
 use crate::stream::{PAD, PADDING, Text};
+
+#[test]
+fn levels_are_keys_and_the_default_is_the_widest() {
+    let levels: HashSet<_> = Vectors::available().chain(Vectors::available()).collect();
+    assert_eq!(levels.len(), Vectors::available().count());
+    assert_eq!(Vectors::available().next(), Some(Vectors::default()));
+}
 
 /// The lines go down to empty ones, which are denser than those of any workload.
 #[test]

@@ -129,6 +129,19 @@ fn every_integer_type_decodes_what_it_encodes() {
 }
 
 #[test]
+fn a_radix_is_read_and_shown_by_its_name() {
+    for (name, radix) in
+        [("bin", Radix::Binary), ("hex", Radix::Hexadecimal), ("dec", Radix::Decimal)]
+    {
+        assert_eq!((name.parse(), format!("{radix:>4}")), (Ok(radix), format!(" {name}")));
+    }
+    assert_eq!(
+        "oct".parse::<Radix>().unwrap_err().to_string(),
+        "expected a radix: bin, hex or dec"
+    );
+}
+
+#[test]
 fn all_pairs_of_radixes_are_right_around_64_and_128_bits() {
     let patterns = [0, 1, u128::MAX, u128::MAX / 3, u128::MAX / 7 * 5, 1 << 63, 1 << 64, 1 << 127];
     for (&from, &to) in
