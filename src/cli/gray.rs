@@ -10,10 +10,10 @@ use super::convert;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Direction {
-    /// Turn plain numbers into Gray code
+    /// Turn ordinary numbers into Gray code
     #[command(after_help = include_str!("help/gray.txt"))]
     Encode(Options),
-    /// Turn Gray code into plain numbers
+    /// Turn Gray code into ordinary numbers
     #[command(after_help = include_str!("help/gray.txt"))]
     Decode(Options),
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use fearless_simd::dispatch;
 
 use super::fields::Splitter;
-use super::parse::{Case, Cause, body};
+use super::parse::{Cause, Word, body};
 use super::{Codec, Fields, Radix, kernel};
 use crate::lines::{Gaps, Layout, LetterCase, Line, LineJob, OneLineOnly, Options, Spelling};
 use crate::stream::{Output, Position, Text};
@@ -14,7 +14,7 @@ use crate::stream::{Output, Position, Text};
 const MOST_OUTPUT: usize = 8 << 20;
 
 impl LineJob for Codec {
-    type Case = Case;
+    type Case = Word;
     type Error = Cause;
     type TwoLines = OneLineOnly;
 
@@ -25,22 +25,22 @@ impl LineJob for Codec {
         is_heading || self.splitter().is_some_and(|splitter| splitter.is_comment(line.text()))
     }
 
-    fn parse(&self, line: &[u8]) -> Result<Case, Cause> {
-        Case::parse(line, self)
+    fn parse(&self, line: &[u8]) -> Result<Word, Cause> {
+        Word::parse(line, self)
     }
 
-    fn write_case(&self, case: &Case, output: &mut Output) {
-        case.value.write(self.from, case.digits, output);
+    fn write_case(&self, word: &Word, output: &mut Output) {
+        word.value.write(self.from, word.digits, output);
     }
 
-    fn write_answer(&self, case: Case, output: &mut Output) {
-        self.write_converted(case, output);
+    fn write_answer(&self, word: Word, output: &mut Output) {
+        self.write_converted(word, output);
         output.write(b"\n");
     }
 
     /// The plain parser has taken the line for one word, which it need not be.
     #[inline]
-    fn answer(&self, line: Line, word: Result<Case, Cause>, options: Options, output: &mut Output) {
+    fn answer(&self, line: Line, word: Result<Word, Cause>, options: Options, output: &mut Output) {
         let options =
             Options { with_input: options.with_input && self.fields.is_none(), ..options };
         match (word, self.splitter()) {
@@ -49,7 +49,7 @@ impl LineJob for Codec {
             }
             _ if self.copies(line) => finish_line(line.text(), output),
             (_, Some(splitter)) => self.answer_fields(line, splitter, output),
-            (Ok(case), None) => self.accept(case, options, output),
+            (Ok(word), None) => self.accept(word, options, output),
             (Err(cause), None) => {
                 output.reject(line.number, self.with_advice(cause, line), options.with_input);
             }
@@ -88,12 +88,12 @@ impl Codec {
     }
 
     #[inline]
-    fn write_converted(&self, mut case: Case, output: &mut Output) {
+    fn write_converted(&self, mut word: Word, output: &mut Output) {
         let radix = self.answer_radix();
-        let padded_digits = |digit_bits| self.answer_width(case.digits).div_ceil(digit_bits);
+        let padded_digits = |digit_bits| self.answer_width(word.digits).div_ceil(digit_bits);
         let fewest_digits = radix.digit_bits().map_or(1, padded_digits);
-        case.value.convert(self.decodes);
-        case.value.write(radix, fewest_digits, output);
+        word.value.convert(self.decodes);
+        word.value.write(radix, fewest_digits, output);
     }
 
     /// Writes `line` with each chosen word converted, or with `invalid` in its place.
@@ -113,8 +113,8 @@ impl Codec {
         let split = splitter.for_each_word(text, |_, word| {
             output.write(&text[copied..word.start]);
             copied = word.end;
-            match Case::parse(&text[word], self) {
-                Ok(case) => self.write_converted(case, output),
+            match Word::parse(&text[word], self) {
+                Ok(word) => self.write_converted(word, output),
                 Err(_) => output.write(b"invalid"),
             }
         });
@@ -126,30 +126,20 @@ impl Codec {
     fn with_advice(&self, cause: impl Display, line: Line) -> impl Display {
         fmt::from_fn(move |f| {
             write!(f, "{cause}")?;
-            let text = line.text();
-            // The comma comes last, since it is also in the numbers of files that use another.
-            let delimiters = b";\t|,".iter().filter(|byte| text.contains(byte)).copied().map(Some);
-            if let Some(delimiter) = delimiters.chain([None]).find(|&it| self.would_read(text, it))
-            {
-                let flag = delimiter.map(|byte| format!("-d '{}'", byte.escape_ascii()));
-                match (self.fields, flag) {
-                    (None, None) => write!(f, "; for words among other text, use --field"),
-                    (None, Some(flag)) => {
-                        write!(f, "; for words among other text, use --field and {flag}")
-                    }
-                    (Some(_), None) => write!(f, "; it is valid without -d"),
-                    (Some(_), Some(flag)) => write!(f, "; it is valid with {flag}"),
-                }?;
-            }
-            let is_number = text.first().is_some_and(u8::is_ascii_digit)
-                && body(text, Radix::Hexadecimal).is_some();
-            match line.preamble {
-                Some(0) if !is_number => write!(f, "; for a heading, use --header"),
-                Some(lines) if !is_number => {
-                    write!(f, "; for a heading, use --header={}", lines + 1)
-                }
-                _ => Ok(()),
-            }
+            let advice = [self.field_advice(line.text()), header_advice(line)];
+            advice.into_iter().flatten().try_for_each(|advice| write!(f, "; {advice}"))
+        })
+    }
+
+    fn field_advice(&self, text: &[u8]) -> Option<String> {
+        // The comma comes last, since it is also in the numbers of files that use another.
+        let delimiters = b";\t|,".iter().copied().filter(|byte| text.contains(byte));
+        let delimiter = delimiters.map(Some).chain([None]).find(|&it| self.would_read(text, it))?;
+        Some(match (self.fields.is_some(), delimiter.map(std::ascii::escape_default)) {
+            (false, None) => "for words among other text, use --field".into(),
+            (false, Some(it)) => format!("for words among other text, use --field and -d '{it}'"),
+            (true, None) => "it is valid without -d".into(),
+            (true, Some(it)) => format!("it is valid with -d '{it}'"),
         })
     }
 
@@ -164,9 +154,20 @@ impl Codec {
         }
         let mut has_word = false;
         let split = splitter.for_each_word(text, |_, word| {
-            has_word |= Case::parse(&text[word], self).is_ok();
+            has_word |= Word::parse(&text[word], self).is_ok();
         });
         is_valid || splitter.is_comment(text) || split.is_ok() && has_word
+    }
+}
+
+/// Only the first line that is not copied can be a heading, and a bare number is none.
+fn header_advice(line: Line) -> Option<String> {
+    let text = line.text();
+    let is_number = text.first()?.is_ascii_digit() && body(text, Radix::Hexadecimal).is_some();
+    match line.preamble? {
+        _ if is_number => None,
+        0 => Some("for a heading, use --header".into()),
+        copied => Some(format!("for a heading, use --header={}", copied + 1)),
     }
 }
 

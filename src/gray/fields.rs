@@ -7,7 +7,7 @@ use std::str::FromStr;
 use bstr::ByteSlice;
 
 use super::Codec;
-use super::parse::{Case, Cause};
+use super::parse::{Cause, Word};
 use crate::lines::{MAX_LINE, decimal, is_blank};
 
 /// A line of nothing but delimiters has one field more than it has bytes.
@@ -153,7 +153,7 @@ impl Splitter<'_> {
         let mut first = None;
         self.for_each_word(line, |number, word| {
             if first.is_none() {
-                first = Case::parse(&line[word], codec).err().map(|cause| (number, cause));
+                first = Word::parse(&line[word], codec).err().map(|cause| (number, cause));
             }
         })?;
         Ok(first)

@@ -130,7 +130,7 @@ pub struct Codec {
 }
 
 impl Codec {
-    /// Turns plain binary words into Gray code.
+    /// Turns ordinary binary words into Gray code.
     pub const ENCODE: Self = Self {
         decodes: false,
         from: Radix::Binary,
@@ -141,7 +141,7 @@ impl Codec {
         header: 0,
     };
 
-    /// Turns binary words of Gray code into plain ones.
+    /// Turns binary words of Gray code into ordinary ones.
     pub const DECODE: Self = Self { decodes: true, ..Self::ENCODE };
 
     /// Reads words in this radix. It also writes them so, unless [`to`](Self::to) says otherwise.

@@ -1,4 +1,4 @@
-//! The plain parser. It defines what is accepted, and words the errors.
+//! The plain parser of one word. It defines what is accepted, and words the errors.
 
 use bstr::ByteSlice;
 
@@ -6,6 +6,7 @@ use super::value::Value;
 use super::{Codec, Radix};
 use crate::lines::{BadLine, Quote};
 
+/// Why some text is not a valid word.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Cause {
     #[error(transparent)]
@@ -15,7 +16,7 @@ pub(crate) enum Cause {
     #[error("expected one word of {0} digits, found nothing")]
     Empty(Radix),
     #[error("expected one word of {0} digits, found '{1}'")]
-    Word(Radix, Quote),
+    NoWord(Radix, Quote),
     #[error("expected one word of {0} digits, found '{1}'; it is valid with --from {2}")]
     OtherRadix(Radix, Quote, Radix),
     #[error("the value of '{0}' needs more than the {1} bits of --width")]
@@ -32,35 +33,35 @@ impl From<BadLine> for Cause {
     }
 }
 
-/// A word.
-pub(crate) struct Case {
+/// A valid word.
+pub(crate) struct Word {
     pub(super) value: Value,
     /// How many digits it was written with.
     pub(super) digits: usize,
 }
 
-impl Case {
-    pub(super) fn parse(line: &[u8], codec: &Codec) -> Result<Self, Cause> {
-        let Some(body) = body(line, codec.from) else { return Err(not_a_word(line, codec.from)) };
+impl Word {
+    pub(super) fn parse(text: &[u8], codec: &Codec) -> Result<Self, Cause> {
+        let Some(body) = body(text, codec.from) else { return Err(not_a_word(text, codec.from)) };
         let digits = body.iter().filter_map(|&byte| char::from(byte).to_digit(codec.from.base()));
         let underscores = body.iter().filter(|&&byte| byte == b'_').count();
-        let mut case = Self { value: Value::default(), digits: body.len() - underscores };
-        let bits = case.value.read(digits, codec.from).map(|()| case.value.bit_len());
-        match (bits, codec.width.map(|width| width.get().into())) {
-            (Some(bits), _) if bits <= codec.most_bits() => Ok(case),
-            (_, Some(width)) if width == codec.most_bits() => {
-                Err(Cause::OverWidth(Quote::new(line), width))
-            }
-            _ => Err(Cause::OverDecimal(Quote::new(line))),
+        let mut word = Self { value: Value::default(), digits: body.len() - underscores };
+        let most_bits = codec.most_bits();
+        if word.value.read(digits, codec.from).is_some() && word.value.bit_len() <= most_bits {
+            Ok(word)
+        } else if codec.width.is_some_and(|width| usize::from(width.get()) == most_bits) {
+            Err(Cause::OverWidth(Quote::new(text), most_bits))
+        } else {
+            Err(Cause::OverDecimal(Quote::new(text)))
         }
     }
 }
 
 /// What follows any prefix, if that is digits of `radix` with underscores only between them.
-pub(super) fn body(line: &[u8], radix: Radix) -> Option<&[u8]> {
-    let body = match line.split_at_checked(radix.prefix().len()) {
+pub(super) fn body(text: &[u8], radix: Radix) -> Option<&[u8]> {
+    let body = match text.split_at_checked(radix.prefix().len()) {
         Some((prefix, rest)) if prefix.eq_ignore_ascii_case(radix.prefix()) => rest,
-        _ => line,
+        _ => text,
     };
     let is_digit = |&byte: &u8| char::from(byte).is_digit(radix.base());
     let has_digits_at_ends = is_digit(body.first()?) && is_digit(body.last()?);
@@ -68,17 +69,17 @@ pub(super) fn body(line: &[u8], radix: Radix) -> Option<&[u8]> {
 }
 
 #[cold]
-fn not_a_word(line: &[u8], radix: Radix) -> Cause {
-    if line.is_empty() {
+fn not_a_word(text: &[u8], radix: Radix) -> Cause {
+    if text.is_empty() {
         return Cause::Empty(radix);
     }
-    if line.contains_str("/*") {
+    if text.contains_str("/*") {
         return Cause::BlockComment;
     }
     // Hexadecimal comes last, because it also accepts all that the others do.
     let others = [Radix::Binary, Radix::Decimal, Radix::Hexadecimal];
-    match others.into_iter().find(|&other| body(line, other).is_some()) {
-        Some(other) => Cause::OtherRadix(radix, Quote::new(line), other),
-        None => Cause::Word(radix, Quote::new(line)),
+    match others.into_iter().find(|&other| body(text, other).is_some()) {
+        Some(other) => Cause::OtherRadix(radix, Quote::new(text), other),
+        None => Cause::NoWord(radix, Quote::new(text)),
     }
 }

@@ -45,13 +45,13 @@ impl Value {
         highest.map_or(0, |at| LIMB_BITS * (at + 1) - self.0[at].leading_zeros() as usize)
     }
 
-    /// Converts it to Gray code or back. A limb needs only the plain bit above it.
+    /// Converts it to Gray code or back. A limb needs only the binary digit just above it.
     pub fn convert(&mut self, decodes: bool) {
         let mut bit_above = 0_u64;
         for limb in self.0.iter_mut().rev() {
-            let plain = if decodes { decode(*limb) ^ bit_above.wrapping_neg() } else { *limb };
-            *limb = if decodes { plain } else { encode(plain) ^ bit_above << (LIMB_BITS - 1) };
-            bit_above = plain & 1;
+            let binary = if decodes { decode(*limb) ^ bit_above.wrapping_neg() } else { *limb };
+            *limb = if decodes { binary } else { encode(binary) ^ bit_above << (LIMB_BITS - 1) };
+            bit_above = binary & 1;
         }
     }
 

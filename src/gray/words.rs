@@ -18,7 +18,7 @@ use fearless_simd::{prelude::*, u8x16, u8x64};
 
 use super::{Codec, Radix, decode, encode};
 use crate::lines::{BATCH, LOWER_CASE_BIT};
-use crate::simd::{BLOCK, Digits, Spelled, binary_digits};
+use crate::simd::{BLOCK, COMPACT, Digits, Spelled, binary_digits};
 
 /// The digits that are read or spelled at once. Any 16 fit in a `u64`.
 const DIGITS: usize = 16;
@@ -27,7 +27,7 @@ const DIGITS: usize = 16;
 const SEVENTEEN_DIGITS: u64 = 10_u64.pow(DIGITS as u32);
 
 /// The text from the first digit of a word on, and how many digits the word has.
-pub(super) type Word<'a> = (&'a [u8; BLOCK], usize);
+pub(super) type WordText<'a> = (&'a [u8; BLOCK], usize);
 
 /// The words of one batch, on their way from text to answers.
 pub(super) struct Words {
@@ -50,7 +50,7 @@ impl Words {
         simd: S,
         codec: &Codec,
         count: usize,
-        word: impl Fn(usize) -> Word<'a>,
+        word: impl Fn(usize) -> WordText<'a>,
     ) -> usize {
         let mut longest = 0;
         let mut count = with_constant(
@@ -71,7 +71,7 @@ impl Words {
             self.join_decimal_digits(count);
         }
 
-        // Most batches need none of these three passes.
+        // Words of over 16 digits, a narrow width and a wide one each need a pass of their own.
         if longest > DIGITS && codec.from != Radix::Binary {
             count = (0..count)
                 .take_while(|&at| self.read_rest(at, codec.from, word(at)).is_some())
@@ -97,7 +97,13 @@ impl Words {
     /// Takes a binary word, or the first 16 digits of another. `None` if there is none, or a byte
     /// among them is no digit.
     #[inline(always)]
-    fn read<S: Simd>(&mut self, simd: S, at: usize, radix: Radix, (text, len): Word) -> Option<()> {
+    fn read<S: Simd>(
+        &mut self,
+        simd: S,
+        at: usize,
+        radix: Radix,
+        (text, len): WordText,
+    ) -> Option<()> {
         let (head, head_len) = (u8x16::from_slice(simd, &text[..DIGITS]), len.min(DIGITS));
         let numerals = (head - b'0').simd_lt(10);
         match radix {
@@ -128,7 +134,7 @@ impl Words {
 
     /// Appends the digits past the first 16. `None` if they are no digits, or too many.
     #[inline(always)]
-    fn read_rest(&mut self, at: usize, radix: Radix, (text, len): Word) -> Option<()> {
+    fn read_rest(&mut self, at: usize, radix: Radix, (text, len): WordText) -> Option<()> {
         for &byte in text.get(len.min(DIGITS)..len)? {
             let digit = char::from(byte).to_digit(radix.base())?;
             self.values[at] =
@@ -203,7 +209,7 @@ impl Words {
             }
             Radix::Binary => {
                 let digits = Digits { bits: value.reverse_bits() >> (BLOCK - width), len: width };
-                digits.spell::<S, true>(simd, room)
+                digits.spell::<S, COMPACT>(simd, room)
             }
             Radix::Hexadecimal => {
                 let len = width.div_ceil(4);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::starts::{Starts, find_starts};
+use super::starts::{CRLF, LF, Starts, find_starts};
 use crate::simd::{BLOCK, Column, Columns, MOST_LANES, to_columns};
 use crate::stream::{Output, PaddedRegion, Position, Text};
 
@@ -33,7 +33,8 @@ pub(crate) struct Batch<'a> {
     /// Where in the region each case starts, and so where the one before it ends. Past `count`, it
     /// holds anything.
     pub starts: Starts,
-    /// At most [`BATCH`]. A kernel says `.min(BATCH)` only to spare its loop the bounds checks.
+    /// How many cases there are, which is at most [`BATCH`]. A kernel says `.min(BATCH)` only to
+    /// spare its loop the bounds checks.
     pub count: usize,
     pub layout: Layout,
     /// The length of each line end: 1 for LF, and 2 for CRLF.
@@ -44,7 +45,9 @@ pub(crate) struct Batch<'a> {
 /// Has `kernel` answer the cases of `text` a batch at a time, and returns how far it got.
 ///
 /// The kernel returns how many cases it answered from the start of the batch. The loop ends when it
-/// refuses one, or one is longer than a region. With a `line_end` of 1, a CR is part of its line.
+/// refuses one, or one is longer than a region.
+///
+/// `line_end` is the length of each line end: 2 for CRLF, or 1 for LF, and then a CR is part of its line.
 ///
 /// Mark the closure `#[inline(always)]`, or it is compiled without the vector instructions.
 #[inline(always)]
@@ -62,11 +65,11 @@ pub(crate) fn for_each_batch<S: Simd>(
         let len = text.bytes().len() - done.bytes;
         let starts = &mut batch.starts;
         batch.region = region;
-        batch.count = match (layout, line_end == 2) {
-            (Layout::OneLine, false) => find_starts::<_, 1, false>(simd, region, len, starts),
-            (Layout::OneLine, true) => find_starts::<_, 1, true>(simd, region, len, starts),
-            (Layout::TwoLines, false) => find_starts::<_, 2, false>(simd, region, len, starts),
-            (Layout::TwoLines, true) => find_starts::<_, 2, true>(simd, region, len, starts),
+        batch.count = match (layout, line_end) {
+            (Layout::OneLine, LF) => find_starts::<_, 1, LF>(simd, region, len, starts),
+            (Layout::OneLine, _) => find_starts::<_, 1, CRLF>(simd, region, len, starts),
+            (Layout::TwoLines, LF) => find_starts::<_, 2, LF>(simd, region, len, starts),
+            (Layout::TwoLines, _) => find_starts::<_, 2, CRLF>(simd, region, len, starts),
         };
         if batch.count == 0 {
             return done;
@@ -144,9 +147,11 @@ impl<'a> Batch<'a> {
 
     /// Has `answer` write the line for each of `cases` in turn, and returns how many it took.
     ///
-    /// It gets the index of a case and `ROOM` bytes, and returns the length to keep, or `None` to
-    /// refuse. `with_input` puts the case before that, without its first `skip` bytes. So `answer`
-    /// must refuse a case that is not in the standard spelling, or is longer than a block.
+    /// `answer` gets the index of a case and `ROOM` bytes to write in. It returns the length to keep,
+    /// or `None` to refuse the case.
+    ///
+    /// If `with_input` is set, the case comes before its answer as it stands, without its first `skip`
+    /// bytes. So one that is not in the standard spelling, or is longer than a block, must be refused.
     #[inline(always)]
     pub fn answer_each<const ROOM: usize>(
         &self,

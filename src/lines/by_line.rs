@@ -1,11 +1,17 @@
 //! Runs a [`LineJob`] on the engine.
+//!
+//! To get past a chunk quickly, the engine needs to know where its last case starts, without parsing
+//! the lines before. A shard needs the same to begin in the middle of a file. Both go by
+//! [`ByLine::last_sure_start`], so they cannot disagree.
 
 use std::ops::RangeInclusive;
 
-use super::case_start::{NonBlankLines, VISIBLE, last_sure_start};
-use super::reader::Ending;
-use super::{FastPath, Layout, LineJob, LineReader, Options, TwoLineParser};
+use super::reader::{Ending, with_clean_line};
+use super::{FastPath, Layout, LineJob, LineReader, Options, TwoLineParser, count_non_blank_lines};
 use crate::stream::{Chunk, Converter, Output, Position, Text};
+
+/// No line that starts with one of these is blank.
+const VISIBLE: RangeInclusive<u8> = b'!'..=b'~';
 
 /// The [`Converter`] for a [`LineJob`].
 pub(crate) struct ByLine<'a, J> {
@@ -17,8 +23,9 @@ pub(crate) struct ByLine<'a, J> {
 pub(crate) enum Survey {
     /// A case starts here, whatever came before the chunk.
     Start(Position),
-    /// Only counting lines shows where a case starts.
-    Count(NonBlankLines),
+    /// The lines that are not blank take strict turns as the first and second of a case, so their
+    /// number shows which the `last` of them is. Only those that lie wholly inside the chunk count.
+    Count { lines: usize, last: Position },
 }
 
 impl<'a, J: LineJob> ByLine<'a, J> {
@@ -34,11 +41,17 @@ impl<'a, J: LineJob> ByLine<'a, J> {
         self.options.layout == Layout::TwoLines && !J::TwoLines::RESYNCHRONIZES
     }
 
+    /// Where a new reader can start and still be in the right state at the end of the chunk.
     fn last_sure_start(&self, chunk: &Chunk) -> Option<Position> {
-        match self.options.layout {
-            Layout::OneLine => (chunk.line_count() > 0).then(|| chunk.tail_start()),
-            Layout::TwoLines => last_sure_start(chunk, J::TwoLines::is_first_line),
+        if self.options.layout == Layout::OneLine {
+            return (chunk.line_count() > 0).then(|| chunk.tail_start());
         }
+        // Right after a first line, the state can depend on a fault that this line revealed in the
+        // case before. One line later it no longer does, so the very last line is passed over.
+        let is_first_line =
+            |line| with_clean_line(line, |line| line.is_ok_and(J::TwoLines::is_first_line));
+        let mut candidates = non_blank_lines_backward(chunk).skip(1);
+        candidates.find(|(_, line)| is_first_line(line)).map(|(start, _)| start)
     }
 
     fn answer_quickly(&self, text: Text, output: &mut Output) -> Position {
@@ -63,11 +76,18 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
     }
 
     fn survey(&self, chunk: &Chunk) -> Option<Survey> {
-        if self.must_count_lines() {
-            NonBlankLines::of(chunk).map(Survey::Count)
-        } else {
-            self.last_sure_start(chunk).map(Survey::Start)
+        if !self.must_count_lines() {
+            return self.last_sure_start(chunk).map(Survey::Start);
         }
+        let mut backward = non_blank_lines_backward(chunk);
+        let (last, _) = backward.next()?;
+        let lines = if chunk.has_usual_initials() {
+            // No line is blank, and the chunk's first is not among the inner ones.
+            last.lines
+        } else {
+            count_non_blank_lines(chunk, u8::MIN..=u8::MAX).unwrap_or_else(|| 1 + backward.count())
+        };
+        Some(Survey::Count { lines, last })
     }
 
     fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Option<Survey>) {
@@ -77,12 +97,13 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
                 reader.skip_preamble(chunk);
                 start
             }
-            Some(Survey::Count(lines)) => {
+            Some(Survey::Count { lines, last }) => {
                 // The count leaves out the first line, which may have begun in an earlier chunk.
                 if let Some((number, line)) = chunk.next_line(&mut Position::default()) {
                     reader.read_line(number, line);
                 }
-                lines.last_start(chunk, reader.is_between_cases())
+                let last_starts_case = reader.is_between_cases() == (lines % 2 == 1);
+                if last_starts_case { last } else { chunk.tail_start() }
             }
         };
         reader.restart(chunk, start);
@@ -136,4 +157,10 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
     fn longest_chunk(&self) -> usize {
         self.job.longest_chunk()
     }
+}
+
+/// The lines that lie wholly inside a chunk and are not blank, last first.
+fn non_blank_lines_backward(chunk: &Chunk) -> impl Iterator<Item = (Position, &[u8])> {
+    let is_non_blank = |line: &[u8]| with_clean_line(line, |line| line != Ok(&[]));
+    chunk.inner_lines_backward().filter(move |(_, line)| is_non_blank(line))
 }

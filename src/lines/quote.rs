@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 /// The most bytes that a message shows. One more is kept, to tell whether there were more.
 const SHOWN: usize = 32;
 
-/// A piece of input, shortened and escaped so that it cannot fill or control a terminal.
+/// Some input, shortened and escaped so that it cannot fill or control a terminal.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Quote(ArrayVec<u8, { SHOWN + 1 }>);
 
@@ -22,6 +22,7 @@ impl Quote {
         Self::new(&text[..bstr::decode_utf8(text).1])
     }
 
+    /// Appends a byte, unless it is already cut.
     pub fn push(&mut self, byte: u8) {
         let _ = self.0.try_push(byte);
     }

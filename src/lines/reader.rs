@@ -68,7 +68,7 @@ impl<'a, J: LineJob> LineReader<'a, J> {
 
     /// Whether the next byte is the first of a case.
     pub fn is_between_cases(&self) -> bool {
-        let is_at_first_line = [None, J::TwoLines::START].contains(&self.two_lines);
+        let is_at_first_line = self.two_lines.is_none() || self.two_lines == J::TwoLines::START;
         is_at_first_line && self.partial.is_empty() && !self.is_in_preamble()
     }
 
@@ -100,9 +100,16 @@ impl<'a, J: LineJob> LineReader<'a, J> {
     ) -> Option<T> {
         let Self { job, two_lines, partial, preamble } = self;
         let parse = |bytes: &[u8]| {
-            let parsed = Self::parse(job, two_lines, number, bytes)?;
+            let parsed =
+                with_clean_line(bytes, |line| match (line.map_err(J::Error::from), two_lines) {
+                    (Ok([]), _) => None,
+                    (line, Some(parser)) => parser.read(number, line),
+                    (line, None) => Some(line.and_then(|line| job.parse(line))),
+                })?;
             let line = Line { number, bytes, preamble: *preamble };
-            *preamble = preamble.filter(|_| job.copies(line)).map(|lines| lines + 1);
+            if let Some(lines) = *preamble {
+                *preamble = job.copies(line).then_some(lines + 1);
+            }
             Some(take(line, parsed))
         };
         let ends_line = ending == Ending::LineFeed;
@@ -150,20 +157,6 @@ impl<'a, J: LineJob> LineReader<'a, J> {
     pub fn cut_off(&self) -> Option<(u64, J::Error)> {
         self.two_lines?.cut_off()
     }
-
-    #[inline]
-    fn parse(
-        job: &J,
-        two_lines: &mut Option<J::TwoLines>,
-        number: u64,
-        line: &[u8],
-    ) -> Option<Parsed<J>> {
-        with_clean_line(line, |line| match (line.map_err(J::Error::from), two_lines) {
-            (Ok([]), _) => None,
-            (line, Some(parser)) => parser.read(number, line),
-            (line, None) => Some(line.and_then(|line| job.parse(line))),
-        })
-    }
 }
 
 /// What comes after a piece of a line.
@@ -196,8 +189,9 @@ impl<J: LineJob> fmt::Debug for LineReader<'_, J> {
     }
 }
 
-/// Calls `read` with a line that has no CRs, only plain blanks, and none of those around it.
+/// Calls `read` with a line that has no CRs, only ASCII blanks, and none of those around it.
 pub(super) fn with_clean_line<T>(line: &[u8], read: impl FnOnce(Result<&[u8], BadLine>) -> T) -> T {
+    // A line that a chunk cuts is judged by this much, and every other must be judged the same.
     let line = &line[..line.len().min(KEPT)];
     let text = without_returns(line);
     if text.contains(&b'\r') {

@@ -1,8 +1,14 @@
-//! Rewrites lines in the standard spelling, so that a kernel can take them.
+//! Gives a kernel all the lines that it can take, as they are or tidied to the standard spelling.
 //!
-//! The plain algorithm folds the letter case, drops blank lines and a register's leading zeros, and
-//! drops each run of blanks unless that could change what the line means. Such a run, a gap, becomes
-//! one space.
+//! ```text
+//! to tidy a line:
+//!     drop it if it is blank
+//!     put its letters in the standard case
+//!     drop the leading zeros of a register
+//!     for each run of blanks:  write one space if it is a gap, and else nothing
+//! ```
+//!
+//! A gap is a run of blanks without which the line could mean something else.
 //!
 //! ```text
 //! raw      ·1␍␊␊add··r01,·r2·␊
@@ -10,27 +16,35 @@
 //! tidied   1␊ADD·R1,R2␊
 //! ```
 //!
-//! Here each of those rules is a mask over a block of 64 bytes, and one step then moves the kept
-//! bytes together.
+//! Here each of those rules is a mask over a block, and one step then moves the kept bytes together.
 //!
 //! Tidying makes no malformed line valid. `R1 2` keeps its gap, so the kernel refuses it, and the
 //! plain parser words the fault from the raw line.
+
+use std::cell::RefCell;
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use super::Spacing;
 use crate::simd::{BLOCK, RunFinder, compress, low_bits, prefix_xor};
-use crate::stream::{PAD, PAD_LEN, PADDING, Position, Text, last_line_start};
+use crate::stream::{Chunk, PAD, PAD_LEN, PADDING, Position, REGION, Text, last_line_start};
 
-/// The most text to write at once, so that it stays in the first-level cache.
+/// The most text to tidy at once, so that it stays in the first-level cache.
 const CAPACITY: usize = 12 << 10;
 
 /// The buffer for tidied text. The last block may start just short of the capacity.
-pub(super) type Scratch = [u8; CAPACITY + BLOCK + PADDING];
+type Scratch = [u8; CAPACITY + BLOCK + PADDING];
 
-pub(super) fn new_scratch() -> Box<Scratch> {
-    vec![0; size_of::<Scratch>()].try_into().expect("that is its length")
-}
+/// Tidying starts with few lines and doubles, so that little is wasted if the kernel refuses one.
+/// Every count is even, which keeps two-line cases whole.
+const FEWEST_TIDIED: usize = 16;
+const MOST_TIDIED: usize = 1024;
+
+/// An attempt that takes fewer lines than this costs more than the plain parser would have.
+const WORTHWHILE_LINES: usize = 8;
+
+/// The most attempts to skip in a row, so that the kernel is soon back when the text improves.
+const LONGEST_BACKOFF: usize = 127;
 
 /// How a job's cases are written in the standard spelling.
 #[derive(Clone, Copy)]
@@ -41,13 +55,14 @@ pub(crate) struct Spelling {
     pub drop_zeros_after: Option<u8>,
 }
 
+/// Which case the letters of a spelling are in.
 #[derive(Clone, Copy)]
 pub(crate) enum LetterCase {
     Lower,
     Upper,
 }
 
-/// Which runs of blanks mean something.
+/// Which runs of blanks are gaps, and so are kept as one space.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Gaps {
     None,
@@ -61,9 +76,80 @@ pub(crate) enum Gaps {
     All,
 }
 
+/// Answers cases from the start of a text, and returns how far it got.
+type Kernel<'a> = dyn FnMut(Text) -> Position + 'a;
+
+/// Offers the lines of one chunk to a kernel, and backs off while it keeps refusing them.
+pub(crate) struct FastPath {
+    /// What to tidy lines to, unless they must stay as they are.
+    spelling: Option<Spelling>,
+    /// How many attempts to skip after the last one, and how many of those have been skipped.
+    backoff: usize,
+    skipped: usize,
+}
+
+impl FastPath {
+    pub fn new(spelling: impl Into<Option<Spelling>>) -> Self {
+        Self { spelling: spelling.into(), backoff: 0, skipped: 0 }
+    }
+
+    /// Moves `position`, which is at the start of a case, past the cases that `kernel` answers.
+    #[inline]
+    pub fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, kernel: &mut Kernel) {
+        if self.skipped < self.backoff {
+            self.skipped += 1;
+            return;
+        }
+        let start = *position;
+        if starts_short_line(chunk, start) {
+            *position += kernel(chunk.text_from(start.bytes));
+        }
+        let mut lines = FEWEST_TIDIED;
+        while let Some(spelling) = self.spelling
+            && starts_short_line(chunk, *position)
+            && take_tidied(chunk, position, spelling, lines, kernel)
+        {
+            lines = MOST_TIDIED.min(2 * lines);
+        }
+        let was_worthwhile = position.lines - start.lines >= WORTHWHILE_LINES;
+        self.backoff = if was_worthwhile { 0 } else { LONGEST_BACKOFF.min(2 * self.backoff + 1) };
+        self.skipped = 0;
+    }
+}
+
+/// Tidies up to `lines` lines for the kernel, and returns whether it answered them all.
+fn take_tidied(
+    chunk: &Chunk,
+    position: &mut Position,
+    spelling: Spelling,
+    lines: usize,
+    kernel: &mut Kernel,
+) -> bool {
+    thread_local!(static SCRATCH: RefCell<Box<Scratch>> = RefCell::new(vec![0; size_of::<Scratch>()].try_into().expect("that is its length")));
+    SCRATCH.with_borrow_mut(|scratch| {
+        let raw = chunk.text_from(position.bytes);
+        let (tidied, raw_end) = tidy(raw, spelling, lines, scratch);
+        let answered = kernel(tidied);
+        if answered.bytes == tidied.bytes().len() {
+            *position += raw_end;
+            return raw_end.lines > 0;
+        }
+        // Tidying just the answered lines again shows where they end in the raw text.
+        *position += tidy(raw, spelling, answered.lines, scratch).1;
+        false
+    })
+}
+
+/// Whether a kernel could take the line at `position`. None takes one that is longer than a region,
+/// or that the chunk cuts.
+fn starts_short_line(chunk: &Chunk, position: Position) -> bool {
+    let rest = &chunk.text()[position.bytes..];
+    memchr::memchr(b'\n', &rest[..rest.len().min(REGION)]).is_some()
+}
+
 /// Tidies up to `most_lines` lines that are not blank, and stops before one that is
 /// [irregular](Spacing::irregular). Returns the tidied lines, and where they end in `raw`.
-pub(super) fn tidy<'a>(
+fn tidy<'a>(
     raw: Text,
     spelling: Spelling,
     most_lines: usize,
@@ -138,7 +224,7 @@ struct TidyBlock<S: Simd> {
 struct Rules {
     spelling: Spelling,
     indents: RunFinder,
-    blanks_after_words: RunFinder,
+    gap_blanks: RunFinder,
     leading_zeros: RunFinder,
     /// 1 if the next block starts in the second line of a case, and else 0.
     is_in_second_line: u64,
@@ -149,7 +235,7 @@ impl Rules {
         Self {
             spelling,
             indents: RunFinder::at_start(),
-            blanks_after_words: RunFinder::default(),
+            gap_blanks: RunFinder::default(),
             leading_zeros: RunFinder::default(),
             is_in_second_line: 0,
         }
@@ -174,18 +260,18 @@ impl Rules {
         TidyBlock { bytes, kept, line_ends }
     }
 
-    /// The last blank of each run that means something.
+    /// The last blank of each gap.
     #[inline(always)]
     fn gaps<S: Simd>(&mut self, raw: Spacing<S>, line_ends: u64) -> u64 {
         // Letters and digits lie from `0` up, and the punctuation of every job lies below.
         let next = raw.next.cast_signed();
-        let precedes_word = next.simd_ge(b'0' as i8);
+        let precedes_token = next.simd_ge(b'0' as i8);
         let (may_open_gap, may_close_gap) = match self.spelling.gaps {
             Gaps::All => (raw.visible(), next.simd_gt(b' ' as i8)),
-            Gaps::BeforeDigits => (raw.visible(), precedes_word & next.simd_le(b'9' as i8)),
-            _ => (raw.bytes.cast_signed().simd_ge(b'0' as i8).to_bitmask(), precedes_word),
+            Gaps::BeforeDigits => (raw.visible(), precedes_token & next.simd_le(b'9' as i8)),
+            _ => (raw.bytes.cast_signed().simd_ge(b'0' as i8).to_bitmask(), precedes_token),
         };
-        let after_opening = self.blanks_after_words.after(may_open_gap, raw.blanks) & raw.blanks;
+        let after_opening = self.gap_blanks.after(may_open_gap, raw.blanks) & raw.blanks;
         let gaps = after_opening & may_close_gap.to_bitmask();
         if self.spelling.gaps != Gaps::BetweenWordsOfSecondLines {
             return gaps;

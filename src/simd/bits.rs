@@ -1,6 +1,8 @@
 //! Operations on masks, which have one bit for each byte of a block, the first byte lowest.
 
-use fearless_simd::Simd;
+use fearless_simd::{prelude::*, u8x16, u8x64, u64x2};
+
+use super::BLOCK;
 
 /// A mask of the lowest `count` bits.
 #[inline(always)]
@@ -17,7 +19,7 @@ pub(crate) fn prefix_xor(mut bits: u64) -> u64 {
     bits
 }
 
-/// [`prefix_xor`] of one word at a time, for a loop that the compiler cannot vectorize.
+/// [`prefix_xor`] of one mask at a time, for a loop that the compiler cannot vectorize.
 /// Multiplying by all ones without carries gives the same result in one instruction, where the CPU
 /// has it.
 #[inline(always)]
@@ -52,7 +54,8 @@ pub(crate) fn extract_bits<S: Simd>(_simd: S, mut bits: u64, mut mask: u64) -> u
         );
         return pext(avx2, bits, mask);
     }
-    // A bit moves down by the number of gaps below it, one binary digit of that number at a time.
+    // Each picked bit must move down by the number of gaps below it. Each round moves the bits for
+    // which that number has a 1 in the next binary place. The prefix XOR shows which those are.
     bits &= mask;
     let mut gaps = !mask << 1;
     for shift in [1, 2, 4, 8, 16, 32] {
@@ -104,3 +107,45 @@ impl RunFinder {
         sum ^ runs
     }
 }
+
+/// Writes the bytes that have a bit in `kept`, and returns how many they are.
+///
+/// The plain algorithm copies them one by one. Here a table gives the shuffle for each group of
+/// eight bytes. All eight are stored, and the next group overwrites those that were not kept.
+#[inline(always)]
+pub(crate) fn compress<S: Simd>(bytes: u8x64<S>, kept: u64, room: &mut [u8; BLOCK + 16]) -> usize {
+    let simd = bytes.simd;
+    let (low, high) = bytes.split();
+    let ((first, second), (third, fourth)) = (low.split(), high.split());
+    // One shuffle serves the two groups of a segment, so the indexes of the second start at 8.
+    let group_starts = u8x16::from_fn(simd, |lane| lane as u8 & 8);
+    let mut len = 0;
+    for (at, segment) in [first, second, third, fourth].into_iter().enumerate() {
+        let masks = [(kept >> (16 * at)) as u8, (kept >> (16 * at + 8)) as u8];
+        let shuffle = |group: usize| u64::from_ne_bytes(SHUFFLES[usize::from(masks[group])]);
+        let indexes = u64x2::from_fn(simd, shuffle).to_bytes() | group_starts;
+        let groups = segment.swizzle_dyn_within_blocks(indexes).to_array();
+        for (group, mask) in groups.as_chunks::<8>().0.iter().zip(masks) {
+            room[len..][..8].copy_from_slice(group);
+            len += mask.count_ones() as usize;
+        }
+    }
+    len
+}
+
+/// For each mask of eight bits, the indexes of those that are set.
+static SHUFFLES: [[u8; 8]; 256] = {
+    let mut shuffles = [[0; 8]; 256];
+    let mut mask = 0;
+    while mask < shuffles.len() {
+        let mut rest = mask;
+        let mut at = 0;
+        while rest != 0 {
+            shuffles[mask][at] = rest.trailing_zeros() as u8;
+            rest &= rest - 1;
+            at += 1;
+        }
+        mask += 1;
+    }
+    shuffles
+};

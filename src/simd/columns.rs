@@ -37,7 +37,7 @@ pub(crate) type Columns<S> = [Column<S>; 16];
 pub(crate) fn to_columns<'a, S: Simd>(simd: S, line: impl Fn(usize) -> &'a [u8; 16]) -> Columns<S> {
     let mut rows = [Column::<S>::splat(simd, 0); 16];
     unrolled!(at in 0..16 => {
-        let line = |block: usize| u8x16::load_array_ref(simd, line(16 * block + at));
+        let line = |segment: usize| u8x16::load_array_ref(simd, line(16 * segment + at));
         rows[at] = match Column::<S>::LEN {
             16 => Column::<S>::block_splat(line(0)),
             32 => to_column(simd, line(0).combine(line(1))),
@@ -52,8 +52,8 @@ pub(crate) fn to_columns<'a, S: Simd>(simd: S, line: impl Fn(usize) -> &'a [u8; 
 pub(crate) fn from_columns<S: Simd>(columns: Columns<S>, lines: &mut [[u8; 16]; MOST_LANES]) {
     let rows = transpose::<S>(columns);
     unrolled!(at in 0..16 => {
-        for (block, line) in rows[at].as_slice().as_chunks().0.iter().enumerate() {
-            lines[16 * block + at] = *line;
+        for (segment, line) in rows[at].as_slice().as_chunks().0.iter().enumerate() {
+            lines[16 * segment + at] = *line;
         }
     });
 }
@@ -65,8 +65,10 @@ pub(crate) fn look_up<S: Simd>(table: [u8; 16], indexes: Column<S>) -> Column<S>
         .swizzle_dyn_within_blocks(indexes & 15)
 }
 
-/// Transposes each block of 16 lanes as 16 by 16 bytes. Each round rotates the eight bits of a
-/// byte's row and column by one, so four rounds swap the two.
+/// Transposes the 16 by 16 bytes that the rows have in each segment.
+///
+/// Take a byte's row and column as one number of eight bits. Each round moves the byte to where those
+/// bits are rotated by one, so four rounds swap the row and the column.
 #[inline(always)]
 fn transpose<S: Simd>(rows: Columns<S>) -> Columns<S> {
     shuffle::<S>(shuffle::<S>(shuffle::<S>(shuffle::<S>(rows))))
@@ -77,14 +79,14 @@ fn transpose<S: Simd>(rows: Columns<S>) -> Columns<S> {
 fn shuffle<S: Simd>(rows: Columns<S>) -> Columns<S> {
     let mut shuffled = rows;
     for at in 0..8 {
-        (shuffled[2 * at], shuffled[2 * at + 1]) = interleave_blocks::<S>(rows[at], rows[at + 8]);
+        (shuffled[2 * at], shuffled[2 * at + 1]) = interleave_segments::<S>(rows[at], rows[at + 8]);
     }
     shuffled
 }
 
-/// Interleaves within each block of 16 lanes. Only x86 has vectors of more than one block.
+/// Interleaves within each segment. Only x86 has vectors of more than one segment.
 #[inline(always)]
-fn interleave_blocks<S: Simd>(a: Column<S>, b: Column<S>) -> (Column<S>, Column<S>) {
+fn interleave_segments<S: Simd>(a: Column<S>, b: Column<S>) -> (Column<S>, Column<S>) {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     {
         #[cfg(target_arch = "x86")]

@@ -1,8 +1,11 @@
-//! Binary digits as bytes and as the bits of a word, 64 at a time.
+//! Binary digits as bytes and as the bits of a `u64`, 64 at a time.
 
 use fearless_simd::{mask8x64, prelude::*, u8x64, u64x8};
 
 use super::{BLOCK, low_bits};
+
+/// Has [`Digits::spell`] write no spaces.
+pub(crate) const COMPACT: bool = true;
 
 /// Room for 64 digits, each after a space.
 pub(crate) type Spelled = [u8; 2 * BLOCK];
@@ -40,15 +43,15 @@ impl Digits {
         self.bits & low_bits(self.len)
     }
 
-    /// Writes the digits, each after a space unless `COMPACT`, and returns their length.
+    /// Writes the digits, each after a space unless `IS_COMPACT`, and returns their length.
     #[inline(always)]
-    pub fn spell<S: Simd, const COMPACT: bool>(self, simd: S, room: &mut Spelled) -> usize {
-        let width = if COMPACT { 1 } else { 2 };
+    pub fn spell<S: Simd, const IS_COMPACT: bool>(self, simd: S, room: &mut Spelled) -> usize {
+        let width = if IS_COMPACT { 1 } else { 2 };
         if S::u8s::LEN == BLOCK {
-            // With AVX-512, a word serves as a vector mask as it is.
+            // With AVX-512, the bits serve as a vector mask as they are.
             let digit = |digit| u8x64::splat(simd, digit);
             let digits = mask8x64::from_bitmask(simd, self.bits).select(digit(b'1'), digit(b'0'));
-            put_digits::<S, COMPACT>(digits, room);
+            put_digits::<S, IS_COMPACT>(digits, room);
             return width * self.len;
         }
         // Each lane fetches the byte that has its digit, tests the bit, and adds 1 if that is set.
@@ -74,10 +77,10 @@ pub(crate) fn binary_digits<S: Simd>(block: u8x64<S>) -> mask8x64<S> {
     (block | 1).simd_eq(b'1')
 }
 
-/// Writes a block of digits, each after a space unless `COMPACT`.
+/// Writes a block of digits, each after a space unless `IS_COMPACT`.
 #[inline(always)]
-pub(crate) fn put_digits<S: Simd, const COMPACT: bool>(digits: u8x64<S>, room: &mut Spelled) {
-    if COMPACT {
+pub(crate) fn put_digits<S: Simd, const IS_COMPACT: bool>(digits: u8x64<S>, room: &mut Spelled) {
+    if IS_COMPACT {
         digits.store_slice(&mut room[..BLOCK]);
     } else {
         let (first, second) = u8x64::splat(digits.simd, b' ').interleave(digits);

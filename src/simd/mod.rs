@@ -1,17 +1,136 @@
-//! Vector helpers that know no text format.
+//! The vector instructions in use, chosen at run time, and helpers that know no text format.
+//!
+//! A block is 64 bytes of text, and a mask is a `u64` with one bit for each of them. A lane is one
+//! element of a vector, and a segment is 16 bytes of one.
 
 mod bits;
 mod columns;
-mod compress;
 mod digits;
-mod vectors;
 
-pub(crate) use bits::{RunFinder, extract_bits, low_bits, prefix_xor, scalar_prefix_xor};
-pub(crate) use columns::{Column, Columns, MOST_LANES, from_columns, look_up, to_columns};
-pub(crate) use compress::compress;
-pub(crate) use digits::{Digits, Spelled, binary_digits, put_digits};
-pub use vectors::{ParseVectorsError, Vectors};
-pub(crate) use vectors::{has_byte_shuffle, prefetch};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::str::FromStr;
 
-/// Bytes in the widest vector, and in a cache line.
+use fearless_simd::{Level, Simd};
+
+pub(crate) use self::bits::{
+    RunFinder, compress, extract_bits, low_bits, prefix_xor, scalar_prefix_xor,
+};
+pub(crate) use self::columns::{Column, Columns, MOST_LANES, from_columns, look_up, to_columns};
+pub(crate) use self::digits::{COMPACT, Digits, Spelled, binary_digits, put_digits};
+
+/// The bytes in a block, which are also those in the widest vector and in a cache line.
 pub(crate) const BLOCK: usize = 64;
+
+/// A level of vector instructions that this CPU has. Every level gives the same answers.
+///
+/// ```
+/// let slowest = tristream::Vectors::available().last().unwrap();
+/// assert_eq!(slowest.name(), "portable");
+/// assert_eq!(slowest.to_string().parse(), Ok(slowest));
+/// assert!("abacus".parse::<tristream::Vectors>().is_err());
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Vectors(pub(crate) Level);
+
+/// Some text is not the name of a level that this CPU has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected a level that this CPU has: {}", Vec::from_iter(Vectors::available().map(Vectors::name)).join(", "))]
+#[non_exhaustive]
+pub struct ParseVectorsError;
+
+impl Vectors {
+    /// The widest level.
+    pub fn best() -> Self {
+        Self(Level::new())
+    }
+
+    /// Every level, from the widest down to `portable`.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = [
+            best.as_avx512().map(Level::Avx512),
+            best.as_avx2().map(Level::Avx2),
+            best.as_sse4_2().map(Level::Sse4_2),
+            best.as_sse2().map(Level::Sse2),
+        ];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let levels = [(!best.is_fallback()).then_some(best)];
+        levels.into_iter().flatten().chain([Level::fallback()]).map(Self)
+    }
+
+    /// One of `avx512`, `avx2`, `sse4.2`, `sse2`, `neon` and `portable`.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx512(_) => "avx512",
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx2(_) => "avx2",
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Sse4_2(_) => "sse4.2",
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Sse2(_) => "sse2",
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon(_) => "neon",
+            _ => "portable",
+        }
+    }
+}
+
+/// The [`best`](Self::best).
+impl Default for Vectors {
+    fn default() -> Self {
+        Self::best()
+    }
+}
+
+impl FromStr for Vectors {
+    type Err = ParseVectorsError;
+
+    fn from_str(text: &str) -> Result<Self, ParseVectorsError> {
+        Self::available().find(|level| level.name() == text).ok_or(ParseVectorsError)
+    }
+}
+
+impl fmt::Display for Vectors {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl PartialEq for Vectors {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Vectors {}
+
+impl Hash for Vectors {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name().hash(state);
+    }
+}
+
+/// Starts to bring `item` into the cache, where the CPU has a way to ask for that.
+#[inline(always)]
+pub(crate) fn prefetch<S: Simd, T>(_simd: S, _item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = _simd.level().as_sse2() {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn hint(_sse: Sse2, address: *const i8) {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
+            }
+        );
+        hint(sse, std::ptr::from_ref(_item).cast());
+    }
+}
+
+/// Whether one instruction can pick any byte of a segment for each lane. Without it, a table lookup
+/// in a vector is slower than one in memory.
+#[inline(always)]
+pub(crate) fn has_byte_shuffle<S: Simd>(simd: S) -> bool {
+    !matches!(Vectors(simd.level()).name(), "sse2" | "portable")
+}
