@@ -166,6 +166,24 @@ fn all_pairs_of_radixes_are_right_around_64_and_128_bits() {
     }
 }
 
+/// The kernel divides by multiplying, four digits at a time, and has its own way past 16 digits.
+#[test]
+fn decimals_are_right_for_any_four_digits_and_around_each_power_of_ten() {
+    let groups = (0..10_000).map(|group| group * 1_0001_0001_0001);
+    let powers = (0..20).flat_map(|exponent| [10_u64.pow(exponent) - 1, 10_u64.pow(exponent)]);
+    let values: Vec<_> = groups.chain(powers).chain([u64::MAX]).collect();
+    let ordinary: String = values.iter().map(|value| format!("{value}\n")).collect();
+    let codes: String = values.iter().map(|value| format!("{}\n", value ^ (value / 2))).collect();
+    for (decodes, input, expected) in [(false, &ordinary, &codes), (true, &codes, &ordinary)] {
+        let (from, to) = (Radix::Decimal, Radix::Decimal);
+        let setup = Setup { decodes, from, to, width: None, with_input: false };
+        for level in 0..Vectors::available().count() {
+            let knobs = Knobs { chunk_len: 1 << 20, threads: 1, level };
+            assert!(setup.run(Input::bytes(input), knobs) == *expected, "{setup:?} {knobs:?}");
+        }
+    }
+}
+
 #[test]
 fn any_spelling_and_any_shards_give_the_same_answers() {
     let inputs = setups().prop_flat_map(|setup| (Just(setup), words(setup.from)));
