@@ -66,7 +66,7 @@ fn log(lab: &Lab) -> io::Result<()> {
     for (file, size, peer_name, peer) in [
         ("log", "a log", "`cat`", "cat log"),
         ("short", "a 25th of it", "`awk`", awk),
-        ("short", "a 25th of it", "`numfmt --field`", "numfmt --field 2 -d , <short;"),
+        ("short", "a 25th of it", "`numfmt --field`", "numfmt --field 2 -d , <short >/dev/null"),
     ] {
         lab.row(size, &lab.compare(&format!("{ours} {file}"), &[peer]), &[peer_name.into()]);
     }

@@ -39,20 +39,22 @@ impl LineJob for Codec {
     }
 
     /// The plain parser has taken the line for one word, which it need not be.
-    #[inline]
     fn answer(&self, line: Line, word: Result<Word, Cause>, options: Options, output: &mut Output) {
-        let options =
-            Options { with_input: options.with_input && self.fields.is_none(), ..options };
-        match (word, self.splitter()) {
-            (Err(cause @ (Cause::Line(_) | Cause::TooLong(_))), _) => {
-                self.reject(line.number, cause, options, output);
-            }
-            _ if self.copies(line) => finish_line(line.text(), output),
-            (_, Some(splitter)) => self.answer_fields(line, splitter, output),
-            (Ok(word), None) => self.accept(word, options, output),
-            (Err(cause), None) => {
-                output.reject(line.number, self.with_advice(cause, line), options.with_input);
-            }
+        let with_input = options.with_input && self.fields.is_none();
+        if let Err(cause @ (Cause::Line(_) | Cause::TooLong(_))) = &word {
+            return output.reject(line.number, cause, with_input);
+        }
+        if self.copies(line) {
+            return finish_line(line.text(), output);
+        }
+        if let Some(splitter) = self.splitter() {
+            // This frees its buffer for the words in the fields.
+            drop(word);
+            return self.answer_fields(line, splitter, output);
+        }
+        match word {
+            Ok(word) => self.accept(word, options, output),
+            Err(cause) => output.reject(line.number, self.with_advice(cause, line), with_input),
         }
     }
 
@@ -87,11 +89,11 @@ impl Codec {
         Some(Splitter { fields: self.fields.as_ref()?, delimiter: self.delimiter })
     }
 
-    #[inline]
     fn write_converted(&self, mut word: Word, output: &mut Output) {
         let radix = self.answer_radix();
-        let padded_digits = |digit_bits| self.answer_width(word.digits).div_ceil(digit_bits);
-        let fewest_digits = radix.digit_bits().map_or(1, padded_digits);
+        let width_of = self.width_of_answer();
+        let fewest_digits =
+            radix.digit_bits().map_or(1, |bits| width_of(word.digits).div_ceil(bits));
         word.value.convert(self.decodes);
         word.value.write(radix, fewest_digits, output);
     }

@@ -101,6 +101,7 @@ pub(super) fn answer_words<S: Simd>(
     // The first line decides whether they all have a prefix.
     let prefix = codec.from.prefix().first_chunk::<2>().filter(|it| text.bytes().starts_with(*it));
     let skip = if prefix.is_some() { 2 } else { 0 };
+    let width_of = codec.width_of_answer();
     let mut words = Words::new();
     for_each_batch(
         simd,
@@ -136,7 +137,7 @@ pub(super) fn answer_words<S: Simd>(
                         output,
                         #[inline(always)]
                         |at, room| {
-                            let width = codec.answer_width(batch.line_len(at, skip));
+                            let width = width_of(batch.line_len(at, skip));
                             let len = words.spell(simd, at, radix, width, room);
                             room[len] = b'\n';
                             Some(len + 1)
@@ -198,6 +199,7 @@ pub(super) fn answer_fields<S: Simd>(
     splitter: Splitter,
     output: &mut Output,
 ) -> Position {
+    let width_of = codec.width_of_answer();
     let mut words = Words::new();
     let mut done = Position::default();
     loop {
@@ -220,7 +222,7 @@ pub(super) fn answer_fields<S: Simd>(
         for (at, span) in spans.iter().enumerate() {
             written += copy(simd, region, copied..span.start.into(), &mut room[written..]);
             let answer = room[written..].first_chunk_mut().expect("room was made for each");
-            let width = codec.answer_width(span.digit_count());
+            let width = width_of(span.digit_count());
             written += words.spell(simd, at, codec.answer_radix(), width, answer);
             copied = span.end.into();
         }

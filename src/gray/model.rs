@@ -209,10 +209,15 @@ impl Codec {
         self.width.map_or(limit, |width| limit.min(width.get().into()))
     }
 
-    /// The bits that the answer to a word of so many digits is padded to.
+    /// A function from the number of a word's digits to the bits that its answer is padded to. It has
+    /// no branch, since a kernel calls it for every word.
     #[inline(always)]
-    pub(super) fn answer_width(&self, digits: usize) -> usize {
-        let of_word = self.from.digit_bits().map_or(1, |bits| bits * digits);
-        self.width.map_or(of_word, |width| width.get().into())
+    pub(super) fn width_of_answer(&self) -> impl Fn(usize) -> usize + use<> {
+        let (fixed, per_digit) = match (self.width, self.from.digit_bits()) {
+            (Some(width), _) => (width.get().into(), 0),
+            (None, Some(digit_bits)) => (0, digit_bits),
+            (None, None) => (1, 0),
+        };
+        move |digits| fixed + per_digit * digits
     }
 }

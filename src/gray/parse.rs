@@ -45,14 +45,15 @@ impl Word {
         let Some(body) = body(text, codec.from) else { return Err(not_a_word(text, codec.from)) };
         let digits = body.iter().filter_map(|&byte| char::from(byte).to_digit(codec.from.base()));
         let underscores = body.iter().filter(|&&byte| byte == b'_').count();
-        let mut word = Self { value: Value::default(), digits: body.len() - underscores };
         let most_bits = codec.most_bits();
-        if word.value.read(digits, codec.from).is_some() && word.value.bit_len() <= most_bits {
-            Ok(word)
-        } else if codec.width.is_some_and(|width| usize::from(width.get()) == most_bits) {
-            Err(Cause::OverWidth(Quote::new(text), most_bits))
-        } else {
-            Err(Cause::OverDecimal(Quote::new(text)))
+        let is_width_the_limit =
+            codec.width.is_some_and(|width| usize::from(width.get()) == most_bits);
+        match Value::read(digits, codec.from) {
+            Some(value) if value.bit_len() <= most_bits => {
+                Ok(Self { value, digits: body.len() - underscores })
+            }
+            _ if is_width_the_limit => Err(Cause::OverWidth(Quote::new(text), most_bits)),
+            _ => Err(Cause::OverDecimal(Quote::new(text))),
         }
     }
 }

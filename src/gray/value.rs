@@ -1,42 +1,48 @@
 //! The value of a word of any length that a line can hold.
 
-use arrayvec::ArrayVec;
+use std::cell::Cell;
 
 use super::{Radix, decode, encode};
-use crate::lines::MAX_LINE;
 use crate::stream::Output;
 
 const LIMB_BITS: usize = u64::BITS as usize;
 
-/// An unsigned integer as 64-bit limbs, the lowest first. There is room for a line of hexadecimal.
-#[derive(Default)]
-pub(super) struct Value(ArrayVec<u64, { 4 * MAX_LINE / LIMB_BITS }>);
+// One value leaves its buffer to the next, so that no word needs an allocation. An array with room
+// for a whole line would have to be copied at every move.
+thread_local!(static SPARE_LIMBS: Cell<Vec<u64>> = const { Cell::new(Vec::new()) });
+
+/// An unsigned integer as 64-bit limbs, the lowest first.
+pub(super) struct Value(Vec<u64>);
+
+impl Drop for Value {
+    fn drop(&mut self) {
+        SPARE_LIMBS.set(std::mem::take(&mut self.0));
+    }
+}
 
 impl Value {
-    /// Takes the value of these digits, of which the first is the highest. `None` if they are decimal
-    /// and need over 128 bits.
-    pub fn read(
-        &mut self,
-        mut digits: impl DoubleEndedIterator<Item = u32>,
-        radix: Radix,
-    ) -> Option<()> {
+    /// The value of these digits, of which the first is the highest. `None` if they are decimal and
+    /// need over 128 bits.
+    pub fn read(mut digits: impl DoubleEndedIterator<Item = u32>, radix: Radix) -> Option<Self> {
+        let mut limbs = SPARE_LIMBS.take();
+        limbs.clear();
         let Some(digit_bits) = radix.digit_bits() else {
             let append = |value: u128, digit: u32| value.checked_mul(10)?.checked_add(digit.into());
             let value = digits.try_fold(0, append)?;
-            self.0.extend([value as u64, (value >> LIMB_BITS) as u64]);
-            return Some(());
+            limbs.extend([value as u64, (value >> LIMB_BITS) as u64]);
+            return Some(Self(limbs));
         };
         let (mut limb, mut filled) = (0, 0);
         for digit in digits.rev() {
             if filled == LIMB_BITS {
-                self.0.push(limb);
+                limbs.push(limb);
                 (limb, filled) = (0, 0);
             }
             limb |= u64::from(digit) << filled;
             filled += digit_bits;
         }
-        self.0.push(limb);
-        Some(())
+        limbs.push(limb);
+        Some(Self(limbs))
     }
 
     /// How many bits it has without leading zeros.

@@ -81,8 +81,9 @@ impl Words {
         if most_bits < 64 {
             count = (0..count).take_while(|&at| self.values[at] >> most_bits == 0).count();
         }
-        if codec.answer_width(longest) > 64 && codec.answer_radix() != Radix::Decimal {
-            count = (0..count).take_while(|&at| codec.answer_width(word(at).1) <= 64).count();
+        let width_of = codec.width_of_answer();
+        if width_of(longest) > 64 && codec.answer_radix() != Radix::Decimal {
+            count = (0..count).take_while(|&at| width_of(word(at).1) <= 64).count();
         }
 
         for value in &mut self.values[..count] {
