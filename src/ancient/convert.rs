@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 use fearless_simd::{Simd, dispatch};
 
 use super::kernel::{self, COMPACT, SPACED, Style};
-use super::long::{DigitRun, convert_digits};
+use super::long::{convert_digits, read_run};
 use super::model::{Bits, Conversion, System};
 use super::reader::RunSummary;
 use super::{Event, LETTERS, NumberSink, Parser, Survey, Tally};
 use crate::lines::{FastPath, Gaps, Layout, LetterCase, Options, Spelling};
-use crate::simd::{Digits, Vectors};
+use crate::simd::{BLOCK, Digits, Vectors};
 use crate::stream::{Chunk, Converter, Output, Position, Text};
 
 /// The spelling that the kernel wants.
@@ -128,13 +128,18 @@ impl OpenNumber {
 
     /// Holds the digits and blanks that `text` starts with, and returns their length.
     fn hold_run(&mut self, text: Text) -> usize {
-        let mut run = DigitRun::new(text);
-        dispatch!(text.vectors.0, simd => while let Some(digits) = run.next(simd) {
+        let mut read = 0;
+        dispatch!(text.vectors.0, simd => loop {
+            let (digits, len) = read_run(simd, &text.padded[read..]);
             self.hold(digits);
-        });
-        run.len
+            if len < BLOCK {
+                return read + len;
+            }
+            read += BLOCK;
+        })
     }
 
+    /// Adds to a held number, unless that would make it too long.
     #[inline(always)]
     fn hold(&mut self, digits: Digits) {
         match self {

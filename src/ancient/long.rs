@@ -23,40 +23,16 @@ use super::model::{Conversion, System};
 use crate::simd::{BLOCK, Digits, Spelled, binary_digits, extract_bits, low_bits, put_digits};
 use crate::stream::{Output, Text};
 
-/// A cursor over the digits and blanks that a text starts with.
-pub(super) struct DigitRun<'a> {
-    text: Text<'a>,
-    /// How many bytes have been read.
-    pub len: usize,
-    is_over: bool,
-}
-
-impl<'a> DigitRun<'a> {
-    pub fn new(text: Text<'a>) -> Self {
-        Self { text, len: 0, is_over: false }
-    }
-
-    /// The digits in the next block, or `None` after the end of the run.
-    #[inline(always)]
-    pub fn next<S: Simd>(&mut self, simd: S) -> Option<Digits> {
-        if self.is_over {
-            return None;
-        }
-        let block = u8x64::from_slice(simd, &self.text.padded[self.len..][..BLOCK]);
-        let digits = binary_digits(block).to_bitmask();
-        let blanks = (block.simd_eq(b' ') | block.simd_eq(b'\t')).to_bitmask();
-        let len = (digits | blanks).trailing_ones() as usize;
-        let bits = extract_bits(simd, block.simd_eq(b'1').to_bitmask(), digits);
-        // With a branch here, the next load need not wait for `len`.
-        if len == BLOCK {
-            self.len += BLOCK;
-            return Some(Digits { bits, len: digits.count_ones() as usize });
-        }
-        std::hint::cold_path();
-        self.len += len;
-        self.is_over = true;
-        Some(Digits { bits, len: (digits & low_bits(len)).count_ones() as usize })
-    }
+/// Reads the digits and blanks that a block starts with. Returns the digits, and the length of that
+/// run. If it is the whole block, the run may go on.
+#[inline(always)]
+pub(super) fn read_run<S: Simd>(simd: S, text: &[u8]) -> (Digits, usize) {
+    let block = u8x64::from_slice(simd, &text[..BLOCK]);
+    let digits = binary_digits(block).to_bitmask();
+    let blanks = (block.simd_eq(b' ') | block.simd_eq(b'\t')).to_bitmask();
+    let len = (digits | blanks).trailing_ones() as usize;
+    let bits = extract_bits(simd, block.simd_eq(b'1').to_bitmask(), digits);
+    (Digits { bits, len: (digits & low_bits(len)).count_ones() as usize }, len)
 }
 
 /// Converts the digits and blanks that `text` starts with, and returns their length.
@@ -67,17 +43,21 @@ pub(super) fn convert_digits<const IS_COMPACT: bool>(
     output: &mut Output,
 ) -> usize {
     dispatch!(text.vectors.0, simd => {
-        let mut run = DigitRun::new(text);
-        while let Some(digits) = run.next(simd) {
+        let mut read = 0;
+        loop {
+            let (digits, len) = read_run(simd, &text.padded[read..]);
             let converted = conversion.push_with(simd, digits);
-            let len = converted.spell::<_, IS_COMPACT>(simd, output.room_array());
-            output.commit(len);
+            let written = converted.spell::<_, IS_COMPACT>(simd, output.room_array());
+            output.commit(written);
+            if len < BLOCK {
+                return read + len;
+            }
+            read += BLOCK;
             if digits.len == BLOCK {
-                let rest = &text.bytes()[run.len - 1..];
-                run.len += convert_unspaced::<_, IS_COMPACT>(simd, conversion, rest, output);
+                let rest = &text.bytes()[read - 1..];
+                read += convert_unspaced::<_, IS_COMPACT>(simd, conversion, rest, output);
             }
         }
-        run.len
     })
 }
 
