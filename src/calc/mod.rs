@@ -26,7 +26,7 @@ mod solver;
 mod spell;
 mod tokens;
 
-pub(crate) use convert::{Calc, SolverCache, spelling};
+pub(crate) use convert::{Calc, SolverCache};
 pub(crate) use keys::{BUTTON_LETTERS, PerSet};
 pub use keys::{ButtonKeys, Buttons, Key, Target};
 pub use model::{Machine, PressError, Screen, State};

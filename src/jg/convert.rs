@@ -4,7 +4,7 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::kernel::ColumnKernel;
 use super::lookup::{self, Decoded};
-use super::{Case, Cause, Parser};
+use super::parse::{Case, Cause, Parser};
 use crate::lines::{Batch, Gaps, Layout, LetterCase, LineJob, Options, Spelling, for_each_batch};
 use crate::simd::has_byte_shuffle;
 use crate::stream::{Output, Position, Text};

@@ -7,9 +7,7 @@ use super::cache::{Record, RecordCache};
 use super::count_passing;
 use super::sides::{Check, Side};
 use super::verdict::{Verdict, WrongAnswer};
-use crate::lines::{
-    BadLine, ByLine, Layout, LineJob, LineReader, Options, Spelling, TwoLineParser,
-};
+use crate::lines::{ByLine, Layout, LineJob, LineReader, Options, Spelling};
 use crate::stream::{Converter, Error, Output, Position, Text};
 
 // No judge makes these two records. Those of `jg` are far smaller, and those of `calc` have a
@@ -23,21 +21,12 @@ pub(super) const NEVER_RIGHT: Record = 1023 << 15;
 
 /// Judges a job whose answers are one line each. It reduces each case and each answer to a record
 /// on its own, and then compares the two.
-pub(super) trait LineJudge: Sync {
-    /// These three, `parse` and `spelling` are those of the job's [`LineJob`](crate::lines::LineJob).
-    type Case: Display;
-    type Error: Display + From<BadLine>;
-    type TwoLines: TwoLineParser<Self::Case, Self::Error>;
-
+pub(super) trait LineJudge<Case>: Sync {
     /// What it works out from an answer as that is read.
     type Replay: Replay;
 
-    fn parse(line: &[u8]) -> Result<Self::Case, Self::Error>;
-
-    fn spelling(layout: Layout) -> Spelling;
-
     /// The record of a valid case.
-    fn case_record(&self, case: &Self::Case) -> Record;
+    fn case_record(&self, case: &Case) -> Record;
 
     /// The record of an answer other than `invalid`.
     fn answer_record(&self, answer: &Answer<Self::Replay>) -> Record;
@@ -46,16 +35,18 @@ pub(super) trait LineJudge: Sync {
     fn is_right(case: Record, answer: Record) -> bool;
 
     /// Why the answer on this line is not right.
-    fn explain(&self, case: &Self::Case, line: u64, answer: &Answer<Self::Replay>) -> WrongAnswer;
+    fn explain(&self, case: &Case, line: u64, answer: &Answer<Self::Replay>) -> WrongAnswer;
 }
 
-pub(super) fn check<J: LineJudge>(
-    judge: &J,
+/// Judges the answers to the cases of `job`, which is only asked to read those.
+pub(super) fn check<J: LineJob<Case: Display>, Judge: LineJudge<J::Case>>(
+    job: &J,
+    judge: &Judge,
     check: Check,
     options: Options,
 ) -> Result<Verdict, Error> {
-    let case_lines = CaseLines { judge, cache: RecordCache::new()? };
-    let record_of = |answer: &Answer<J::Replay>| match answer.excerpt.text() {
+    let case_lines = CaseLines { job, judge, cache: RecordCache::new()? };
+    let record_of = |answer: &Answer<Judge::Replay>| match answer.excerpt.text() {
         b"invalid" => INVALID,
         _ => judge.answer_record(answer),
     };
@@ -63,7 +54,7 @@ pub(super) fn check<J: LineJudge>(
     let count_records = |output: &Output| output.bytes().len() / size_of::<Record>();
     let case_reader = ByLine::new(&case_lines, options);
     let is_right =
-        |case, answer| J::is_right(Record::from_ne_bytes(case), Record::from_ne_bytes(answer));
+        |case, answer| Judge::is_right(Record::from_ne_bytes(case), Record::from_ne_bytes(answer));
     check.run(&case_reader, &answer_lines, count_records, |mut cases, mut answers, score| {
         while cases.has_more()? {
             let right = match answers.has_more()? {
@@ -93,11 +84,11 @@ pub(super) fn check<J: LineJudge>(
 }
 
 /// Describes the next answer, which is wrong, from the text of both sides.
-fn describe<J: LineJudge>(
-    judge: &J,
+fn describe<J: LineJob<Case: Display>, Judge: LineJudge<J::Case>>(
+    judge: &Judge,
     number: u64,
-    cases: &mut Side<ByLine<CaseLines<J>>>,
-    answers: &mut Side<AnswerLines<J::Replay>>,
+    cases: &mut Side<ByLine<CaseLines<J, Judge>>>,
+    answers: &mut Side<AnswerLines<Judge::Replay>>,
 ) -> WrongAnswer {
     let mut cut_off = None;
     let found = cases.reread(cases.index, |reader, line, part| {
@@ -130,19 +121,20 @@ fn records<'a>(
     &side.current().product.bytes().as_chunks().0[side.index..]
 }
 
-/// A job whose answer to a case is its record.
-struct CaseLines<'a, J> {
-    judge: &'a J,
+/// Reads cases as `job` does, and answers each with its record.
+struct CaseLines<'a, J, Judge> {
+    job: &'a J,
+    judge: &'a Judge,
     cache: RecordCache,
 }
 
-impl<J: LineJudge> LineJob for CaseLines<'_, J> {
+impl<J: LineJob, Judge: LineJudge<J::Case>> LineJob for CaseLines<'_, J, Judge> {
     type Case = J::Case;
     type Error = J::Error;
     type TwoLines = J::TwoLines;
 
     fn parse(&self, line: &[u8]) -> Result<J::Case, J::Error> {
-        J::parse(line)
+        self.job.parse(line)
     }
 
     /// Records are compared by their position alone, so nothing goes before them.
@@ -159,22 +151,17 @@ impl<J: LineJudge> LineJob for CaseLines<'_, J> {
     }
 
     fn spelling(&self, layout: Layout) -> Spelling {
-        J::spelling(layout)
+        self.job.spelling(layout)
     }
 
-    fn answer_quickly(
-        &self,
-        text: Text,
-        Options { layout, .. }: Options,
-        output: &mut Output,
-    ) -> Position {
+    fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
         // The text has a record only if its last line, and no other, completes a valid case.
         let work_out = |text: &[u8]| {
-            let mut reader = LineReader::new(self, layout);
+            let mut reader = LineReader::new(self, options.layout);
             let mut lines = text.strip_suffix(b"\n")?.split(|&byte| byte == b'\n');
             let case = lines.find_map(|line| reader.read_line(1, line))?.ok()?;
             lines.next().is_none().then(|| self.judge.case_record(&case))
         };
-        self.cache.write_records(text, layout, &work_out, output)
+        self.cache.write_records(text, options.layout, &work_out, output)
     }
 }

@@ -16,10 +16,7 @@ use super::cache::Record;
 use super::reach::Reachable;
 use super::verdict::{Flaw, WrongAnswer};
 use crate::calc::parse::Cause;
-use crate::calc::{
-    self, Buttons, Case, Key, Machine, Parser, PressError, Solver, Target, Token, Tokenizer,
-};
-use crate::lines::{Layout, Spelling};
+use crate::calc::{Buttons, Case, Key, Machine, PressError, Solver, Target, Token, Tokenizer};
 use crate::stream::Error;
 
 const TARGET_SHIFT: u32 = 15;
@@ -66,19 +63,8 @@ impl CalcJudge {
     }
 }
 
-impl LineJudge for CalcJudge {
-    type Case = Case;
-    type Error = Cause;
-    type TwoLines = Parser;
+impl LineJudge<Case> for CalcJudge {
     type Replay = Presses;
-
-    fn parse(line: &[u8]) -> Result<Case, Cause> {
-        Case::parse(line)
-    }
-
-    fn spelling(layout: Layout) -> Spelling {
-        calc::spelling(layout)
-    }
 
     fn case_record(&self, case: &Case) -> Record {
         if self.reachable.contains(case.buttons, case.target) {

@@ -7,8 +7,7 @@ use super::by_line::{LineJudge, NEVER_RIGHT};
 use super::cache::Record;
 use super::is_written_as;
 use super::verdict::WrongAnswer;
-use crate::jg::{Case, Cause, Instruction, Jg, Parser, Word};
-use crate::lines::{Layout, LineJob, Spelling};
+use crate::jg::{Case, Instruction, Word};
 
 /// The record of a word's 16 digits is this plus the word.
 const DIGITS: Record = 1 << u16::BITS;
@@ -18,19 +17,8 @@ const ERROR: Record = 2 << u16::BITS;
 
 pub(super) struct JgJudge;
 
-impl LineJudge for JgJudge {
-    type Case = Case;
-    type Error = Cause;
-    type TwoLines = Parser;
+impl LineJudge<Case> for JgJudge {
     type Replay = ();
-
-    fn parse(line: &[u8]) -> Result<Case, Cause> {
-        Case::parse(line)
-    }
-
-    fn spelling(layout: Layout) -> Spelling {
-        Jg.spelling(layout)
-    }
 
     fn case_record(&self, case: &Case) -> Record {
         match case {

@@ -28,6 +28,8 @@ pub(crate) use self::reach::{Reachable, TargetSet};
 pub(crate) use self::sides::Check;
 pub(crate) use self::validate::validate;
 pub use self::verdict::{Flaw, Verdict, WrongAnswer};
+use crate::calc::{Calc, SolverCache};
+use crate::jg::Jg;
 use crate::job::Job;
 use crate::lines::Options;
 use crate::stream::Error;
@@ -49,8 +51,12 @@ pub(crate) fn check(
     let Demands { is_shortest, is_strict } = demands;
     let options = Options { with_input: false, ..options };
     match job {
-        Job::Jg => by_line::check(&jg::JgJudge, check, options),
-        Job::Calc => by_line::check(&calc::CalcJudge::new(is_shortest, is_strict)?, check, options),
+        Job::Jg => by_line::check(&Jg, &jg::JgJudge, check, options),
+        Job::Calc => {
+            // The job only parses here, so its solvers stay empty.
+            let job = Calc { solvers: &SolverCache::new(None), vectors: check.settings.vectors };
+            by_line::check(&job, &calc::CalcJudge::new(is_shortest, is_strict)?, check, options)
+        }
         Job::Ancient => ancient::check(check, options, is_strict),
         Job::Gray => Err(Error::NoJudge),
     }

@@ -107,13 +107,15 @@ pub(super) struct Side<'a, C: Converter> {
     next: &'a mut NextChunk<'a, C>,
     count_items: fn(&C::Product) -> usize,
     /// The current chunk. There is none before the first and after the last.
-    pub slot: Option<Box<Slot<C>>>,
+    slot: Option<Box<Slot<C>>>,
     /// The index in that of the next item.
     pub index: usize,
     /// How many cases have ended in the chunks before the current one.
     pub earlier_cases: u64,
-    /// Where [`reread`](Self::reread) stopped in it: the state, the position and the next index.
+    /// Where [`reread`](Self::reread) stopped in the current chunk: the converter's state, the
+    /// position in the text, and the index of the next case or answer.
     bookmark: Option<(C::State, Position, usize)>,
+    /// Whether the last chunk has been passed.
     is_over: bool,
 }
 
@@ -174,6 +176,8 @@ impl<'a, C: Converter> Side<'a, C> {
             *position += Position { bytes: line.len(), lines: 1 };
             read(state, number, line)
         });
-        items.nth(index - std::mem::replace(next_index, index + 1))
+        let skipped = index - *next_index;
+        *next_index = index + 1;
+        items.nth(skipped)
     }
 }
