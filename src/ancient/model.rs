@@ -166,13 +166,20 @@ pub(super) struct Bits {
 impl Bits {
     #[inline(always)]
     pub fn push(&mut self, digits: Digits) {
-        let (first_limb, used) = (self.len / 64, self.len % 64);
-        self.len += digits.len;
-        self.limbs.resize(self.len.div_ceil(64), 0);
-        // The digits fall into one limb, or into two.
+        let used = self.len % 64;
+        // The digits fill up the last limb, if that has room, and any others start a new one.
         let shifted = u128::from(digits.ones()) << used;
-        let parts = [shifted as u64, (shifted >> 64) as u64];
-        self.limbs[first_limb..].iter_mut().zip(parts).for_each(|(limb, part)| *limb |= part);
+        let for_new_limb = match self.limbs.last_mut() {
+            Some(last) if used > 0 => {
+                *last |= shifted as u64;
+                (shifted >> 64) as u64
+            }
+            _ => shifted as u64,
+        };
+        self.len += digits.len;
+        if self.limbs.len() < self.len.div_ceil(64) {
+            self.limbs.push(for_new_limb);
+        }
     }
 
     #[inline(always)]
