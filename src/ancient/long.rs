@@ -32,6 +32,11 @@ pub(super) fn read_run<S: Simd>(simd: S, text: &[u8]) -> (Digits, usize) {
     let blanks = (block.simd_eq(b' ') | block.simd_eq(b'\t')).to_bitmask();
     let len = (digits | blanks).trailing_ones() as usize;
     let bits = extract_bits(simd, block.simd_eq(b'1').to_bitmask(), digits);
+    // Most blocks of a long number are whole, and this branch spares those the mask.
+    if len == BLOCK {
+        return (Digits { bits, len: digits.count_ones() as usize }, BLOCK);
+    }
+    std::hint::cold_path();
     (Digits { bits, len: (digits & low_bits(len)).count_ones() as usize }, len)
 }
 

@@ -1,4 +1,4 @@
-//! The plain parser. It defines what is accepted, and words the errors.
+//! The plain parser. It defines what is accepted, and explains each fault.
 //!
 //! A line can be of any length, so it takes one byte at a time and emits each digit.
 

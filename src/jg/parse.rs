@@ -1,4 +1,4 @@
-//! The plain parser. It defines what is accepted, and words the errors.
+//! The plain parser. It defines what is accepted, and explains each fault.
 
 use std::fmt;
 use std::str::FromStr;
