@@ -153,9 +153,10 @@ impl Words {
             let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF;
             *group = (pairs.wrapping_mul(100 << 16 | 1) >> 16).to_le_bytes();
         }
-        let append = |value, &group| value * 10_000 + u64::from(u32::from_le_bytes(group));
         for (value, entry) in self.values[..count].iter_mut().zip(&self.decimals) {
-            *value = entry.as_chunks().0.iter().fold(0, append);
+            let group = |at: usize| u32::from_le_bytes(entry.as_chunks().0[at]);
+            let (high, low) = (group(0) * 10_000 + group(1), group(2) * 10_000 + group(3));
+            *value = u64::from(high) * 100_000_000 + u64::from(low);
         }
     }
 
@@ -191,7 +192,7 @@ impl Words {
         room: &mut Spelled,
     ) -> usize {
         let value = self.values[at];
-        let width = width.max(BLOCK - value.leading_zeros() as usize);
+        let surplus_bits = || (value.leading_zeros() as usize).min(64 - width);
         match radix {
             Radix::Decimal if value < SEVENTEEN_DIGITS => {
                 let digits = u8x16::load_array_ref(simd, &self.decimals[at]);
@@ -209,17 +210,18 @@ impl Words {
                 head.len() + DIGITS
             }
             Radix::Binary => {
-                let digits = Digits { bits: value.reverse_bits() >> (BLOCK - width), len: width };
+                let zeros = surplus_bits();
+                let digits = Digits { bits: value.reverse_bits() >> zeros, len: 64 - zeros };
                 digits.spell::<S, COMPACT>(simd, room)
             }
             Radix::Hexadecimal => {
-                let len = width.div_ceil(4);
-                let bytes = u128::from((value << (BLOCK - 4 * len)).swap_bytes()).to_le_bytes();
+                let zeros = surplus_bits() / 4;
+                let bytes = u128::from((value << (4 * zeros)).swap_bytes()).to_le_bytes();
                 let bytes = u8x16::load_array(simd, bytes);
                 let nibbles = (bytes >> 4).interleave(bytes & 15).0;
                 let digits = nibbles.simd_lt(10).select(nibbles + b'0', nibbles + (b'a' - 10));
                 digits.store_slice(&mut room[..DIGITS]);
-                len
+                DIGITS - zeros
             }
         }
     }
