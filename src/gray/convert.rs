@@ -128,8 +128,19 @@ impl Codec {
     fn with_advice(&self, cause: impl Display, line: Line) -> impl Display {
         fmt::from_fn(move |f| {
             write!(f, "{cause}")?;
-            let advice = [self.field_advice(line.text()), header_advice(line)];
-            advice.into_iter().flatten().try_for_each(|advice| write!(f, "; {advice}"))
+            let text = line.text();
+            let field_advice = self.field_advice(text);
+            if let Some(advice) = &field_advice {
+                write!(f, "; {advice}")?;
+            }
+            // Data that is taken for a heading would be copied unconverted, with no message.
+            let is_readable = field_advice.is_some() || body(text, Radix::Hexadecimal).is_some();
+            let looks_like_data = is_readable && text.first().is_some_and(u8::is_ascii_digit);
+            match line.preamble.filter(|_| !looks_like_data) {
+                None => Ok(()),
+                Some(0) => write!(f, "; if it is a heading, use --header"),
+                Some(copied) => write!(f, "; if it is a heading, use --header={}", copied + 1),
+            }
         })
     }
 
@@ -159,17 +170,6 @@ impl Codec {
             has_word |= Word::parse(&text[word], self).is_ok();
         });
         is_valid || splitter.is_comment(text) || split.is_ok() && has_word
-    }
-}
-
-/// Only the first line that is not copied can be a heading, and a bare number is none.
-fn header_advice(line: Line) -> Option<String> {
-    let text = line.text();
-    let is_number = text.first()?.is_ascii_digit() && body(text, Radix::Hexadecimal).is_some();
-    match line.preamble? {
-        _ if is_number => None,
-        0 => Some("for a heading, use --header".into()),
-        copied => Some(format!("for a heading, use --header={}", copied + 1)),
     }
 }
 
