@@ -85,7 +85,7 @@ impl LineJob for Calc<'_> {
 pub(crate) fn spelling(layout: Layout) -> Spelling {
     let gaps = match layout {
         Layout::OneLine => Gaps::BeforeDigits,
-        Layout::TwoLines => Gaps::BetweenWordsOfSecondLines,
+        Layout::TwoLines => Gaps::BetweenTokensOfSecondLines,
     };
     Spelling { letters: LetterCase::Lower, gaps, drop_zeros_after: None }
 }

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::{Buttons, Key, Target};
 use crate::lines::{
-    BadLine, Quote, TRY_LINES, TwoLineParser, decimal, is_blank, with_plain_blanks,
+    BadLine, Quote, TRY_LINES, TwoLineParser, decimal, is_blank, with_ascii_blanks,
 };
 
 /// Why some text is not a key, a set of buttons or a target.
@@ -41,7 +41,7 @@ impl FromStr for Key {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Ok(with_plain_blanks(text.as_bytes(), key)?)
+        Ok(with_ascii_blanks(text.as_bytes(), key)?)
     }
 }
 
@@ -49,7 +49,7 @@ impl FromStr for Buttons {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Ok(with_plain_blanks(text.as_bytes(), buttons)?)
+        Ok(with_ascii_blanks(text.as_bytes(), buttons)?)
     }
 }
 
@@ -57,7 +57,7 @@ impl FromStr for Target {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Ok(with_plain_blanks(text.as_bytes(), target)?)
+        Ok(with_ascii_blanks(text.as_bytes(), target)?)
     }
 }
 

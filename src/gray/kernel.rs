@@ -27,7 +27,8 @@ const LONGEST_WORD: usize = MAX_LINE - 4 * BLOCK;
 /// ```
 ///
 /// An answer is as long as its word, so here the lines are never taken apart. Each block is copied,
-/// with those digits flipped that follow a binary 1. That is 1.57 times as fast as [`answer_words`].
+/// with those digits flipped that follow a binary 1. On a Zen 4 that is 1.57 times as fast as reading
+/// and spelling each word.
 ///
 /// To decode, the binary digits must be found first. They are the prefix XOR of the block, flipped in
 /// each word where that starts from a 1:

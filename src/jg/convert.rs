@@ -41,7 +41,7 @@ impl LineJob for Jg {
     fn spelling(&self, _layout: Layout) -> Spelling {
         Spelling {
             letters: LetterCase::Upper,
-            gaps: Gaps::BetweenWords,
+            gaps: Gaps::BetweenTokens,
             drop_zeros_after: Some(b'R'),
         }
     }

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::model::MNEMONICS;
 use super::{Instruction, Register, Word};
-use crate::lines::{BadLine, Quote, TRY_LINES, TwoLineParser, decimal, trim, with_plain_blanks};
+use crate::lines::{BadLine, Quote, TRY_LINES, TwoLineParser, decimal, trim, with_ascii_blanks};
 
 /// Why some text is not an instruction, a register or a word.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,7 +48,7 @@ impl FromStr for Instruction {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Ok(with_plain_blanks(text.as_bytes(), instruction)?)
+        Ok(with_ascii_blanks(text.as_bytes(), instruction)?)
     }
 }
 
@@ -56,7 +56,7 @@ impl FromStr for Register {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Ok(with_plain_blanks(text.as_bytes(), register)?)
+        Ok(with_ascii_blanks(text.as_bytes(), register)?)
     }
 }
 
@@ -64,7 +64,7 @@ impl FromStr for Word {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Ok(with_plain_blanks(text.as_bytes(), word)?)
+        Ok(with_ascii_blanks(text.as_bytes(), word)?)
     }
 }
 

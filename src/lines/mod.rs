@@ -22,7 +22,7 @@ use std::fmt::{Debug, Display};
 pub(crate) use self::batch::{BATCH, Batch, Layout, for_each_batch};
 pub(crate) use self::blanks::{
     BYTE_ORDER_MARK, NO_BREAK_SPACE, Spacing, count_non_blank_lines, is_blank, trim,
-    with_plain_blanks,
+    with_ascii_blanks,
 };
 pub(crate) use self::by_line::ByLine;
 pub(crate) use self::quote::Quote;

@@ -5,7 +5,7 @@ use std::fmt;
 use arrayvec::ArrayVec;
 use bstr::ByteSlice;
 
-use super::{BYTE_ORDER_MARK, Layout, LineJob, Quote, TwoLineParser, with_plain_blanks};
+use super::{BYTE_ORDER_MARK, Layout, LineJob, Quote, TwoLineParser, with_ascii_blanks};
 use crate::stream::{Chunk, Position};
 
 /// The longest line, its line end not counted.
@@ -199,7 +199,7 @@ pub(super) fn with_clean_line<T>(line: &[u8], read: impl FnOnce(Result<&[u8], Ba
     } else if text.len() > MAX_LINE || line.len() == KEPT {
         read(Err(BadLine::TooLong(Quote::new(line))))
     } else {
-        with_plain_blanks(text, |text| read(Ok(text)))
+        with_ascii_blanks(text, |text| read(Ok(text)))
     }
 }
 

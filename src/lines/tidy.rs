@@ -67,9 +67,9 @@ pub(crate) enum LetterCase {
 pub(crate) enum Gaps {
     None,
     /// Those between two letters or digits.
-    BetweenWords,
+    BetweenTokens,
     /// The same, but only on the second line of each case.
-    BetweenWordsOfSecondLines,
+    BetweenTokensOfSecondLines,
     /// Those after anything and before a digit.
     BeforeDigits,
     /// All that are not at the start or the end of a line.
@@ -273,7 +273,7 @@ impl Rules {
         };
         let after_opening = self.gap_blanks.after(may_open_gap, raw.blanks) & raw.blanks;
         let gaps = after_opening & may_close_gap.to_bitmask();
-        if self.spelling.gaps != Gaps::BetweenWordsOfSecondLines {
+        if self.spelling.gaps != Gaps::BetweenTokensOfSecondLines {
             return gaps;
         }
         // Each line end switches between first and second lines.
