@@ -9,8 +9,11 @@ use super::{Key, Target};
 /// The length of an array that is indexed by target. Its first item is not used.
 pub(super) const TARGETS: usize = Target::MAX + 1;
 
-/// The keys of one answer. A shortest one has at most 24, and the rest is room for the default ones.
-pub(super) type KeyList = ArrayVec<Key, 64>;
+/// No answer has more keys. A shortest one has at most 24, and a default one at most 35.
+pub(super) const MOST_KEYS: usize = 40;
+
+/// The keys of one answer.
+pub(super) type KeyList = ArrayVec<Key, MOST_KEYS>;
 
 /// A sequence of keys in one word, so that joining two takes a shift and an addition.
 ///

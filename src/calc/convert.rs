@@ -43,7 +43,8 @@ impl LineJob for Calc<'_> {
     }
 
     fn write_case(&self, case: &Case, output: &mut Output) {
-        spell::write_case(*case, output);
+        let len = spell::spell_case(*case, output.room(spell::LONGEST_CASE));
+        output.commit(len);
     }
 
     fn write_answer(&self, case: Case, output: &mut Output) {
@@ -54,10 +55,12 @@ impl LineJob for Calc<'_> {
                 keys
             }),
         };
-        match keys {
-            Some(keys) => spell::write_line(&keys, output),
-            None => output.lacks_memory = true,
-        }
+        let Some(keys) = keys else {
+            output.lacks_memory = true;
+            return;
+        };
+        let len = spell::spell_keys(&keys, output.room(spell::LONGEST_LINE));
+        output.commit(len);
     }
 
     fn spelling(&self, layout: Layout) -> Spelling {

@@ -2,7 +2,7 @@
 //!
 //! The plain algorithm has the same stages, for one case at a time. Here the whole batch is read
 //! first, which lets a vector read many cases at once. Then each answer is looked up well before it
-//! is spelled, so that the memo's cache misses overlap with the spelling of earlier ones.
+//! is spelled, so that the memo's cache misses overlap.
 //!
 //! ```text
 //! lines     s2 and 42
@@ -11,14 +11,13 @@
 //! answer    2 s ms mr 2  from the memo, packed in a word
 //! ```
 
-use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 
 use fearless_simd::prelude::*;
 
 use super::answers::{PLACEHOLDER, PackedKeys};
-use super::memo::{Memo, MemoView};
-use super::spell::{self, LONGEST_CASE, LONGEST_LINE, LineRoom};
+use super::memo::Memo;
+use super::spell::{self, LONGEST_CASE, LONGEST_LINE};
 use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
 use crate::lines::{BATCH, Batch, Layout};
 use crate::simd::{Column, Vectors, has_byte_shuffle, look_up, prefetch};
@@ -34,13 +33,12 @@ const AHEAD: usize = 32;
 /// What is known so far of each case in a batch.
 #[repr(C, align(64))]
 pub(super) struct CalcKernel<'a> {
-    /// Where the memo has each answer. The surplus lets the last cases look ahead too.
-    answer_cells: [&'a AtomicU64; BATCH + AHEAD],
-    /// Zero if the target is not a number, and past the last valid case. [`MemoView::find`]
-    /// prefetches a further `AHEAD` cases on, hence twice the surplus.
-    targets: [u16; BATCH + 2 * AHEAD],
+    /// Where the memo has each answer.
+    answer_cells: [&'a AtomicU64; BATCH],
+    /// Zero if the target is not a number.
+    targets: [u16; BATCH],
     /// The bits of a [`Buttons`].
-    buttons: [u16; BATCH + 2 * AHEAD],
+    buttons: [u16; BATCH],
     /// Where the target starts within its case, and its length.
     target_starts: [u8; BATCH],
     target_lens: [u8; BATCH],
@@ -68,36 +66,11 @@ impl<'a> CalcKernel<'a> {
             self.read_buttons(simd, batch, first);
         }
         let count = self.read_targets::<S>(batch).min(batch.count);
-        // The last cases look ahead too, and need targets there that are in range.
-        self.targets[count..][..2 * AHEAD].fill(0);
-        let memo = self.memo.view();
-        for at in 0..AHEAD {
-            self.find_answer(simd, memo, at);
-        }
-        let mut next = 0;
-        loop {
-            next = if self.with_input {
-                self.spell::<S, true>(simd, next..count, output)
-            } else {
-                self.spell::<S, false>(simd, next..count, output)
-            };
-            if next == count {
-                return count;
-            }
-            // Its set may have been searched since it was looked up.
-            self.find_answer(simd, self.memo.view(), next);
-            if PackedKeys::load(self.answer_cells[next]).fits_in_word() {
-                continue;
-            }
-            // This answer is too long for a word, or its set has not been searched yet.
-            let case = self.case(next);
-            let Some(keys) = self.memo.keys(case, Vectors(simd.level())) else { return next };
-            if self.with_input {
-                spell::write_case(case, output);
-                output.write(b"\t");
-            }
-            spell::write_line(&keys, output);
-            next += 1;
+        // Each call gets a loop of its own, which need not test the option.
+        if self.with_input {
+            self.write_lines(simd, count, true, output)
+        } else {
+            self.write_lines(simd, count, false, output)
         }
     }
 
@@ -166,51 +139,77 @@ impl<'a> CalcKernel<'a> {
         }
     }
 
-    /// Writes the lines of `cases` until an answer does not fit in a word, and returns its index.
+    /// Writes the lines of the first `count` cases, and returns how many it wrote. That is all of
+    /// them, unless there is no memory for a search.
     #[inline(always)]
-    fn spell<S: Simd, const WITH_INPUT: bool>(
+    fn write_lines<S: Simd>(
         &mut self,
         simd: S,
-        cases: Range<usize>,
+        count: usize,
+        with_input: bool,
         output: &mut Output,
     ) -> usize {
-        let room = output.room_array::<{ ROOM + 2 * size_of::<LineRoom>() }>();
-        let memo = self.memo.view();
-        let mut len = 0;
+        let memo = self.memo;
         // The `min` changes nothing, and only spares bounds checks.
-        for at in cases.start..cases.end.min(BATCH) {
-            self.find_answer(simd, memo, at + AHEAD);
+        let count = count.min(BATCH);
+        let mut ahead = AHEAD.min(count);
+        if memo.has_pool() {
+            // Nearly every read of the pool misses the cache. Short loops overlap the most misses.
+            for at in 0..count {
+                memo.prefetch_number(
+                    simd,
+                    Buttons::from_bits(self.buttons[at]),
+                    self.targets[at].into(),
+                );
+            }
+            ahead = count;
+        }
+        for at in 0..ahead {
+            self.find_answer(simd, memo, at);
+        }
+        let room = output.room_array::<{ ROOM + LONGEST_CASE + LONGEST_LINE }>();
+        let mut len = 0;
+        for at in 0..count {
+            if at + ahead < count {
+                self.find_answer(simd, memo, at + ahead);
+            }
             let answer = PackedKeys::load(self.answer_cells[at]);
             debug_assert!(len < ROOM);
             let mut line = &mut room[len % ROOM..];
             let mut case_len = 0;
-            if WITH_INPUT {
-                case_len = 1 + spell::spell_case(self.case(at), line.first_chunk_mut().unwrap());
+            if with_input {
+                case_len = 1 + spell::spell_case(self.case(at), line);
                 line[case_len - 1] = b'\t';
                 line = &mut line[case_len..];
             }
-            let line = line.first_chunk_mut().unwrap();
             if has_byte_shuffle(simd) && answer.is_buttons_only() {
                 len += case_len + spell::spell_by_shuffle(simd, answer, line);
                 continue;
             }
             std::hint::cold_path();
-            if !answer.fits_in_word() {
+            if answer.fits_in_word() {
+                len += case_len + spell::spell_by_table(simd, answer, line);
+            } else if let Some(keys) = memo.keys(self.case(at), Vectors(simd.level())) {
+                len += case_len + spell::spell_keys(&keys, line);
+            } else {
                 output.commit(len);
                 return at;
             }
-            len += case_len + spell::spell_by_table(simd, answer, line);
         }
         output.commit(len);
-        cases.end
+        count
     }
 
     /// Finds where the answer of a case is, and prefetches it.
     #[inline(always)]
-    fn find_answer<S: Simd>(&mut self, simd: S, memo: MemoView<'a>, at: usize) {
-        let case = |at: usize| (Buttons::from_bits(self.buttons[at]), self.targets[at].into());
-        self.answer_cells[at] = memo.find(simd, case(at), || case(at + AHEAD));
-        prefetch(simd, self.answer_cells[at]);
+    fn find_answer<S: Simd>(&mut self, simd: S, memo: &'a Memo, at: usize) {
+        let cell = memo.find(
+            Buttons::from_bits(self.buttons[at]),
+            self.targets[at].into(),
+            Vectors(simd.level()),
+        );
+        prefetch(simd, cell);
+        self.answer_cells[at] = cell;
     }
 
     #[inline(always)]

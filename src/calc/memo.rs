@@ -20,8 +20,7 @@ const DIRECT_ROWS: usize = 256;
 
 type DirectRows = [[AtomicU64; TARGETS]; DIRECT_ROWS];
 
-/// The row of a set that has not been searched. It is full of placeholders, so the kernel needs no
-/// check of its own for such a set.
+/// The row of a set that has not been searched.
 const UNSEARCHED_ROW: u16 = 0;
 
 pub(crate) struct Memo {
@@ -36,62 +35,49 @@ pub(crate) struct Memo {
     is_shortest: bool,
 }
 
-/// The tables of a [`Memo`], as references that a loop can keep in registers.
-#[derive(Clone, Copy)]
-pub(super) struct MemoView<'a> {
-    rows: &'a [AtomicU16; Buttons::SETS],
-    direct: &'a DirectRows,
-    pool: Option<&'a AnswerPool>,
-}
-
-impl<'a> MemoView<'a> {
-    /// Where the packed answer for some buttons and a target is. If only [`Memo::keys`] can give it,
-    /// this is the [`PLACEHOLDER`] or another word that does not fit.
-    ///
-    /// The pool takes two reads, one after the other. So this also prefetches the first of them for
-    /// a `later` case.
-    #[inline(always)]
-    pub fn find<S: Simd>(
-        self,
-        simd: S,
-        (buttons, target): (Buttons, usize),
-        later: impl FnOnce() -> (Buttons, usize),
-    ) -> &'a AtomicU64 {
-        let row = self.rows[buttons.index()].load(Acquire);
-        match (self.direct.get(usize::from(row)), self.pool) {
-            (Some(answers), _) => &answers[target],
-            (None, Some(pool)) => {
-                let (later_buttons, later_target) = later();
-                let later_row = self.rows[later_buttons.index()].load(Relaxed);
-                prefetch(simd, pool.number_cell(later_row, later_target));
-                pool.find(row, target)
-            }
-            // The pool was started after this view was made.
-            (None, None) => &PLACEHOLDER,
-        }
-    }
-}
-
 impl Memo {
     pub fn new(is_shortest: bool) -> Self {
-        let mut direct: Box<DirectRows> = bytemuck::zeroed_box();
-        direct[usize::from(UNSEARCHED_ROW)].fill_with(|| PLACEHOLDER.load(Relaxed).into());
         Self {
             rows: PerSet::default(),
             last_row: UNSEARCHED_ROW.into(),
-            direct,
+            direct: bytemuck::zeroed_box(),
             pool: OnceLock::new(),
             long: PerSet::default(),
             is_shortest,
         }
     }
 
+    /// Whether so many sets have been searched that most answers are in the pool.
     #[inline(always)]
-    pub(super) fn view(&self) -> MemoView<'_> {
-        MemoView { rows: self.rows.as_array(), direct: &self.direct, pool: self.pool.get() }
+    pub(super) fn has_pool(&self) -> bool {
+        self.pool.get().is_some()
     }
 
-    /// The whole answer. `None` if there is no memory for the search.
+    /// Prefetches the pool's number for a case, so that [`find`](Self::find) need not wait for it.
+    #[inline(always)]
+    pub(super) fn prefetch_number<S: Simd>(&self, simd: S, buttons: Buttons, target: usize) {
+        if let Some(pool) = self.pool.get() {
+            prefetch(simd, pool.number_cell(self.rows[buttons].load(Relaxed), target));
+        }
+    }
+
+    /// Where the packed answer of a case is, without reading it yet. It searches the set if that is
+    /// new. The [`PLACEHOLDER`] means that only [`keys`](Self::keys) can tell the answer.
+    #[inline(always)]
+    pub(super) fn find(&self, buttons: Buttons, target: usize, vectors: Vectors) -> &AtomicU64 {
+        let mut row = self.rows[buttons].load(Acquire);
+        if row == UNSEARCHED_ROW {
+            let Some(new_row) = self.fill(buttons, vectors) else { return &PLACEHOLDER };
+            row = new_row;
+        }
+        match self.direct.get(usize::from(row)) {
+            Some(answers) => &answers[target],
+            None => self.pool.wait().find(row, target),
+        }
+    }
+
+    /// The answer of a case. It searches the set if that is new, and gives `None` if there is no
+    /// memory for the search.
     pub(super) fn keys(&self, Case { buttons, target }: Case, vectors: Vectors) -> Option<KeyList> {
         let row = match self.rows[buttons].load(Acquire) {
             UNSEARCHED_ROW => self.fill(buttons, vectors)?,

@@ -2,52 +2,55 @@
 
 use fearless_simd::{prelude::*, u8x32, u16x16, u64x4};
 
-use super::answers::{CAPACITY, ESCAPE, PackedKeys};
+use super::answers::{CAPACITY, ESCAPE, MOST_KEYS, PackedKeys};
 use super::{BUTTON_LETTERS, Case, Key};
 use crate::simd::has_byte_shuffle;
-use crate::stream::Output;
 
 const IMPOSSIBLE: &[u8] = b"impossible\n";
 
-/// The longest line of a [`PackedKeys`]. A nibble gives at most a letter and a space.
-pub(super) const LONGEST_LINE: usize = 2 * CAPACITY;
+/// No answer's line is longer. A key has at most two letters and a space.
+pub(super) const LONGEST_LINE: usize = 3 * MOST_KEYS + 1;
 
 /// The longest case, with its tab.
 pub(super) const LONGEST_CASE: usize = BUTTON_LETTERS.len() + " 1000\t".len();
 
-/// What a function here may overwrite. Each stores more than it keeps, to spare itself branches.
-pub(super) type LineRoom = [u8; 64];
-
-/// Writes the line of any answer.
-pub(super) fn write_line(keys: &[Key], output: &mut Output) {
+/// Spells any answer a key at a time, and returns the length of its line.
+pub(super) fn spell_keys(keys: &[Key], room: &mut [u8]) -> usize {
     if keys.is_empty() {
-        return output.write(IMPOSSIBLE);
+        room[..IMPOSSIBLE.len()].copy_from_slice(IMPOSSIBLE);
+        return IMPOSSIBLE.len();
     }
-    let room = output.room(size_of::<KeyText>() * keys.len());
     let len =
         keys.iter().fold(0, |len, &key| len + put_key(PackedKeys::code(key), &mut room[len..]));
     room[len - 1] = b'\n';
-    output.commit(len);
+    len
 }
 
 /// Spells an answer that fits in a word a nibble at a time, and returns the length of its line.
 #[inline(always)]
-pub(super) fn spell_by_table<S: Simd>(simd: S, answer: PackedKeys, room: &mut LineRoom) -> usize {
+pub(super) fn spell_by_table<S: Simd>(simd: S, answer: PackedKeys, room: &mut [u8]) -> usize {
     /// Nineteen answers in twenty have at most this many nibbles.
     const USUAL_NIBBLES: usize = 9;
 
+    // With a known length, the steps below need no bounds checks.
+    let room = &mut room[..size_of::<KeyText>() * CAPACITY];
     if answer == PackedKeys::EMPTY {
         room[..IMPOSSIBLE.len()].copy_from_slice(IMPOSSIBLE);
         return IMPOSSIBLE.len();
     }
     // The number of steps is fixed, since the end of a loop of varying length is mispredicted.
     let nibbles = answer.0 << (4 * (CAPACITY - answer.nibble_count()));
-    let put = |len, at| len + put_key((nibbles >> (64 - 4 * at)) as u8, &mut room[len..]);
+    let mut end = 0;
+    let mut put = |at: usize| end += put_key((nibbles >> (60 - 4 * at)) as u8, &mut room[end..]);
     // With a shuffle only the answers with a memory key come here, and those are often longer.
     if !has_byte_shuffle(simd) && answer.nibble_count() <= USUAL_NIBBLES {
-        (1..=USUAL_NIBBLES).fold(0, put);
+        for at in 0..USUAL_NIBBLES {
+            put(at);
+        }
     } else {
-        (1..=CAPACITY).fold(0, put);
+        for at in 0..CAPACITY {
+            put(at);
+        }
     }
     // A key has as many letters as nibbles, and one byte after them.
     let len = answer.nibble_count() + answer.key_count();
@@ -86,7 +89,7 @@ static KEY_TEXTS: [KeyText; 256] = {
 
 /// Spells an answer that has only buttons, all keys at once, and returns the length of its line.
 #[inline(always)]
-pub(super) fn spell_by_shuffle<S: Simd>(simd: S, answer: PackedKeys, room: &mut LineRoom) -> usize {
+pub(super) fn spell_by_shuffle<S: Simd>(simd: S, answer: PackedKeys, room: &mut [u8]) -> usize {
     let format = &LINE_FORMATS[answer.0 as u8 as usize];
     // Each key gets a 16-bit lane with the byte that holds its nibble. The multiplication moves that
     // nibble to the top of the lane, and the shift leaves it alone at the bottom.
@@ -119,8 +122,8 @@ static LINE_FORMATS: [LineFormat; CAPACITY + 1] = {
     let mut formats =
         [LineFormat { sources: [0; _], multipliers: [0; _], fixes: [0; _], len: 0 }; _];
     let mut index = 0;
-    while index < (CAPACITY + 1) * LONGEST_LINE {
-        let (keys, at) = (index / LONGEST_LINE, index % LONGEST_LINE);
+    while index < (CAPACITY + 1) * 32 {
+        let (keys, at) = (index / 32, index % 32);
         let format: &mut LineFormat = &mut formats[keys];
         if keys == 0 && at < IMPOSSIBLE.len() {
             format.fixes[at] = b'0' ^ IMPOSSIBLE[at];
@@ -140,15 +143,11 @@ static LINE_FORMATS: [LineFormat; CAPACITY + 1] = {
     formats
 };
 
-/// Writes the standard spelling of a case.
-pub(super) fn write_case(case: Case, output: &mut Output) {
-    let len = spell_case(case, output.room_array());
-    output.commit(len);
-}
-
-/// The same into `room`. Returns the length.
+/// Writes the standard spelling of a case, and returns its length.
 #[inline(always)]
-pub(super) fn spell_case(Case { buttons, target }: Case, room: &mut LineRoom) -> usize {
+pub(super) fn spell_case(Case { buttons, target }: Case, room: &mut [u8]) -> usize {
+    // With a known length, the steps below need no bounds checks.
+    let room = &mut room[..LONGEST_CASE];
     let mut len = 0;
     for (letters, bits) in LETTERS.iter().zip(buttons.index().to_le_bytes()) {
         room[len..][..8].copy_from_slice(&letters[usize::from(bits)]);
