@@ -184,15 +184,11 @@ pub(super) fn few(out: &mut PieceWriter, mut random: Random, filter: CaseFilter)
     if filter.is_reachable {
         let chooser = TargetChooser::new(sets.iter().copied());
         // The number of draws for a case is not known ahead, so the calling thread makes them all.
-        let tasks = draw_cases(
-            out,
-            random,
-            #[inline(always)]
-            |random| {
-                let set = random.below(sets.len());
-                (&lines[set], chooser.choose(random, sets[set]))
-            },
-        );
+        let draw = |random: &mut Random| {
+            let set = random.below(sets.len());
+            (&lines[set], chooser.choose(random, sets[set]))
+        };
+        let tasks = out.case_counts().map(|count| draw_cases(count, &mut random, draw));
         return out.write(tasks, |cases, text| {
             cases.into_iter().for_each(|(line, target)| tables.spell(line, target, text));
         });
@@ -207,22 +203,13 @@ pub(super) fn few(out: &mut PieceWriter, mut random: Random, filter: CaseFilter)
     })
 }
 
-/// The cases of each piece, drawn one after another.
-fn draw_cases<Case, Draw: Fn(&mut Random) -> Case>(
-    out: &PieceWriter,
-    mut random: Random,
-    draw: Draw,
-) -> impl Iterator<Item = Vec<Case>> + use<Case, Draw> {
-    out.case_counts().map(move |count| {
-        // A local copy can stay in registers.
-        let mut local = random.clone();
-        let mut cases = Vec::with_capacity(count);
-        for _ in 0..count {
-            cases.push(draw(&mut local));
-        }
-        random = local;
-        cases
-    })
+/// Draws `count` cases, one after another.
+fn draw_cases<T>(count: usize, random: &mut Random, draw: impl Fn(&mut Random) -> T) -> Vec<T> {
+    // A local copy can stay in registers.
+    let mut local = random.clone();
+    let cases = (0..count).map(|_| draw(&mut local)).collect();
+    *random = local;
+    cases
 }
 
 /// The buttons in some order, by their numbers. The separator counts as one more button, which always
@@ -247,32 +234,47 @@ pub(super) fn many(
     mut random: Random,
     filter: CaseFilter,
 ) -> io::Result<()> {
-    let tables = CaseTables::new(out.is_one_line);
     let mut shuffles = [STANDARD_ORDER; SHUFFLES];
     shuffles.iter_mut().for_each(|shuffle| random.shuffle(&mut shuffle[..SEPARATOR]));
-    let chooser = filter.is_reachable.then(|| TargetChooser::new(filter.sets()));
 
-    let tasks = draw_cases(
-        out,
-        random,
-        #[inline(always)]
-        |random| {
+    if filter.is_reachable {
+        // The number of draws for a case is not known ahead, so the calling thread makes them all.
+        let chooser = TargetChooser::new(filter.sets());
+        let draw = |random: &mut Random| {
             let shuffle = random.below(SHUFFLES) as u16;
             let buttons = filter.choose_buttons(random);
-            let target = match &chooser {
-                Some(chooser) => chooser.choose(random, buttons),
-                None => any_target(random),
-            };
-            ShuffledCase { shuffle, buttons, target }
-        },
-    );
+            ShuffledCase { shuffle, buttons, target: chooser.choose(random, buttons) }
+        };
+        let tasks = out.case_counts().map(|count| draw_cases(count, &mut random, draw));
+        return write_shuffled(out, &shuffles, tasks, |cases| cases);
+    }
+    let draw = |random: &mut Random| {
+        let shuffle = random.below(SHUFFLES) as u16;
+        let buttons = filter.choose_buttons(random);
+        ShuffledCase { shuffle, buttons, target: any_target(random) }
+    };
+    // A case takes a draw for its shuffle, one for its target, and one for buttons that are not given.
+    let draws = if filter.buttons.is_some() { 2 } else { 3 };
+    let tasks = out.case_counts().map(|count| (count, random.split_off(draws * count as u64)));
+    write_shuffled(out, &shuffles, tasks, |(count, mut start)| draw_cases(count, &mut start, draw))
+}
+
+/// Writes the cases of `calc-many`. Any thread can turn a task into the cases of its piece.
+fn write_shuffled<Task: Send>(
+    out: &mut PieceWriter,
+    shuffles: &[Order; SHUFFLES],
+    tasks: impl Iterator<Item = Task>,
+    cases_of: impl Fn(Task) -> Vec<ShuffledCase> + Sync,
+) -> io::Result<()> {
+    let tables = CaseTables::new(out.is_one_line);
     let level = out.settings.vectors.0;
-    out.write_in_turns(tasks, STANDARD_ORDER, |cases, text, turn| {
+    out.write_in_turns(tasks, STANDARD_ORDER, |task, text, turn| {
+        let cases = cases_of(task);
         // With the piece's shuffles combined into one, its turn at the order is a single step.
-        let combined = dispatch!(level, simd => combine_shuffles(simd, &cases, &shuffles));
+        let combined = dispatch!(level, simd => combine_shuffles(simd, &cases, shuffles));
         let rearrange = |order: Order| combined.map(|at| order[usize::from(at)]);
         if let Some(order) = turn.take(|order| mem::replace(order, rearrange(*order))) {
-            dispatch!(level, simd => spell_shuffled(simd, &cases, order, &shuffles, &tables, text));
+            dispatch!(level, simd => spell_shuffled(simd, &cases, order, shuffles, &tables, text));
         }
     })
 }
