@@ -11,10 +11,12 @@ use super::{Settings, schedule};
 pub(crate) struct Turn<'a, Task, Product, State>(&'a Claim<'a, (Option<Task>, Product), State>);
 
 impl<Task, Product, State> Turn<'_, Task, Product, State> {
-    /// Calls `step` once all earlier tasks have done so, which is why it should be quick.
+    /// Returns the state as the earlier tasks left it, and leaves `next` of it for the later ones.
+    /// It waits for the earlier tasks and holds up the later ones, so `next` should be quick.
+    ///
     /// `None` if another task has panicked, and the product is no longer needed.
-    pub fn take<R>(self, step: impl FnOnce(&mut State) -> R) -> Option<R> {
-        self.0.take_turn(step)
+    pub fn replace(self, next: impl FnOnce(&State) -> State) -> Option<State> {
+        self.0.take_turn(|state| std::mem::replace(state, next(state)))
     }
 }
 

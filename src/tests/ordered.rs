@@ -20,10 +20,7 @@ fn sum_in_turns(threads: usize, last: u64, broken: Option<u64>) -> ControlFlow<u
         0,
         |task, product: &mut Option<u64>, turn| {
             assert_ne!(Some(task), broken, "a broken task");
-            *product = turn.take(|sum| {
-                *sum += task;
-                *sum
-            });
+            *product = turn.replace(|sum| sum + task).map(|before| before + task);
         },
         |product| {
             let task = consumed.replace(consumed.get() + 1);

@@ -6,8 +6,7 @@ use std::{io, iter, mem};
 use fearless_simd::dispatch;
 
 use super::Amount;
-use super::buffer::PieceBuffer;
-use super::pieces::PieceWriter;
+use super::pieces::{PieceBuffer, PieceWriter};
 use super::random::Random;
 
 /// The bytes of a case besides its digits: a letter, a space and a line feed.
@@ -94,20 +93,21 @@ fn cases_to_reach(bytes: u64, sizes: impl Iterator<Item = u64>) -> usize {
     starts.take_while(|&start| start < bytes).count()
 }
 
-/// Promises this many cases, so a size in bytes no longer ends the text.
+/// Writes the count line. The text must then have exactly that many cases, so from here on a size in
+/// bytes does not end it.
 fn write_count(out: &mut PieceWriter, cases: u64) -> io::Result<()> {
     out.amount = Amount::Cases(cases);
     if out.is_one_line {
         return Ok(());
     }
-    out.writer.write_all([itoa::Buffer::new().format(cases), "\n"].concat().as_bytes())
+    out.writer.write_all(format!("{cases}\n").as_bytes())
 }
 
 /// Writes `decks` decks, several to a piece.
 ///
-/// Each shuffle rearranges the deck that the one before left. So that pieces need not wait for each
-/// other's shuffles, each first tries its own on the positions 0, 1, 2 and so on. Its turn at the
-/// deck then applies them all in one step.
+/// Each shuffle starts from the order that the one before left, so a piece depends on all earlier
+/// ones. But shuffles compose: each piece computes its own as one permutation, in parallel, and only
+/// applying that permutation to the shared deck is serial.
 fn write_small_decks(
     out: &mut PieceWriter,
     random: &mut Random,
@@ -115,35 +115,35 @@ fn write_small_decks(
     decks: u64,
     decks_per_piece: u64,
 ) -> io::Result<()> {
-    let (cards, number_draws) = (deck.len(), draws_of(deck));
-    let shuffle_draws = cards as u64 - 1;
+    // A deck takes the draws of its shuffle, and then those of its numbers.
+    let (shuffle_draws, number_draws) = (deck.len() as u64 - 1, draws_of(deck));
     let tasks = (0..decks.div_ceil(decks_per_piece)).map(|piece| {
         let decks = decks_per_piece.min(decks - piece * decks_per_piece);
         (decks, random.split_off(decks * (shuffle_draws + number_draws)))
     });
     let level = out.settings.vectors.0;
     out.write_in_turns(tasks, deck.to_vec(), |(decks, start), text, turn| {
-        let mut positions: Vec<usize> = (0..cards).collect();
+        // The first pass over the piece's draws only shuffles, to find where each card ends up.
+        let mut permutation: Vec<usize> = (0..deck.len()).collect();
         let mut random = start.clone();
         for _ in 0..decks {
-            random.shuffle(&mut positions);
+            random.shuffle(&mut permutation);
             random.skip(number_draws);
         }
-        let rearrange = |deck: &[u64]| positions.iter().map(|&at| deck[at]).collect();
-        if let Some(deck) = turn.take(|deck| mem::replace(deck, rearrange(deck))) {
-            dispatch!(level, _ => spell_decks(deck, decks, start, text));
-        }
+        // The piece takes the deck as it starts with it, and leaves it as the next piece starts.
+        let permute = |deck: &Vec<u64>| permutation.iter().map(|&at| deck[at]).collect();
+        let Some(mut deck) = turn.replace(permute) else { return };
+        // The second pass repeats the shuffles on that deck, and spells its numbers.
+        dispatch!(level, _ => {
+            let mut random = start;
+            for _ in 0..decks {
+                random.shuffle(&mut deck);
+                for &len in &deck {
+                    CasePart::whole(len).spell(&mut random, text);
+                }
+            }
+        });
     })
-}
-
-#[inline(always)]
-fn spell_decks(mut deck: Vec<u64>, decks: u64, mut random: Random, text: &mut PieceBuffer) {
-    for _ in 0..decks {
-        random.shuffle(&mut deck);
-        for &len in &deck {
-            CasePart::whole(len).spell(&mut random, text);
-        }
-    }
 }
 
 /// A case, or part of one that is too long for a piece.
@@ -161,7 +161,7 @@ impl CasePart {
         Self { is_first: true, random_digits: len - 1, is_last: true }
     }
 
-    /// One for the letter, and at least one for the digits.
+    /// How many draws it takes: one for the letter, and at least one for the digits.
     fn draws(self) -> u64 {
         u64::from(self.is_first) + self.random_digits.div_ceil(DIGITS_PER_DRAW).max(1)
     }
@@ -185,13 +185,15 @@ fn draws_of(lens: &[u64]) -> u64 {
     lens.iter().map(|&len| CasePart::whole(len).draws()).sum()
 }
 
-/// Cuts numbers with these lengths into the parts of each piece, and the draws for those.
+/// Cuts numbers with these lengths into tasks. A task is the parts that fill one piece, and a
+/// generator that starts at their draws.
 fn cut_into_tasks(
     lens: Vec<u64>,
     mut random: Random,
     piece_len: u64,
 ) -> impl Iterator<Item = (Vec<CasePart>, Random)> {
     let mut numbers = lens.into_iter().map(CasePart::whole);
+    // This is what remains of a number that the piece before had no room for.
     let mut rest = None;
     iter::from_fn(move || {
         let (mut parts, mut room) = (Vec::new(), piece_len);
@@ -217,26 +219,23 @@ fn write_parts(
     tasks: impl Iterator<Item = (Vec<CasePart>, Random)>,
 ) -> io::Result<()> {
     let level = out.settings.vectors.0;
-    out.write(
-        tasks,
-        |(parts, random), text| dispatch!(level, _ => spell_parts(&parts, random, text)),
-    )
-}
-
-#[inline(always)]
-fn spell_parts(parts: &[CasePart], mut random: Random, text: &mut PieceBuffer) {
-    for part in parts {
-        part.spell(&mut random, text);
-    }
+    out.write(tasks, |(parts, start), text| {
+        dispatch!(level, _ => {
+            let mut random = start;
+            for part in &parts {
+                part.spell(&mut random, text);
+            }
+        });
+    })
 }
 
 /// Digit `8 * i + j` is bit `8 * j + i`, an order in which one shift and one mask give eight digits.
 #[inline(always)]
 fn digits_of(bits: u64) -> [u8; 64] {
     let (low_bits, zeros) = (u64::from_le_bytes([1; 8]), u64::from_le_bytes([b'0'; 8]));
-    let mut words = [[0; 8]; 8];
-    for (i, word) in words.iter_mut().enumerate() {
-        *word = (bits >> i & low_bits | zeros).to_le_bytes();
+    let mut groups = [[0; 8]; 8];
+    for (i, group) in groups.iter_mut().enumerate() {
+        *group = (bits >> i & low_bits | zeros).to_le_bytes();
     }
-    bytemuck::cast(words)
+    bytemuck::cast(groups)
 }

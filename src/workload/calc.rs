@@ -1,12 +1,11 @@
 //! The `calc` workloads.
 
-use std::{io, mem};
+use std::io;
 
 use fearless_simd::{dispatch, mask8x16, prelude::*, u8x16};
 use rustc_hash::FxHashMap;
 
-use super::buffer::{Padded, PieceBuffer};
-use super::pieces::PieceWriter;
+use super::pieces::{Padded, PieceBuffer, PieceWriter};
 use super::random::Random;
 use crate::calc::{BUTTON_LETTERS, Buttons, Solver, Target};
 use crate::judge::{Reachable, TargetSet};
@@ -48,46 +47,23 @@ impl CaseFilter {
     }
 }
 
-/// The reachable targets of some button sets, packed so that random look-ups stay in the cache.
-struct TargetChooser {
-    /// Most sets reach the same targets as another, so a tenth as many entries serve them all.
-    distinct: Vec<TargetSet>,
-    /// For each button set, its place in `distinct`.
-    indices: Vec<u16>,
-}
-
-impl TargetChooser {
-    fn new(sets: impl Iterator<Item = Buttons>) -> Self {
-        let (reachable, mut known) = (Reachable::default(), FxHashMap::default());
-        let (mut distinct, mut indices) = (Vec::new(), vec![0; Buttons::SETS]);
-        for buttons in sets {
-            let targets = reachable.targets(buttons);
-            indices[buttons.index()] = *known.entry(targets).or_insert_with(|| {
-                distinct.push(targets.clone());
-                distinct.len() as u16 - 1
-            });
-        }
-        Self { distinct, indices }
-    }
-
-    /// Draws targets until one is reachable.
-    #[inline(always)]
-    fn choose(&self, random: &mut Random, buttons: Buttons) -> Target {
-        let targets = &self.distinct[usize::from(self.indices[buttons.index()])];
-        loop {
-            let target = any_target(random);
-            if targets.contains(target) {
-                return target;
-            }
-        }
-    }
-}
-
 #[inline(always)]
 fn any_target(random: &mut Random) -> Target {
     Target::new(1 + random.below(Target::MAX) as u16).expect("it is in range")
 }
 
+/// Draws targets until one is among `targets`.
+#[inline(always)]
+fn target_among(random: &mut Random, targets: &TargetSet) -> Target {
+    loop {
+        let target = any_target(random);
+        if targets.contains(target) {
+            return target;
+        }
+    }
+}
+
+/// The parts that the text of a case is made from.
 struct CaseTables {
     /// What follows the buttons.
     separator: u8,
@@ -122,10 +98,9 @@ fn write_list(
     cases: impl Iterator<Item = (Buttons, Target)>,
 ) -> io::Result<()> {
     let tables = CaseTables::new(out.is_one_line);
-    let reachable = filter.is_reachable.then(Reachable::default);
-    let cases = cases.filter(|&(buttons, target)| {
-        reachable.as_ref().is_none_or(|reachable| reachable.contains(buttons, target))
-    });
+    let reachable = Reachable::default();
+    let cases =
+        cases.filter(|&(set, target)| !filter.is_reachable || reachable.contains(set, target));
     out.write_list(cases, |cases, text| {
         for same_set in cases.chunk_by(|a, b| a.0 == b.0) {
             let buttons = tables.buttons(same_set[0].0.to_string().into_bytes());
@@ -168,6 +143,7 @@ pub(super) fn edges(out: &mut PieceWriter, filter: CaseFilter) -> io::Result<()>
     write_list(out, filter, extremes.chain(recalled).chain(longest))
 }
 
+/// Writes `calc-few`. Each of its sets has one random order of its buttons.
 pub(super) fn few(out: &mut PieceWriter, mut random: Random, filter: CaseFilter) -> io::Result<()> {
     let tables = CaseTables::new(out.is_one_line);
     let (mut sets, mut lines) = (Vec::new(), Vec::new());
@@ -182,11 +158,12 @@ pub(super) fn few(out: &mut PieceWriter, mut random: Random, filter: CaseFilter)
     }
 
     if filter.is_reachable {
-        let chooser = TargetChooser::new(sets.iter().copied());
         // The number of draws for a case is not known ahead, so the calling thread makes them all.
+        let reachable = Reachable::default();
+        let targets: Vec<_> = sets.iter().map(|&set| reachable.targets(set)).collect();
         let draw = |random: &mut Random| {
             let set = random.below(sets.len());
-            (&lines[set], chooser.choose(random, sets[set]))
+            (&lines[set], target_among(random, targets[set]))
         };
         let tasks = out.case_counts().map(|count| draw_cases(count, &mut random, draw));
         return out.write(tasks, |cases, text| {
@@ -227,8 +204,10 @@ struct ShuffledCase {
     target: Target,
 }
 
-/// A shuffle for each case would be most of the work. So one order of all the buttons is kept, and
-/// rearranged for each case by one of many shuffles made in advance.
+/// Writes `calc-many`.
+///
+/// A fresh shuffle of the buttons for each case would be most of the work. So one order of all the
+/// buttons is kept, and each case rearranges it by one of many shuffles that are made in advance.
 pub(super) fn many(
     out: &mut PieceWriter,
     mut random: Random,
@@ -239,11 +218,12 @@ pub(super) fn many(
 
     if filter.is_reachable {
         // The number of draws for a case is not known ahead, so the calling thread makes them all.
-        let chooser = TargetChooser::new(filter.sets());
+        let (distinct, indexes) = distinct_targets(filter);
         let draw = |random: &mut Random| {
             let shuffle = random.below(SHUFFLES) as u16;
             let buttons = filter.choose_buttons(random);
-            ShuffledCase { shuffle, buttons, target: chooser.choose(random, buttons) }
+            let targets = &distinct[usize::from(indexes[buttons.index()])];
+            ShuffledCase { shuffle, buttons, target: target_among(random, targets) }
         };
         let tasks = out.case_counts().map(|count| draw_cases(count, &mut random, draw));
         return write_shuffled(out, &shuffles, tasks, |cases| cases);
@@ -253,13 +233,34 @@ pub(super) fn many(
         let buttons = filter.choose_buttons(random);
         ShuffledCase { shuffle, buttons, target: any_target(random) }
     };
-    // A case takes a draw for its shuffle, one for its target, and one for buttons that are not given.
+    // A case takes one draw each for its shuffle, its target and, unless they are given, its buttons.
     let draws = if filter.buttons.is_some() { 2 } else { 3 };
     let tasks = out.case_counts().map(|count| (count, random.split_off(draws * count as u64)));
     write_shuffled(out, &shuffles, tasks, |(count, mut start)| draw_cases(count, &mut start, draw))
 }
 
-/// Writes the cases of `calc-many`. Any thread can turn a task into the cases of its piece.
+/// The distinct sets of reachable targets, and for each button set the index of its own.
+///
+/// Most button sets reach the same targets as another, so this stays in the cache. Without it,
+/// `calc-many --reachable` takes 1.26 times as long on a Zen 5.
+fn distinct_targets(filter: CaseFilter) -> (Vec<TargetSet>, Vec<u16>) {
+    let (reachable, mut known) = (Reachable::default(), FxHashMap::default());
+    let (mut distinct, mut indexes) = (Vec::new(), vec![0; Buttons::SETS]);
+    for buttons in filter.sets() {
+        let targets = reachable.targets(buttons);
+        indexes[buttons.index()] = *known.entry(targets).or_insert_with(|| {
+            distinct.push(targets.clone());
+            distinct.len() as u16 - 1
+        });
+    }
+    (distinct, indexes)
+}
+
+/// Spells the cases of `calc-many`. On any thread, `cases_of` turns a task into those of its piece.
+///
+/// The order of the buttons passes from case to case, so a piece depends on all earlier ones. But
+/// shuffles compose: each piece computes its own as one permutation, in parallel, and only applying
+/// that permutation to the shared order is serial.
 fn write_shuffled<Task: Send>(
     out: &mut PieceWriter,
     shuffles: &[Order; SHUFFLES],
@@ -267,47 +268,31 @@ fn write_shuffled<Task: Send>(
     cases_of: impl Fn(Task) -> Vec<ShuffledCase> + Sync,
 ) -> io::Result<()> {
     let tables = CaseTables::new(out.is_one_line);
+    let letter = |at| BUTTON_LETTERS.get(at).copied().unwrap_or(tables.separator);
     let level = out.settings.vectors.0;
     out.write_in_turns(tasks, STANDARD_ORDER, |task, text, turn| {
         let cases = cases_of(task);
-        // With the piece's shuffles combined into one, its turn at the order is a single step.
-        let combined = dispatch!(level, simd => combine_shuffles(simd, &cases, shuffles));
-        let rearrange = |order: Order| combined.map(|at| order[usize::from(at)]);
-        if let Some(order) = turn.take(|order| mem::replace(order, rearrange(*order))) {
-            dispatch!(level, simd => spell_shuffled(simd, &cases, order, shuffles, &tables, text));
-        }
+        dispatch!(level, simd => {
+            let mut permutation = u8x16::simd_from(simd, STANDARD_ORDER);
+            for case in &cases {
+                permutation = permutation.swizzle_dyn(shuffles[usize::from(case.shuffle)]);
+            }
+            let permute = |order: &Order| permutation.to_array().map(|at| order[usize::from(at)]);
+            let Some(order) = turn.replace(permute) else { return };
+
+            let (letters, zeros) = (u8x16::from_fn(simd, letter), u8x16::splat(simd, 0));
+            let mut order = u8x16::simd_from(simd, order);
+            for case in &cases {
+                order = order.swizzle_dyn(shuffles[usize::from(case.shuffle)]);
+                // This zeroes the letters of the broken buttons, puts all the letters in the case's
+                // order, and closes the gaps.
+                let bits = case.buttons.index() as u64 | 1 << SEPARATOR;
+                let working = mask8x16::from_bitmask(simd, bits).select(letters, zeros);
+                let shuffled = working.swizzle_dyn(order);
+                let line = shuffled.compress(shuffled.simd_ne(0));
+                text.push_prefix(line.as_array(), bits.count_ones() as usize);
+                text.push(&tables.targets[case.target.index()]);
+            }
+        });
     })
-}
-
-#[inline(always)]
-fn combine_shuffles<S: Simd>(simd: S, cases: &[ShuffledCase], shuffles: &[Order]) -> Order {
-    let mut combined = u8x16::simd_from(simd, STANDARD_ORDER);
-    for case in cases {
-        combined = combined.swizzle_dyn(shuffles[usize::from(case.shuffle)]);
-    }
-    combined.to_array()
-}
-
-/// Blanks the letters of the broken buttons, puts all letters in order, and closes the gaps.
-#[inline(always)]
-fn spell_shuffled<S: Simd>(
-    simd: S,
-    cases: &[ShuffledCase],
-    order: Order,
-    shuffles: &[Order],
-    tables: &CaseTables,
-    text: &mut PieceBuffer,
-) {
-    let letter = |at| BUTTON_LETTERS.get(at).copied().unwrap_or(tables.separator);
-    let letters = u8x16::from_fn(simd, letter);
-    let mut order = u8x16::simd_from(simd, order);
-    for case in cases {
-        order = order.swizzle_dyn(shuffles[usize::from(case.shuffle)]);
-        let bits = case.buttons.index() as u64 | 1 << SEPARATOR;
-        let working = mask8x16::from_bitmask(simd, bits).select(letters, u8x16::splat(simd, 0));
-        let shuffled = working.swizzle_dyn(order);
-        let line = shuffled.compress(shuffled.simd_ne(0));
-        text.push_prefix(line.as_array(), bits.count_ones() as usize);
-        text.push(&tables.targets[case.target.index()]);
-    }
 }

@@ -3,8 +3,7 @@
 use std::hint::select_unpredictable as select;
 use std::io;
 
-use super::buffer::{Padded, PieceBuffer};
-use super::pieces::PieceWriter;
+use super::pieces::{Padded, PieceBuffer, PieceWriter};
 use super::random::{Dice, Random};
 use crate::jg::Word;
 
@@ -68,7 +67,7 @@ pub(super) fn all(out: &mut PieceWriter) -> io::Result<()> {
     })
 }
 
-/// A case takes one draw.
+/// Writes random cases. Each takes one draw, which is split into all of its choices.
 pub(super) fn random(out: &mut PieceWriter, mut random: Random) -> io::Result<()> {
     let tables = CaseTables::new(out.is_one_line);
     let tasks = out.case_counts().map(|count| (count, random.split_off(count as u64)));

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::iter;
 use std::ops::ControlFlow;
 
-use super::buffer::PieceBuffer;
 use crate::stream::{Settings, Turn, map_in_order};
 
 /// About how long a piece is. It fits in a core's cache, and is worth a system call.
@@ -26,6 +25,7 @@ pub enum Amount {
     Cases(u64),
 }
 
+/// Where the text of a workload goes, and how much of it is still wanted.
 pub(super) struct PieceWriter<'a> {
     pub writer: &'a mut dyn Write,
     pub settings: &'a Settings,
@@ -76,7 +76,8 @@ impl PieceWriter<'_> {
         self.write_in_turns(tasks, (), |task, text, _| spell(task, text))
     }
 
-    /// The same, for pieces that hand some `state` on to the next.
+    /// As [`write`](Self::write), for pieces that depend on a `state` that the piece before leaves.
+    /// Each must take its [`Turn`] at that state.
     pub fn write_in_turns<Task: Send, State: Send>(
         &mut self,
         tasks: impl Iterator<Item = Task>,
@@ -93,7 +94,7 @@ impl PieceWriter<'_> {
                 text.reset(capacity);
                 spell(task, text, turn);
             },
-            |text| self.write_piece(text.as_bytes()),
+            |text| self.write_piece(&text.buffer[..text.len]),
         );
         outcome.break_value().unwrap_or(Ok(()))
     }
@@ -114,5 +115,60 @@ impl PieceWriter<'_> {
             Ok(()) => ControlFlow::Continue(()),
             failure => ControlFlow::Break(failure),
         }
+    }
+}
+
+/// The most that is copied at once.
+const LONGEST_COPY: usize = 64;
+
+/// The text of one piece. It is built from copies of a fixed size, which are much quicker than exact
+/// ones.
+///
+/// Unlike the engine's `Output` it never grows while it is written, so a loop can keep it in
+/// registers. With `Output`, generating takes 1.1 to 1.3 times as long on a Zen 5.
+#[derive(Default)]
+pub(super) struct PieceBuffer {
+    buffer: Vec<u8>,
+    len: usize,
+}
+
+impl PieceBuffer {
+    /// Empties it, and makes room for `capacity` bytes.
+    fn reset(&mut self, capacity: usize) {
+        if self.buffer.len() < capacity + LONGEST_COPY {
+            self.buffer = vec![0; capacity + LONGEST_COPY];
+        }
+        self.len = 0;
+    }
+
+    /// Copies all of `bytes` but advances only by `len`, so the next copy overwrites the excess.
+    #[inline(always)]
+    pub fn push_prefix<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
+        const { assert!(N <= LONGEST_COPY) };
+        let start = self.len;
+        self.len += len;
+        *self.buffer[start..].first_chunk_mut().expect("`reset` has made room") = *bytes;
+    }
+
+    #[inline(always)]
+    pub fn push<const N: usize>(&mut self, text: &Padded<N>) {
+        self.push_prefix(&text.bytes, text.len.into());
+    }
+}
+
+/// Up to `N` bytes of text, padded to that size.
+pub(super) struct Padded<const N: usize> {
+    bytes: [u8; N],
+    len: u8,
+}
+
+impl<const N: usize> Padded<N> {
+    pub fn new(text: impl IntoIterator<Item = u8>) -> Self {
+        let mut padded = Self { bytes: [0; N], len: 0 };
+        for byte in text {
+            padded.bytes[usize::from(padded.len)] = byte;
+            padded.len += 1;
+        }
+        padded
     }
 }

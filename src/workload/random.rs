@@ -6,7 +6,7 @@
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
-/// A sequence of random words. Taking one is called a draw.
+/// A sequence of random 64-bit numbers. Taking one is called a draw.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Random([u64; 4]);
 
