@@ -73,6 +73,7 @@ fn link(offset: usize) -> [u8; 3] {
     [0, 8, 16].map(|shift| (offset >> shift) as u8)
 }
 
+/// Three keys to each 16 bits, with the top bit set on the last of those groups.
 fn pack(keys: &[Key]) -> impl Iterator<Item = u8> {
     let last = keys.len().div_ceil(3) - 1;
     keys.chunks(3).enumerate().flat_map(move |(at, keys)| {

@@ -1,4 +1,4 @@
-//! How answers are held: nearly all of them in one 64-bit word each.
+//! How answers are held: nearly all of them packed in one `u64` each.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -15,7 +15,7 @@ pub(super) const MOST_KEYS: usize = 40;
 /// The keys of one answer.
 pub(super) type KeyList = ArrayVec<Key, MOST_KEYS>;
 
-/// A sequence of keys in one word, so that joining two takes a shift and an addition.
+/// A sequence of keys in one `u64`, so that joining two takes a shift and an addition.
 ///
 /// Each of the 15 buttons is one nibble (four bits), its index in [`Key::ALL`]. `ms`, `mr` and `ac`,
 /// the memory keys, are two nibbles: [`ESCAPE`], and then 0, 1 or 2. The last key is lowest, and
@@ -27,8 +27,8 @@ pub(super) type KeyList = ArrayVec<Key, MOST_KEYS>;
 /// 2 s ms    2 E F 0   0x84
 /// ```
 ///
-/// A sequence of more than [`CAPACITY`] nibbles does not fit. The word then keeps only the last
-/// ones, but the header still counts them all.
+/// A sequence of more than [`CAPACITY`] nibbles does not fit, and is called *long*. Only its last
+/// nibbles are kept then, but the header still counts them all.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct PackedKeys(pub u64);
 
@@ -43,15 +43,15 @@ pub(super) const CAPACITY: usize = 14;
 const HEADER: u64 = 0xFF;
 const HAS_MEMORY_KEY: u64 = 0x80;
 
-/// Reads as an answer that does not fit in a word, so the kernel asks the memo for the whole one.
+/// A cell that reads as a long answer, so that the kernel asks the memo for the keys.
 pub(super) static PLACEHOLDER: AtomicU64 = AtomicU64::new(PackedKeys::long(0).0);
 
 impl PackedKeys {
     /// No keys. As an answer, it means `impossible`.
     pub const EMPTY: Self = Self(0);
 
-    /// Stands in for the answer that starts here in [`LongAnswers`]. Its header counts too many
-    /// nibbles, and the start takes their place.
+    /// Stands in for the answer that starts here in [`LongAnswers`]. Its header counts more
+    /// nibbles than fit, and `start` takes the place of the nibbles.
     pub const fn long(start: usize) -> Self {
         Self((start as u64) << 8 | (CAPACITY as u64 + 1))
     }
@@ -59,7 +59,7 @@ impl PackedKeys {
     /// Where this answer starts in [`LongAnswers`], if it is there.
     #[inline(always)]
     pub fn long_start(self) -> Option<usize> {
-        (!self.fits_in_word()).then_some((self.0 >> 8) as usize)
+        (!self.is_complete()).then_some((self.0 >> 8) as usize)
     }
 
     /// The one or two nibbles of a key.
@@ -84,7 +84,7 @@ impl PackedKeys {
         self.then(Self(u64::from(Self::code(key)) << 8 | header))
     }
 
-    /// These keys followed by `next`, which must fit in a word.
+    /// These keys followed by `next`, which must be complete.
     #[inline(always)]
     pub fn then(self, next: Self) -> Self {
         let shifted = (self.0 & !HEADER) << (4 * next.nibble_count());
@@ -96,9 +96,9 @@ impl PackedKeys {
         (self.0 & HEADER & !HAS_MEMORY_KEY) as usize
     }
 
-    /// Whether no key has been lost.
+    /// Whether all of its keys fit, so that none has been lost.
     #[inline(always)]
-    pub fn fits_in_word(self) -> bool {
+    pub fn is_complete(self) -> bool {
         self.nibble_count() <= CAPACITY
     }
 
@@ -108,7 +108,7 @@ impl PackedKeys {
         self.0 & HEADER <= CAPACITY as u64
     }
 
-    /// The number of keys, if they fit in the word.
+    /// The number of keys. It must be complete.
     #[inline(always)]
     pub fn key_count(self) -> usize {
         // An escape is a nibble with all four bits set. This leaves the lowest bit of each.
@@ -117,12 +117,12 @@ impl PackedKeys {
         self.nibble_count() - escapes.count_ones() as usize
     }
 
-    /// The keys, if they fit in the word.
+    /// The keys. It must be complete.
     pub fn keys(self) -> impl Iterator<Item = Key> {
         self.keys_after(Self::EMPTY)
     }
 
-    /// The keys that follow `prefix`. Only these need to fit in a word.
+    /// The keys that follow `prefix`. The keys of `prefix` itself may have been lost.
     pub fn keys_after(self, prefix: Self) -> impl Iterator<Item = Key> {
         let count = self.nibble_count() - prefix.nibble_count();
         let mut nibbles = (0..count).rev().map(move |at| (self.0 >> (8 + 4 * at)) as u8 & 0xF);
@@ -134,13 +134,13 @@ impl PackedKeys {
     }
 }
 
-/// The answers of one button set that do not fit in a word: about one in 200, over all sets. They
-/// lie end to end, each with a `None` after it.
+/// The long answers of one button set: about one answer in 200, over all sets. They lie end to end,
+/// each with a `None` after it.
 #[derive(Clone, Default)]
 pub(super) struct LongAnswers(Vec<Option<Key>>);
 
 impl LongAnswers {
-    /// Returns the word that stands in for `keys`.
+    /// Returns what stands in for `keys` where packed answers are stored.
     fn add(&mut self, keys: &[Key]) -> PackedKeys {
         let start = self.0.len();
         self.0.extend(keys.iter().copied().map(Some).chain([None]));
@@ -175,7 +175,7 @@ impl SetAnswers {
     pub fn set(&mut self, target: Target, keys: &[Key]) {
         let packed = PackedKeys::of(keys);
         self.packed[target.index()] =
-            if packed.fits_in_word() { packed } else { self.long.add(keys) };
+            if packed.is_complete() { packed } else { self.long.add(keys) };
     }
 
     /// No keys if the target is impossible.
@@ -185,6 +185,6 @@ impl SetAnswers {
 
     pub fn count_keys(&self, target: Target) -> usize {
         let packed = self.packed[target.index()];
-        if packed.fits_in_word() { packed.key_count() } else { self.long.unpack(packed).len() }
+        if packed.is_complete() { packed.key_count() } else { self.long.unpack(packed).len() }
     }
 }

@@ -15,7 +15,8 @@ use crate::stream::{Output, Position, Text};
 pub(crate) enum SolverCache {
     /// The default answers, or the shortest.
     Memo(Memo),
-    /// A small budget may not reach the precomputed answers, so each is proved when it is needed.
+    /// With less than the default budget, a prover may not find the precomputed answer. So each
+    /// answer is proved when it is needed.
     Provers(Provers),
 }
 

@@ -1,15 +1,26 @@
-//! The fast path: it reads a batch of cases, looks up their answers, and spells them.
+//! The kernel, which reads a batch of cases, looks up their answers, and spells them.
 //!
-//! The plain algorithm has the same stages, for one case at a time. Here the whole batch is read
-//! first, which lets a vector read many cases at once. Then each answer is looked up well before it
-//! is spelled, so that the memo's cache misses overlap.
+//! The plain algorithm is:
 //!
 //! ```text
-//! lines     s2 and 42
-//! buttons   0x4004       the OR of each letter's bit, with one case in each lane of a vector
-//! target    42           from its first four bytes, by two multiplications
-//! answer    2 s ms mr 2  from the memo, packed in a word
+//! for each case:                                  s2 and 42
+//!     buttons = the OR of each letter's bit       0x4004
+//!     target  = the value of the digits           42
+//!     answer  = memo[buttons][target]             2 s ms mr 2, packed in a u64
+//!     write each key of the answer, and a space
 //! ```
+//!
+//! The kernel does the same with these tricks:
+//!
+//! - The whole batch is read first, with a case in each lane of a vector. Byte shuffles look up the
+//!   letters, and two multiplications give the value of a target.
+//! - An answer is prefetched [`AHEAD`] cases before it is spelled, so that the wait for the cache
+//!   overlaps with the spelling. Without that, `calc-few` takes 1.2 times as long on a Zen 5.
+//! - Once there are many button sets, an answer takes two reads that both miss the cache: its
+//!   number in the memo's pool, and then the answer with that number. One short loop prefetches all
+//!   the numbers of the batch, and a second one all the answers. A CPU overlaps far more misses in a
+//!   loop that does nothing else.
+//! - Nineteen answers in twenty have no memory key, and two shuffles spell all their keys at once.
 
 use std::sync::atomic::AtomicU64;
 
@@ -20,7 +31,7 @@ use super::memo::Memo;
 use super::spell::{self, LONGEST_CASE, LONGEST_LINE};
 use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
 use crate::lines::{BATCH, Batch, Layout};
-use crate::simd::{Column, Vectors, has_byte_shuffle, look_up, prefetch};
+use crate::simd::{Column, Vectors, has_byte_shuffle, look_up};
 use crate::stream::Output;
 
 /// The output of a batch is shorter than this. So `% ROOM` never changes an offset, and only spares
@@ -68,10 +79,11 @@ impl<'a> CalcKernel<'a> {
         let count = self.read_targets::<S>(batch).min(batch.count);
         // Each call gets a loop of its own, which need not test the option.
         if self.with_input {
-            self.write_lines(simd, count, true, output)
+            self.write_lines(simd, count, true, output);
         } else {
-            self.write_lines(simd, count, false, output)
+            self.write_lines(simd, count, false, output);
         }
+        count
     }
 
     /// Reads the buttons of one vector of cases from `first` on, and finds their targets. The
@@ -87,10 +99,10 @@ impl<'a> CalcKernel<'a> {
                 let slot = byte.min(LAST_SLOT) & 15;
                 is_button &= look_up::<S>(SLOTS.letters, slot).simd_eq(byte);
                 // A true lane is all ones, which is -1.
-                let mask = is_button.to_vector().cast_unsigned();
-                len -= mask;
-                low |= look_up::<S>(SLOTS.bits[0], slot) & mask;
-                high |= look_up::<S>(SLOTS.bits[1], slot) & mask;
+                let ones = is_button.to_vector().cast_unsigned();
+                len -= ones;
+                low |= look_up::<S>(SLOTS.bits[0], slot) & ones;
+                high |= look_up::<S>(SLOTS.bits[1], slot) & ones;
             }
             for (lane, buttons) in self.buttons[lanes.clone()].iter_mut().enumerate() {
                 *buttons = u16::from_le_bytes([low.as_slice()[lane], high.as_slice()[lane]]);
@@ -139,8 +151,7 @@ impl<'a> CalcKernel<'a> {
         }
     }
 
-    /// Writes the lines of the first `count` cases, and returns how many it wrote. That is all of
-    /// them, unless there is no memory for a search.
+    /// Writes the lines of the first `count` cases.
     #[inline(always)]
     fn write_lines<S: Simd>(
         &mut self,
@@ -148,68 +159,52 @@ impl<'a> CalcKernel<'a> {
         count: usize,
         with_input: bool,
         output: &mut Output,
-    ) -> usize {
-        let memo = self.memo;
+    ) {
         // The `min` changes nothing, and only spares bounds checks.
         let count = count.min(BATCH);
+        let memo = self.memo;
+        // Prefetching runs this many cases ahead of spelling.
         let mut ahead = AHEAD.min(count);
         if memo.has_pool() {
-            // Nearly every read of the pool misses the cache. Short loops overlap the most misses.
+            // An answer cannot be prefetched until its number has arrived. So all the numbers go
+            // first, and the next loop then prefetches all the answers.
             for at in 0..count {
-                memo.prefetch_number(
-                    simd,
-                    Buttons::from_bits(self.buttons[at]),
-                    self.targets[at].into(),
-                );
+                memo.prefetch_number(simd, self.case(at));
             }
             ahead = count;
         }
         for at in 0..ahead {
-            self.find_answer(simd, memo, at);
+            self.answer_cells[at] = memo.prefetch_answer(simd, self.case(at));
         }
-        let room = output.room_array::<{ ROOM + LONGEST_CASE + LONGEST_LINE }>();
-        let mut len = 0;
+
+        let room = output.room_array::<{ ROOM + LONGEST_LINE }>();
+        let (mut len, mut lacks_memory) = (0, false);
         for at in 0..count {
             if at + ahead < count {
-                self.find_answer(simd, memo, at + ahead);
+                self.answer_cells[at + ahead] = memo.prefetch_answer(simd, self.case(at + ahead));
             }
-            let answer = PackedKeys::load(self.answer_cells[at]);
-            debug_assert!(len < ROOM);
-            let mut line = &mut room[len % ROOM..];
-            let mut case_len = 0;
+            debug_assert!(len + LONGEST_CASE < ROOM);
             if with_input {
-                case_len = 1 + spell::spell_case(self.case(at), line);
-                line[case_len - 1] = b'\t';
-                line = &mut line[case_len..];
+                len += spell::spell_case(self.case(at), &mut room[len % ROOM..]) + 1;
+                room[(len - 1) % ROOM] = b'\t';
             }
+            let (answer, line) = (PackedKeys::load(self.answer_cells[at]), &mut room[len % ROOM..]);
             if has_byte_shuffle(simd) && answer.is_buttons_only() {
-                len += case_len + spell::spell_by_shuffle(simd, answer, line);
+                len += spell::spell_by_shuffle(simd, answer, line);
                 continue;
             }
             std::hint::cold_path();
-            if answer.fits_in_word() {
-                len += case_len + spell::spell_by_table(simd, answer, line);
+            if answer.is_complete() {
+                len += spell::spell_by_table(simd, answer, line);
             } else if let Some(keys) = memo.keys(self.case(at), Vectors(simd.level())) {
-                len += case_len + spell::spell_keys(&keys, line);
+                len += spell::spell_keys(&keys, line);
             } else {
-                output.commit(len);
-                return at;
+                // The run fails, and none of this chunk's output is written.
+                lacks_memory = true;
             }
         }
         output.commit(len);
-        count
-    }
-
-    /// Finds where the answer of a case is, and prefetches it.
-    #[inline(always)]
-    fn find_answer<S: Simd>(&mut self, simd: S, memo: &'a Memo, at: usize) {
-        let cell = memo.find(
-            Buttons::from_bits(self.buttons[at]),
-            self.targets[at].into(),
-            Vectors(simd.level()),
-        );
-        prefetch(simd, cell);
-        self.answer_cells[at] = cell;
+        output.lacks_memory |= lacks_memory;
     }
 
     #[inline(always)]
@@ -219,7 +214,8 @@ impl<'a> CalcKernel<'a> {
     }
 }
 
-/// A letter's slot is its low four bits. `s` would share the slot of `3`, so it counts as this byte.
+/// A shuffle looks a byte up in 16 slots, by its low four bits. Those differ for all the letters but
+/// `s` and `3`. So any byte above this one counts as this one, which gives `s` a free slot.
 const LAST_SLOT: u8 = 0x6F;
 
 /// For each slot, its letter, and the low and the high byte of that button's bit.

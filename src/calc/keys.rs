@@ -179,20 +179,28 @@ impl Buttons {
         (0..=Self::ALL.0).map(Self)
     }
 
-    /// The digit keys, each with its value.
-    pub(super) fn digits(self) -> impl Iterator<Item = (Key, u8)> + Clone {
-        self.iter().filter_map(|key| Some((key, key.digit()?)))
+    /// The working ones of `0` to `9`. A digit key's discriminant is its value.
+    #[inline]
+    pub(super) fn digits(self) -> ButtonKeys {
+        self.between(Key::Zero, Key::Nine)
     }
 
-    pub(super) fn operators(self) -> impl Iterator<Item = Key> + Clone {
-        self.iter().filter(|key| key.is_operator())
+    /// The working ones of `+`, `-` and `*`.
+    #[inline]
+    pub(super) fn operators(self) -> ButtonKeys {
+        self.between(Key::Plus, Key::Times)
+    }
+
+    /// Its buttons from `first` to `last`, in the order of [`Key`].
+    #[inline]
+    pub(super) fn between(self, first: Key, last: Key) -> ButtonKeys {
+        ButtonKeys(self.0 & ((2 << last as u16) - (1 << first as u16)))
     }
 
     /// Whether any target can be reached.
     #[inline]
     pub(crate) fn has_nonzero_digit(self) -> bool {
-        const ONE_TO_NINE: u16 = 0b11_1111_1110;
-        self.0 & ONE_TO_NINE != 0
+        self.between(Key::One, Key::Nine).len() > 0
     }
 
     /// Whether a value can be brought closer to zero, other than by multiplying it by zero.
@@ -207,8 +215,9 @@ impl Buttons {
 
     /// The greatest common divisor of the digits, which divides every value that they can make.
     pub(super) fn divisor(self) -> Option<usize> {
-        let divides_all = |divisor: &u8| self.digits().all(|(_, digit)| digit % divisor == 0);
-        let largest = self.digits().last()?.1;
+        let divides_all =
+            |divisor: &u8| self.digits().all(|digit| (digit as u8).is_multiple_of(*divisor));
+        let largest = self.digits().last()? as u8;
         (1..=largest).rfind(divides_all).map(usize::from)
     }
 }
@@ -238,11 +247,22 @@ impl Iterator for ButtonKeys {
 
     #[inline]
     fn next(&mut self) -> Option<Key> {
-        let key = (self.0 != 0).then(|| Key::ALL[self.0.trailing_zeros() as usize])?;
+        if self.0 == 0 {
+            return None;
+        }
+        let key = Key::ALL[self.0.trailing_zeros() as usize];
         self.0 &= self.0 - 1;
         Some(key)
     }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.0.count_ones() as usize;
+        (len, Some(len))
+    }
 }
+
+impl ExactSizeIterator for ButtonKeys {}
 
 impl fmt::Display for Buttons {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -1,24 +1,30 @@
 //! The answers of every button set met so far, shared by all threads.
 //!
-//! Each search fills in the next row, which has an answer for every target.
+//! Each search fills in the next row, which has an answer for every target. A row is either
+//! *direct*, and holds its packed answers, or is in the *pool*, and holds a number for each:
+//!
+//! ```text
+//! row    = rows[buttons]
+//! answer = direct[row][target]                              in the first rows
+//!          pool.answers[pool.numbers[row][target]][target]  in the others
+//! ```
+//!
+//! A row never changes once it is filled in, and the pool only grows. So a reader needs no lock.
 
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU16, AtomicU64};
+use std::sync::{Mutex, OnceLock};
 
 use fearless_simd::{Simd, dispatch};
 
 use super::answers::{KeyList, LongAnswers, PLACEHOLDER, PackedKeys, TARGETS};
-use super::pool::AnswerPool;
-use super::{Buttons, Case, PerSet, search, shortest};
+use super::{Buttons, Case, PerSet, Target, search, shortest};
 use crate::simd::{Vectors, prefetch};
 use crate::stream::check_room_for;
 
 /// The first rows hold their answers at eight bytes each, which is quickest to fill and to read.
 /// Later ones take two bytes, so only an input of many sets pays for the [`AnswerPool`].
 const DIRECT_ROWS: usize = 256;
-
-type DirectRows = [[AtomicU64; TARGETS]; DIRECT_ROWS];
 
 /// The row of a set that has not been searched.
 const UNSEARCHED_ROW: u16 = 0;
@@ -28,9 +34,10 @@ pub(crate) struct Memo {
     rows: PerSet<AtomicU16>,
     last_row: AtomicU16,
     /// The system zeroes each page on first use, so a row costs nothing until it is filled.
-    direct: Box<DirectRows>,
+    direct: Box<[[AtomicU64; TARGETS]; DIRECT_ROWS]>,
     pool: OnceLock<AnswerPool>,
-    /// The thread that sets these for a set also fills in its row, while others wait.
+    /// The answers that are too long for the set's row. The thread that initializes them also fills
+    /// in that row, while any other thread that needs the set waits.
     long: PerSet<OnceLock<Box<LongAnswers>>>,
     is_shortest: bool,
 }
@@ -47,33 +54,40 @@ impl Memo {
         }
     }
 
-    /// Whether so many sets have been searched that most answers are in the pool.
+    /// Whether the direct rows have run out.
     #[inline(always)]
     pub(super) fn has_pool(&self) -> bool {
         self.pool.get().is_some()
     }
 
-    /// Prefetches the pool's number for a case, so that [`find`](Self::find) need not wait for it.
+    /// Prefetches the number that the pool has for a case. That spares
+    /// [`prefetch_answer`](Self::prefetch_answer) a wait.
     #[inline(always)]
-    pub(super) fn prefetch_number<S: Simd>(&self, simd: S, buttons: Buttons, target: usize) {
+    pub(super) fn prefetch_number<S: Simd>(&self, simd: S, case: Case) {
         if let Some(pool) = self.pool.get() {
-            prefetch(simd, pool.number_cell(self.rows[buttons].load(Relaxed), target));
+            prefetch(simd, pool.number_cell(self.rows[case.buttons].load(Relaxed), case.target));
         }
     }
 
-    /// Where the packed answer of a case is, without reading it yet. It searches the set if that is
-    /// new. The [`PLACEHOLDER`] means that only [`keys`](Self::keys) can tell the answer.
+    /// Prefetches the packed answer of a case, and returns the cell to read it from later. It
+    /// searches the set if that is new.
+    ///
+    /// If what the cell holds is not complete, only [`keys`](Self::keys) can tell the answer.
     #[inline(always)]
-    pub(super) fn find(&self, buttons: Buttons, target: usize, vectors: Vectors) -> &AtomicU64 {
-        let mut row = self.rows[buttons].load(Acquire);
+    pub(super) fn prefetch_answer<S: Simd>(&self, simd: S, case: Case) -> &AtomicU64 {
+        let mut row = self.rows[case.buttons].load(Acquire);
         if row == UNSEARCHED_ROW {
-            let Some(new_row) = self.fill(buttons, vectors) else { return &PLACEHOLDER };
-            row = new_row;
+            match self.fill(case.buttons, Vectors(simd.level())) {
+                Some(new_row) => row = new_row,
+                None => return &PLACEHOLDER,
+            }
         }
-        match self.direct.get(usize::from(row)) {
-            Some(answers) => &answers[target],
-            None => self.pool.wait().find(row, target),
-        }
+        let cell = match self.direct.get(usize::from(row)) {
+            Some(answers) => &answers[case.target.index()],
+            None => self.pool.get().expect("it has this row").answer_cell(row, case.target),
+        };
+        prefetch(simd, cell);
+        cell
     }
 
     /// The answer of a case. It searches the set if that is new, and gives `None` if there is no
@@ -85,7 +99,7 @@ impl Memo {
         };
         let packed = match self.direct.get(usize::from(row)) {
             Some(answers) => PackedKeys::load(&answers[target.index()]),
-            None => self.pool.get()?.answer(row, target.index()),
+            None => self.pool.get().expect("it has this row").answer(row, target),
         };
         Some(self.long[self.searched_for(buttons)].wait().unpack(packed))
     }
@@ -99,8 +113,8 @@ impl Memo {
         if may_differ { buttons } else { useful }
     }
 
-    /// Gives a set its row, and returns that. If memory is short it stores nothing, so a later call
-    /// tries again.
+    /// Gives a new set its row, and returns that. If memory is short it stores nothing, so a later
+    /// call tries again.
     #[cold]
     fn fill(&self, buttons: Buttons, vectors: Vectors) -> Option<u16> {
         let starts_pool = usize::from(self.last_row.load(Relaxed)) + 1 >= DIRECT_ROWS
@@ -121,10 +135,9 @@ impl Memo {
             shortest::improve(buttons, &mut answers);
         }
         if let Some(cells) = self.direct.get(usize::from(row)) {
-            cells
-                .iter()
-                .zip(&answers.packed)
-                .for_each(|(cell, answer)| cell.store(answer.0, Relaxed));
+            for (cell, answer) in cells.iter().zip(&answers.packed) {
+                cell.store(answer.0, Relaxed);
+            }
         } else {
             let pool = self.pool.get_or_init(AnswerPool::new);
             dispatch!(vectors.0, simd => pool.fill_row(simd, row, &answers.packed));
@@ -132,4 +145,137 @@ impl Memo {
         self.rows[buttons].store(row, Release);
         answers.long
     }
+}
+
+/// The room in each list. No target has more than 1,511 answers, and a test fills in all of them.
+const MAX_ANSWERS: usize = 1536;
+
+/// The slots of each hash table. Probing ends because some always stay free.
+const SLOTS: usize = 2048;
+const _: () = assert!(MAX_ANSWERS < SLOTS && SLOTS.is_power_of_two());
+
+/// A long answer is in no list. Its number is this plus its start among its set's long answers.
+const FIRST_LONG: u16 = MAX_ANSWERS as u16;
+
+/// Gives each distinct answer a two-byte number, so that a row takes 2 kB and not 8 kB.
+///
+/// Most sets share most of their answers: the 32,767,000 pairs of a set and a target have about a
+/// million distinct ones. Each target has a list of its answers, and a hash table that leads into
+/// that list.
+struct AnswerPool {
+    /// For each row of the memo, the number of each target's answer.
+    numbers: Box<[[AtomicU16; TARGETS]; Buttons::SETS + 1]>,
+    /// The lists, indexed by number and then by target. Common answers come early and get low
+    /// numbers, so this keeps them together in the cache. Number 0 is `impossible`.
+    answers: Box<[[AtomicU64; TARGETS]; MAX_ANSWERS]>,
+    /// The hash tables, with linear probing. A slot holds a number, or 0 if it is free.
+    slots: Box<[[AtomicU16; SLOTS]; TARGETS]>,
+    /// For each target, the last number given out. Each is locked while its target gains an answer.
+    last_numbers: Box<[Mutex<u16>]>,
+}
+
+impl AnswerPool {
+    /// About how much [`new`](Self::new) allocates. A page takes memory only once it is used.
+    const BYTES: usize = TARGETS * (2 * Buttons::SETS + 8 * MAX_ANSWERS + 2 * SLOTS);
+
+    fn new() -> Self {
+        Self {
+            numbers: bytemuck::zeroed_box(),
+            answers: bytemuck::zeroed_box(),
+            slots: bytemuck::zeroed_box(),
+            last_numbers: (0..TARGETS).map(|_| Mutex::new(0)).collect(),
+        }
+    }
+
+    #[inline(always)]
+    fn number_cell(&self, row: u16, target: Target) -> &AtomicU16 {
+        &self.numbers[usize::from(row)][target.index()]
+    }
+
+    /// Where an answer is, without reading it yet. A long one gets the [`PLACEHOLDER`].
+    #[inline(always)]
+    fn answer_cell(&self, row: u16, target: Target) -> &AtomicU64 {
+        let number = usize::from(self.number_cell(row, target).load(Relaxed));
+        self.answers.get(number).map_or(&PLACEHOLDER, |answers| &answers[target.index()])
+    }
+
+    fn answer(&self, row: u16, target: Target) -> PackedKeys {
+        match self.number_cell(row, target).load(Relaxed) {
+            number @ FIRST_LONG.. => PackedKeys::long((number - FIRST_LONG).into()),
+            number => PackedKeys::load(self.listed(target.index(), number)),
+        }
+    }
+
+    /// Stores the number of each target's answer in a row. New answers are added to the lists.
+    ///
+    /// The plain algorithm probes the hash table of one target after another, and waits for two
+    /// cache misses at each probe. This one works in rounds. A round probes one slot for every target
+    /// that is still pending, so the misses overlap. Without the rounds, an input that is mostly
+    /// searches takes 1.2 times as long on a Zen 4.
+    #[inline(always)]
+    fn fill_row<S: Simd>(&self, simd: S, row: u16, answers: &[PackedKeys; TARGETS]) {
+        let mut numbers = [0; TARGETS];
+        // These are the targets whose number is not known yet. Every target is written to the list,
+        // but only a pending one lengthens it, which spares a branch.
+        let mut pending = [0; TARGETS];
+        let mut pending_len = 0;
+        for (target, &answer) in answers.iter().enumerate() {
+            if let Some(start) = answer.long_start() {
+                let number = usize::from(FIRST_LONG) + start;
+                numbers[target] = number.try_into().expect("a test fills in every row");
+            } else {
+                pending[pending_len] = target as u16;
+                pending_len += usize::from(answer != PackedKeys::EMPTY);
+            }
+        }
+        let mut round = 0;
+        while pending_len > 0 {
+            let targets = pending[..pending_len].iter().map(|&target| usize::from(target));
+            let slot = |target: usize| &self.slots[target][(hash(answers[target]) + round) % SLOTS];
+            for target in targets.clone() {
+                prefetch(simd, slot(target));
+            }
+            for target in targets {
+                numbers[target] = match slot(target).load(Acquire) {
+                    0 => self.add(slot(target), target, answers[target]),
+                    number => number,
+                };
+                prefetch(simd, self.listed(target, numbers[target]));
+            }
+            // A target stays pending if its slot belongs to another answer.
+            let probed = std::mem::take(&mut pending_len);
+            for at in 0..probed {
+                let target = usize::from(pending[at]);
+                let found = PackedKeys::load(self.listed(target, numbers[target]));
+                pending[pending_len] = pending[at];
+                pending_len += usize::from(found != answers[target]);
+            }
+            round += 1;
+        }
+        for (cell, number) in self.numbers[usize::from(row)].iter().zip(numbers) {
+            cell.store(number, Relaxed);
+        }
+    }
+
+    #[inline(always)]
+    fn listed(&self, target: usize, number: u16) -> &AtomicU64 {
+        &self.answers[usize::from(number)][target]
+    }
+
+    /// Adds an answer in `slot`, unless another thread has just filled it. Returns what it now holds.
+    #[cold]
+    fn add(&self, slot: &AtomicU16, target: usize, answer: PackedKeys) -> u16 {
+        let mut last = self.last_numbers[target].lock().expect("no thread panics while it adds");
+        if slot.load(Relaxed) == 0 {
+            *last += 1;
+            self.listed(target, *last).store(answer.0, Relaxed);
+            slot.store(*last, Release);
+        }
+        slot.load(Relaxed)
+    }
+}
+
+/// Fibonacci hashing: the top bits of a product with 2⁶⁴ over the golden ratio.
+fn hash(answer: PackedKeys) -> usize {
+    (answer.0.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOTS.ilog2())) as usize
 }

@@ -11,8 +11,8 @@ const SCREEN_DIGITS: u8 = 8;
 pub(super) const SCREEN_MAX: i64 = 10_i64.pow(SCREEN_DIGITS as u32) - 1;
 
 /// The value of a screen that showed `value` after one more digit, so `-7` then `3` is `-73`.
-pub(super) fn append(value: i64, digit: u8) -> i64 {
-    10 * value + if value < 0 { -i64::from(digit) } else { digit.into() }
+pub(super) fn append(value: i64, digit: Key) -> i64 {
+    10 * value + if value < 0 { -(digit as i64) } else { digit as i64 }
 }
 
 /// `left` and `right` joined by `+`, `-` or `*`.
@@ -158,7 +158,7 @@ impl Machine {
             Key::Negate | Key::Square => self.conclude(Screen::of(unary(key, shown))?, None)?,
             Key::Plus | Key::Minus | Key::Times => self.conclude(self.screen, Some(key))?,
             digit if matches!(self.state, State::Get1 | State::Get2) => {
-                self.enter(Screen::with_width(append(shown, digit as u8), self.screen.width + 1)?);
+                self.enter(Screen::with_width(append(shown, digit), self.screen.width + 1)?);
             }
             digit => self.enter(Screen::of(digit as i64)?),
         }

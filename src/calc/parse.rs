@@ -1,4 +1,4 @@
-//! The plain parser. It defines what is accepted, and words the errors.
+//! The plain parsers of cases and of answers. They define what is accepted, and describe the faults.
 
 use std::fmt;
 use std::str::FromStr;
@@ -32,7 +32,7 @@ pub(crate) enum Cause {
     #[error("expected a target after these buttons, found the end of the input; {TRY_LINES}")]
     CaseForButtons,
     #[error("expected buttons, a blank and a target, found '{0}'")]
-    OneWord(Quote),
+    NoBlank(Quote),
     #[error("'impossible' must be alone on its line")]
     NotAlone,
 }
@@ -61,7 +61,7 @@ impl FromStr for Target {
     }
 }
 
-pub(crate) fn key(name: &[u8]) -> Result<Key, Cause> {
+fn key(name: &[u8]) -> Result<Key, Cause> {
     Key::named(name).ok_or_else(|| Cause::Key(Quote::new(name)))
 }
 
@@ -88,7 +88,7 @@ pub(crate) struct Case {
 impl Case {
     /// Parses a case that is on one line.
     pub fn parse(line: &[u8]) -> Result<Self, Cause> {
-        let blank = line.rfind_byteset(b" \t").ok_or_else(|| Cause::OneWord(Quote::new(line)))?;
+        let blank = line.rfind_byteset(b" \t").ok_or_else(|| Cause::NoBlank(Quote::new(line)))?;
         Ok(Self { buttons: buttons(&line[..blank])?, target: target(&line[blank + 1..])? })
     }
 }
@@ -146,5 +146,83 @@ impl TwoLineParser<Case, Cause> for Parser {
     fn cut_off(&self) -> Option<(u64, Cause)> {
         let Self::Target { line, could_be_case, .. } = *self else { return None };
         Some((line, if could_be_case { Cause::CaseForButtons } else { Cause::CutOff }))
+    }
+}
+
+/// A part of an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Token {
+    /// A key to press.
+    Key(Key),
+    /// `impossible`, alone on its line.
+    Impossible,
+}
+
+/// The tokens of an answer, up to its line feed. Keys may be in either case, and need no blanks
+/// between them.
+///
+/// ```
+/// use tristream::calc::{Key, Token, tokens};
+///
+/// let keys: Result<Vec<_>, _> = tokens("2s MS".bytes()).collect();
+/// assert_eq!(keys?, [Key::Two, Key::Square, Key::Store].map(Token::Key));
+/// assert!(tokens("impossible 1".bytes()).any(|token| token.is_err()));
+/// # Ok::<(), tristream::calc::ParseError>(())
+/// ```
+pub fn tokens(
+    line: impl IntoIterator<Item = u8>,
+) -> impl Iterator<Item = Result<Token, ParseError>> {
+    let mut tokenizer = Tokenizer::default();
+    let bytes = line.into_iter().take_while(|&byte| byte != b'\n').chain([b'\n']);
+    bytes.filter_map(move |byte| Some(tokenizer.push(byte)?.map_err(ParseError::from)))
+}
+
+/// Reads a line a byte at a time, so that the line can be of any length.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Tokenizer {
+    /// The bytes since the last token, which are not a key so far.
+    pending: Quote,
+    last: Option<Token>,
+}
+
+impl Tokenizer {
+    /// Takes the next byte, and returns the token that it completes, if any.
+    ///
+    /// `impossible` must be alone on its line. So it is held back until the line feed.
+    #[inline]
+    pub fn push(&mut self, byte: u8) -> Option<Result<Token, Cause>> {
+        match self.end_token(byte) {
+            Some(Ok(token)) => {
+                let previous = self.last.replace(token);
+                if previous.is_some_and(|previous| [previous, token].contains(&Token::Impossible)) {
+                    return Some(Err(Cause::NotAlone));
+                } else if token != Token::Impossible {
+                    return Some(Ok(token));
+                }
+            }
+            Some(Err(cause)) => return Some(Err(cause)),
+            None => {}
+        }
+        (byte == b'\n' && self.last == Some(Token::Impossible)).then_some(Ok(Token::Impossible))
+    }
+
+    /// The token that ends with `byte`, if any. A key ends with its last letter. Any other text ends
+    /// at white space, or once it is longer than a message would show.
+    #[inline]
+    fn end_token(&mut self, byte: u8) -> Option<Result<Token, Cause>> {
+        let is_space = byte.is_ascii_whitespace();
+        let token = match self.pending.bytes() {
+            [] if is_space => return None,
+            [] if let Some(key) = Key::named(&[byte]) => Ok(Token::Key(key)),
+            &[first] if let Some(key) = Key::named(&[first, byte]) => Ok(Token::Key(key)),
+            _ if !is_space && !self.pending.is_cut() => {
+                self.pending.push(byte);
+                return None;
+            }
+            text if text.eq_ignore_ascii_case(b"impossible") => Ok(Token::Impossible),
+            text => Err(Cause::Key(Quote::new(text))),
+        };
+        self.pending.clear();
+        Some(token)
     }
 }

@@ -1,4 +1,8 @@
 //! Turns answers and cases into text.
+//!
+//! Each function writes at the start of `room` and returns the length to keep. It may store more
+//! than that, to spare itself branches, and the next line overwrites the excess. So `room` must have
+//! [`LONGEST_LINE`] bytes for an answer, and [`LONGEST_CASE`] for a case.
 
 use fearless_simd::{prelude::*, u8x32, u16x16, u64x4};
 
@@ -8,13 +12,14 @@ use crate::simd::has_byte_shuffle;
 
 const IMPOSSIBLE: &[u8] = b"impossible\n";
 
-/// No answer's line is longer. A key has at most two letters and a space.
+/// A key has at most two letters and a space, and one byte of excess may follow the last.
 pub(super) const LONGEST_LINE: usize = 3 * MOST_KEYS + 1;
 
 /// The longest case, with its tab.
 pub(super) const LONGEST_CASE: usize = BUTTON_LETTERS.len() + " 1000\t".len();
 
 /// Spells any answer a key at a time, and returns the length of its line.
+#[inline]
 pub(super) fn spell_keys(keys: &[Key], room: &mut [u8]) -> usize {
     if keys.is_empty() {
         room[..IMPOSSIBLE.len()].copy_from_slice(IMPOSSIBLE);
@@ -26,7 +31,7 @@ pub(super) fn spell_keys(keys: &[Key], room: &mut [u8]) -> usize {
     len
 }
 
-/// Spells an answer that fits in a word a nibble at a time, and returns the length of its line.
+/// Spells a complete answer a nibble at a time, and returns the length of its line.
 #[inline(always)]
 pub(super) fn spell_by_table<S: Simd>(simd: S, answer: PackedKeys, room: &mut [u8]) -> usize {
     /// Nineteen answers in twenty have at most this many nibbles.
@@ -35,22 +40,18 @@ pub(super) fn spell_by_table<S: Simd>(simd: S, answer: PackedKeys, room: &mut [u
     // With a known length, the steps below need no bounds checks.
     let room = &mut room[..size_of::<KeyText>() * CAPACITY];
     if answer == PackedKeys::EMPTY {
-        room[..IMPOSSIBLE.len()].copy_from_slice(IMPOSSIBLE);
-        return IMPOSSIBLE.len();
+        return spell_keys(&[], room);
     }
     // The number of steps is fixed, since the end of a loop of varying length is mispredicted.
+    // With a shuffle only the answers with a memory key come here, and those are often longer.
+    let is_short = !has_byte_shuffle(simd) && answer.nibble_count() <= USUAL_NIBBLES;
     let nibbles = answer.0 << (4 * (CAPACITY - answer.nibble_count()));
     let mut end = 0;
-    let mut put = |at: usize| end += put_key((nibbles >> (60 - 4 * at)) as u8, &mut room[end..]);
-    // With a shuffle only the answers with a memory key come here, and those are often longer.
-    if !has_byte_shuffle(simd) && answer.nibble_count() <= USUAL_NIBBLES {
-        for at in 0..USUAL_NIBBLES {
-            put(at);
+    for at in 0..CAPACITY {
+        if at == USUAL_NIBBLES && is_short {
+            break;
         }
-    } else {
-        for at in 0..CAPACITY {
-            put(at);
-        }
+        end += put_key((nibbles >> (60 - 4 * at)) as u8, &mut room[end..]);
     }
     // A key has as many letters as nibbles, and one byte after them.
     let len = answer.nibble_count() + answer.key_count();
@@ -121,6 +122,7 @@ struct LineFormat {
 static LINE_FORMATS: [LineFormat; CAPACITY + 1] = {
     let mut formats =
         [LineFormat { sources: [0; _], multipliers: [0; _], fixes: [0; _], len: 0 }; _];
+    // For each number of keys, this goes through the 32 bytes of the line.
     let mut index = 0;
     while index < (CAPACITY + 1) * 32 {
         let (keys, at) = (index / 32, index % 32);

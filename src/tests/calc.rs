@@ -143,3 +143,14 @@ fn default_answers_are_mostly_the_shortest() {
         assert!(share >= least_share && mean_extra <= most_extra, "{share} {mean_extra}");
     }
 }
+
+#[test]
+fn the_keys_of_a_set_know_how_many_are_left() {
+    for buttons in Buttons::sets() {
+        let mut keys = buttons.iter();
+        for left in (0..=buttons.len()).rev() {
+            assert_eq!(keys.size_hint(), (left, Some(left)), "{buttons}");
+            assert_eq!(keys.next().is_some(), left > 0, "{buttons}");
+        }
+    }
+}

@@ -24,7 +24,6 @@
 //! Its answers are short, but not always shortest, because it keeps the memory only within a move
 //! and visits only values near the targets.
 
-mod candidates;
 mod moves;
 mod tree;
 mod values;
@@ -78,12 +77,14 @@ impl Search {
 
         let mut newly_shown = NearSet::ZERO;
         let mut cost = 0;
+        // This is the cost of the last layer that was not empty.
         let mut last_find = 0;
         while cost <= last_find + MAX_COST {
             cost += 1;
             self.moves.make(buttons, cost);
 
-            // PENDING goes first, since it is one key ahead for nearly everything that can follow.
+            // A value is kept only in the mode that finds it first. PENDING goes first, since nearly
+            // every move starts there, and a shown value needs one more key to get there.
             let unseen = self.tree.unseen;
             let is_done = self.apply_moves(simd, cost, Mode::Pending, unreachable);
             let newly_pending = unseen.without(&self.tree.unseen);

@@ -3,7 +3,6 @@
 //! A move leaves the calculator in PENDING or not. One that leaves it in PENDING stops short of its
 //! last key, the operator that concludes it, since the next move chooses which one that is.
 
-use arrayvec::ArrayVec;
 use fearless_simd::{i16x16, prelude::*};
 
 use self::Mode::{Pending, Shown};
@@ -40,12 +39,23 @@ pub(super) struct TypedNumber {
     pub keys: PackedKeys,
 }
 
-/// A move that takes `v` to `square * v * v + scale * v + offset * sign(v)`.
+/// The function that takes `v` to `square * v * v + linear * v + offset * sign(v)`.
+///
+/// The offset takes the sign of `v` because it comes from appended digits: `-7` then `3` is `-73`.
+#[derive(Clone, Copy)]
+struct Polynomial {
+    square: i32,
+    linear: i32,
+    offset: i32,
+}
+
+const NEGATED: Polynomial = Polynomial { square: 0, linear: -1, offset: 0 };
+const SQUARED: Polynomial = Polynomial { square: 1, linear: 0, offset: 0 };
+
+/// A move that does more than add a number: it multiplies, squares or appends digits.
 #[derive(Clone, Copy)]
 pub(super) struct Scaling {
-    square: i16,
-    scale: i16,
-    offset: i16,
+    polynomial: Polynomial,
     /// A value of a greater magnitude than this has a result that is not near.
     pub reach: i32,
     pub from: Mode,
@@ -57,7 +67,8 @@ impl Scaling {
     #[inline(always)]
     pub fn apply<S: Simd>(&self, values: i16x16<S>) -> i16x16<S> {
         let signs = values.max(-1).min(1);
-        (values * self.square + self.scale) * values + signs * self.offset
+        let Polynomial { square, linear, offset } = self.polynomial;
+        (values * square as i16 + linear as i16) * values + signs * offset as i16
     }
 }
 
@@ -78,6 +89,7 @@ pub(super) struct Moves {
     groups: [[MoveGroup; 2]; MAX_COST + 1],
     /// The keys of the cheapest move for each addend.
     pub addend_keys: PerValue<PackedKeys>,
+    /// The addends of all groups, so that only the cheapest move for each is kept.
     known_addends: ValueSet,
 }
 
@@ -101,16 +113,16 @@ impl Moves {
         self.typed[0].push(TypedNumber { value: 0, keys: PackedKeys::EMPTY });
     }
 
+    /// Lists the numbers of `len` digits, by appending a digit to those of one fewer.
     fn list_typed(&mut self, buttons: Buttons, len: usize) {
         let has_far = buttons.can_subtract() && self.typed[1].len() <= FEW_DIGITS;
         let limit = if has_far { FAR } else { NEAR };
         let (shorter, longer) = self.typed.split_at_mut(len);
-        let digits: ArrayVec<_, 10> = buttons.digits().collect();
         let starts = shorter[len - 1].iter().filter(|start| start.value > 0 || len == 1);
         for start in starts.take_while(|start| 10 * start.value < limit) {
-            longer[0].extend(digits.iter().map(|&(key, digit)| TypedNumber {
-                value: 10 * start.value + i32::from(digit),
-                keys: start.keys.push(key),
+            longer[0].extend(buttons.digits().map(|digit| TypedNumber {
+                value: 10 * start.value + digit as i32,
+                keys: start.keys.push(digit),
             }));
         }
     }
@@ -147,11 +159,11 @@ struct MoveBuilder<'a> {
 impl<'a> MoveBuilder<'a> {
     /// `n` and `s`.
     fn unary_moves(&mut self) {
-        for (key, terms) in [(Negate, [0, -1, 0]), (Square, [1, 0, 0])] {
+        for (key, polynomial) in [(Negate, NEGATED), (Square, SQUARED)] {
             if self.cost == 1 && self.buttons.works(key) {
-                self.scale(Shown, PackedKeys::of(&[key]), Shown, terms);
+                self.scale(Shown, PackedKeys::of(&[key]), Shown, polynomial);
                 if let Some(operator) = self.buttons.operators().next() {
-                    self.scale(Pending, PackedKeys::of(&[operator, key]), Shown, terms);
+                    self.scale(Pending, PackedKeys::of(&[operator, key]), Shown, polynomial);
                 }
             }
         }
@@ -182,7 +194,8 @@ impl<'a> MoveBuilder<'a> {
             if multiplies {
                 for operand in up_to(NEAR / 2).filter(|operand| operand.value > 1) {
                     let keys = PackedKeys::of(&[Times]).then(operand.keys).then(tail);
-                    self.scale(Pending, keys, to, [0, apply(operand.value), 0]);
+                    let product = Polynomial { square: 0, linear: apply(operand.value), offset: 0 };
+                    self.scale(Pending, keys, to, product);
                 }
             }
         }
@@ -192,9 +205,9 @@ impl<'a> MoveBuilder<'a> {
     fn append_moves(&mut self) {
         let operator = self.buttons.operators().next();
         let mut append = |from, head: &[Key], head_cost| {
-            self.for_each_suffix(head_cost, 1..=2, |this, suffix, scale| {
-                let keys = PackedKeys::of(head).then(suffix.keys);
-                this.scale(from, keys, Shown, [0, scale, suffix.value]);
+            self.for_each_suffix(head_cost, 1..=2, |this, suffix, power| {
+                let appended = Polynomial { square: 0, linear: power, offset: suffix.value };
+                this.scale(from, PackedKeys::of(head).then(suffix.keys), Shown, appended);
             });
         };
         append(Shown, &[Store, Recall], 2);
@@ -210,27 +223,32 @@ impl<'a> MoveBuilder<'a> {
         for (operator, sign) in self.signs() {
             let mut head = PackedKeys::of(&[operator, Store, Recall]);
             for recalls in 1..=MAX_USES {
-                // The value before the last recall, as a multiple of the first.
+                // Before the last recall, the result so far is `multiple * v`.
                 let multiple = 1 + sign * (recalls - 1);
                 let cost = 1 + 2 * recalls as usize;
                 let longest = if recalls == 1 || self.has_few_digits() { 2 } else { 0 };
-                self.for_each_suffix(cost, 0..=longest, |this, suffix, scale| {
+                self.for_each_suffix(cost, 0..=longest, |this, suffix, power| {
+                    // The last operand is `v` with the suffix appended.
                     let keys = head.then(suffix.keys);
-                    let (scale, offset) = (sign * scale, sign * suffix.value);
-                    this.scale(Pending, keys, Pending, [0, multiple + scale, offset]);
+                    let result = |sign| Polynomial {
+                        square: 0,
+                        linear: multiple + sign * power,
+                        offset: sign * suffix.value,
+                    };
+                    this.scale(Pending, keys, Pending, result(sign));
                     if this.buttons.works(Negate) {
-                        let terms = [0, multiple - scale, -offset];
-                        this.scale(Pending, keys.push(Negate), Shown, terms);
+                        this.scale(Pending, keys.push(Negate), Shown, result(-sign));
                     }
                 });
                 if self.cost == cost && self.buttons.works(Square) {
-                    self.scale(Pending, head.push(Square), Shown, [sign, multiple, 0]);
+                    let result = Polynomial { square: sign, linear: multiple, offset: 0 };
+                    self.scale(Pending, head.push(Square), Shown, result);
                 }
                 head = head.push(operator).push(Recall);
             }
         }
         if self.cost == 3 && self.buttons.works(Times) {
-            self.scale(Pending, PackedKeys::of(&[Times, Store, Recall]), Pending, [1, 0, 0]);
+            self.scale(Pending, PackedKeys::of(&[Times, Store, Recall]), Pending, SQUARED);
         }
     }
 
@@ -271,14 +289,14 @@ impl<'a> MoveBuilder<'a> {
             return;
         };
         let typed = self.typed;
-        let scale = 10_i32.pow(len as u32);
+        let power = 10_i32.pow(len as u32);
         for &suffix in &typed[len] {
-            make(self, suffix, scale);
+            make(self, suffix, power);
         }
         // Unlike a number, a suffix can start with 0.
         if len == 2 && self.buttons.works(Zero) {
             for &TypedNumber { value, keys } in &typed[1] {
-                make(self, TypedNumber { value, keys: PackedKeys::of(&[Zero]).then(keys) }, scale);
+                make(self, TypedNumber { value, keys: PackedKeys::of(&[Zero]).then(keys) }, power);
             }
         }
     }
@@ -293,6 +311,7 @@ impl<'a> MoveBuilder<'a> {
         self.typed[1].len() <= FEW_DIGITS
     }
 
+    /// Records a move that starts in PENDING and adds a number, unless an earlier move adds the same.
     #[inline(always)]
     fn add(&mut self, keys: PackedKeys, to: Mode, addend: i32) {
         // No left operand is below `-NEAR`, so a greater addend gives no near value.
@@ -303,15 +322,14 @@ impl<'a> MoveBuilder<'a> {
         }
     }
 
-    fn scale(&mut self, from: Mode, keys: PackedKeys, to: Mode, [square, scale, offset]: [i32; 3]) {
-        let reach = match (square, scale) {
+    /// Records a [`Scaling`], unless its result does not depend on the magnitude of the value.
+    fn scale(&mut self, from: Mode, keys: PackedKeys, to: Mode, polynomial: Polynomial) {
+        let reach = match (polynomial.square, polynomial.linear) {
             (0, 0) => return,
-            (0, _) => NEAR / scale.abs(),
-            _ => NEAR.isqrt() + scale.abs(),
+            (0, linear) => NEAR / linear.abs(),
+            (_, linear) => NEAR.isqrt() + linear.abs(),
         };
-        debug_assert!(keys.fits_in_word());
-        let [square, scale, offset] = [square, scale, offset].map(|term| term as i16);
-        let scaling = Scaling { square, scale, offset, reach, from, keys };
-        self.groups[to as usize].scalings.push(scaling);
+        debug_assert!(keys.is_complete());
+        self.groups[to as usize].scalings.push(Scaling { polynomial, reach, from, keys });
     }
 }

@@ -1,12 +1,11 @@
-//! The keys that lead to each value that the search has found.
+//! Applies moves to a layer of values, and records the keys that lead to each value that is new.
 
 use std::hint::select_unpredictable as select;
 
-use fearless_simd::Simd;
+use fearless_simd::{i16x16, prelude::*};
 
-use super::candidates::Candidates;
-use super::moves::{Mode, MoveGroup, Moves, TypedNumber};
-use super::values::{NearSet, PerValue, ValueSet};
+use super::moves::{Mode, MoveGroup, Moves, Scaling, TypedNumber};
+use super::values::{NearSet, PADDING, PerValue, ValueSet, set_bits};
 use crate::calc::answers::{KeyList, PackedKeys, SetAnswers};
 use crate::calc::{Buttons, Key, Target};
 
@@ -16,6 +15,7 @@ pub(super) struct SearchTree {
     pub unseen: NearSet,
     /// The values found in PENDING, whose paths lack the concluding operator.
     pub pending: NearSet,
+    /// For each value found, the keys that lead to it.
     pub paths: PerValue<PackedKeys>,
     links: PerValue<Link>,
     candidates: Candidates,
@@ -60,7 +60,8 @@ impl SearchTree {
     ) {
         let Self { unseen, paths, links, candidates, .. } = self;
         let (values, addends) = (&layer[Mode::Pending as usize], &group.addends);
-        // The larger set is shifted by each member of the smaller.
+        // Adding a number to a set shifts its bits. So all sums of a value and an addend come from
+        // shifting the larger set by each member of the smaller.
         let by_value = values.members().len() < addends.members().len();
         let (shifts, shifted) = if by_value { (values, addends) } else { (addends, values) };
         for shift in shifts.members().iter().copied().map(i32::from) {
@@ -96,26 +97,18 @@ impl SearchTree {
         let operator = buttons.operators().next();
         let conclusion = PackedKeys::of(operator.as_slice());
         let mut answers = Box::<SetAnswers>::default();
-        let mut all_fit = true;
-        // This has no branch and takes a word of each set at a time, so it compiles to vector code.
-        for (start, block) in (0..).step_by(64).zip(answers.packed.chunks_mut(64)) {
-            let (pending, unseen) = (self.pending.word_from(start), self.unseen.word_from(start));
-            for (bit, (answer, path)) in
-                block.iter_mut().zip(self.paths.starting_at(start)).enumerate()
-            {
-                let path = select(pending >> bit & 1 == 1, path.then(conclusion), *path);
-                *answer = select(unseen >> bit & 1 == 1, PackedKeys::EMPTY, path);
-                all_fit &= answer.fits_in_word();
-            }
-        }
-        if !all_fit {
-            for target in Target::all() {
-                if !answers.packed[target.index()].fits_in_word() {
-                    let value = target.get().into();
-                    let mut keys = self.keys(value);
-                    keys.extend(operator.filter(|_| self.pending.contains(value)));
-                    answers.set(target, &keys);
-                }
+        for target in Target::all() {
+            let value = target.get().into();
+            let is_pending = self.pending.contains(value);
+            // Neither choice has a pattern, so a branch would often be mispredicted.
+            let path = self.paths[value];
+            let path = select(is_pending, path.then(conclusion), path);
+            let answer = select(self.unseen.contains(value), PackedKeys::EMPTY, path);
+            answers.packed[target.index()] = answer;
+            if !answer.is_complete() {
+                let mut keys = self.keys(value);
+                keys.extend(operator.filter(|_| is_pending));
+                answers.set(target, &keys);
             }
         }
         if let Some(operator) = operator {
@@ -148,15 +141,86 @@ impl SearchTree {
         }
     }
 
-    /// The whole path to `value`.
+    /// The whole path to `value`. A long path has lost its first keys, which its parent's path has.
     fn keys(&self, value: i32) -> KeyList {
         let path = self.paths[value];
-        if path.fits_in_word() {
+        if path.is_complete() {
             return path.keys().collect();
         }
         let parent = self.links[value].parent.into();
         let mut keys = self.keys(parent);
         keys.extend(path.keys_after(self.paths[parent]));
         keys
+    }
+}
+
+/// How many results are looked up at once.
+const LANES: usize = 64;
+
+/// Applies many scalings to many values, and picks out the results that are new.
+///
+/// The plain algorithm works out each result and looks it up. But fifteen in sixteen have been seen
+/// before, and a scaling has only a few values within its reach. So the results of all the scalings
+/// are first listed end to end, and then looked up a full vector at a time. Without that, an input
+/// that is mostly searches takes 1.25 times as long on a Zen 4.
+///
+/// The three lists have an item for each result.
+#[derive(Default)]
+struct Candidates {
+    results: Vec<i16>,
+    parents: Vec<i16>,
+    scaling_indexes: Vec<u16>,
+}
+
+impl Candidates {
+    /// Applies each scaling to the `values` of the mode that it starts from. Each result that is in
+    /// `unseen` is taken out, and passed to `visit` with its parent and its scaling.
+    #[inline(always)]
+    fn find_new<S: Simd>(
+        &mut self,
+        simd: S,
+        scalings: &[Scaling],
+        values: &[ValueSet; 2],
+        unseen: &mut NearSet,
+        mut visit: impl FnMut(i32, i32, &Scaling),
+    ) {
+        let len = self.list(simd, scalings, values);
+        for start in (0..len).step_by(LANES) {
+            let results = self.results[start..].first_chunk().expect("the list has room");
+            let listed_lanes = u64::MAX >> LANES.saturating_sub(len - start);
+            let may_be_new = unseen.members_among(simd, results) & listed_lanes;
+            for lane in set_bits(may_be_new) {
+                let value = self.results[start + lane].into();
+                if unseen.remove(value) {
+                    let scaling = &scalings[usize::from(self.scaling_indexes[start + lane])];
+                    visit(value, self.parents[start + lane].into(), scaling);
+                }
+            }
+        }
+    }
+
+    /// Fills the lists from their start, and returns the number of results.
+    #[inline(always)]
+    fn list<S: Simd>(&mut self, simd: S, scalings: &[Scaling], values: &[ValueSet; 2]) -> usize {
+        let mut len = 0;
+        for (index, scaling) in scalings.iter().enumerate() {
+            let (count, vectors) = values[scaling.from as usize].within(scaling.reach);
+            let room = len + count + LANES;
+            if self.results.len() < room {
+                self.results.resize(room, 0);
+                self.parents.resize(room, 0);
+                self.scaling_indexes.resize(room, 0);
+            }
+            // Whole vectors are stored, and the next scaling overwrites the excess.
+            for (at, parents) in vectors.iter().enumerate() {
+                let range = len + at * PADDING..len + (at + 1) * PADDING;
+                let results = scaling.apply(i16x16::load_array_ref(simd, parents));
+                results.store_slice(&mut self.results[range.clone()]);
+                self.parents[range.clone()].copy_from_slice(parents);
+                self.scaling_indexes[range].fill(index as u16);
+            }
+            len += count;
+        }
+        len
     }
 }

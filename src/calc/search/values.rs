@@ -11,42 +11,37 @@ pub(super) const NEAR: i32 = 1024;
 /// Operands of up to four digits lie within this of zero.
 pub(super) const FAR: i32 = 10_000;
 
-const NEAR_WORDS: usize = 2 * NEAR as usize / 64;
+/// The bits of a set are kept in limbs of 64, the lowest value first.
+const NEAR_LIMBS: usize = 2 * NEAR as usize / 64;
 
 /// The bit of zero in a [`ValueSet`]. On each side there is room to read all the near values
-/// shifted by any operand, and one word more for a shift that is not a whole number of words.
+/// shifted by any operand, and one limb more for a shift that is not a whole number of limbs.
 const ORIGIN: i32 = ((FAR + NEAR + 64) as u32).next_multiple_of(64) as i32;
 
 /// A set of near values, with a bit for each from `-NEAR` up.
 #[derive(Clone, Copy, Default)]
-pub(super) struct NearSet([u64; NEAR_WORDS]);
+pub(super) struct NearSet([u64; NEAR_LIMBS]);
 
 impl NearSet {
-    pub const ALL: Self = Self([u64::MAX; NEAR_WORDS]);
+    pub const ALL: Self = Self([u64::MAX; NEAR_LIMBS]);
 
     pub const ZERO: Self = Self::range(0, 0);
     pub const TARGETS: Self = Self::range(1, Target::MAX as i32);
 
     const fn range(mut first: i32, last: i32) -> Self {
-        let mut words = [0; NEAR_WORDS];
+        let mut limbs = [0; NEAR_LIMBS];
         while first <= last {
             let bit = (NEAR + first) as usize;
-            words[bit / 64] |= 1 << (bit % 64);
+            limbs[bit / 64] |= 1 << (bit % 64);
             first += 1;
         }
-        Self(words)
+        Self(limbs)
     }
 
     #[inline(always)]
     pub fn contains(&self, value: i32) -> bool {
         let bit = (NEAR + value) as usize;
-        self.0.get(bit / 64).is_some_and(|word| word >> (bit % 64) & 1 == 1)
-    }
-
-    /// The bits of the 64 values from `start`, which is a multiple of 64.
-    #[inline(always)]
-    pub fn word_from(&self, start: i32) -> u64 {
-        self.0[(NEAR + start) as usize / 64]
+        self.0.get(bit / 64).is_some_and(|limb| limb >> (bit % 64) & 1 == 1)
     }
 
     /// A bit for each of `values` that is a member, in 64 lookups at once. The bit of a value that
@@ -75,7 +70,7 @@ impl NearSet {
     pub fn remove(&mut self, value: i32) -> bool {
         let bit = value.wrapping_add(NEAR) as usize;
         match self.0.get_mut(bit / 64) {
-            Some(word) if *word >> (bit % 64) & 1 == 1 => *word ^= 1 << (bit % 64),
+            Some(limb) if *limb >> (bit % 64) & 1 == 1 => *limb ^= 1 << (bit % 64),
             _ => return false,
         }
         true
@@ -85,7 +80,7 @@ impl NearSet {
     pub fn count_shared(&self, other: &Self) -> usize {
         // `sum` would not be inlined, and so would be compiled without the instruction that counts.
         let mut count = 0;
-        for at in 0..NEAR_WORDS {
+        for at in 0..NEAR_LIMBS {
             count += (self.0[at] & other.0[at]).count_ones() as usize;
         }
         count
@@ -112,39 +107,36 @@ impl NearSet {
         mut visit: impl FnMut(i32),
     ) {
         let first_bit = (ORIGIN - NEAR - addend) as usize;
-        let words = &values.bits[first_bit / 64..][..=NEAR_WORDS];
+        let limbs = &values.bits[first_bit / 64..][..=NEAR_LIMBS];
         let shift = first_bit as u32 % 64;
         let mut sums = Self::default();
-        let mut any = u64x8::splat(simd, 0);
-        for at in (0..NEAR_WORDS).step_by(8) {
-            let load = |words: &[u64]| u64x8::from_slice(simd, &words[at..at + 8]);
-            // The next word moves up by `64 - shift`, in two steps because that can be 64.
+        // Most limbs have no new sum, so this has a bit for each that does.
+        let mut limbs_with_sums = 0;
+        for at in (0..NEAR_LIMBS).step_by(8) {
+            let load = |limbs: &[u64]| u64x8::from_slice(simd, &limbs[at..at + 8]);
+            // The next limb moves up by `64 - shift`, in two steps because that can be 64.
             let found =
-                (load(words) >> shift | load(&words[1..]) << 1 << (63 - shift)) & load(&self.0);
+                (load(limbs) >> shift | load(&limbs[1..]) << 1 << (63 - shift)) & load(&self.0);
             found.store_slice(&mut sums.0[at..at + 8]);
-            any |= found;
+            limbs_with_sums |= found.simd_ne(0).to_bitmask() << at;
         }
-        if any.simd_eq(0).all_true() {
-            return;
+        for index in set_bits(limbs_with_sums) {
+            self.0[index] ^= sums.0[index];
+            for bit in set_bits(sums.0[index]) {
+                visit((64 * index + bit) as i32 - NEAR);
+            }
         }
-        *self = self.without(&sums);
-        let mut words_with_sums = 0;
-        for (at, words) in sums.0.as_chunks::<8>().0.iter().enumerate() {
-            words_with_sums |=
-                u64x8::load_array_ref(simd, words).simd_ne(0).to_bitmask() << (8 * at);
-        }
-        for_each_bit(words_with_sums, |index| {
-            for_each_bit(sums.0[index], |bit| visit((64 * index + bit) as i32 - NEAR));
-        });
     }
 }
 
+/// The positions of the bits that are set, in ascending order.
 #[inline(always)]
-pub(super) fn for_each_bit(mut bits: u64, mut visit: impl FnMut(usize)) {
-    while bits != 0 {
-        visit(bits.trailing_zeros() as usize);
+pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;
-    }
+        Some(position)
+    })
 }
 
 /// The unused items at the end of a [`ValueSet`]'s list, which let a vector be loaded at any value.
@@ -155,8 +147,8 @@ pub(super) struct ValueSet {
     bits: [u64; 2 * ORIGIN as usize / 64],
     /// The members in the order of their insertion, and then [`PADDING`].
     list: Vec<i16>,
-    /// After [`assign`](Self::assign): for each word of near values, the members before it.
-    members_before: [u16; NEAR_WORDS],
+    /// After [`assign`](Self::assign): for each limb of near values, the members before it.
+    members_before: [u16; NEAR_LIMBS],
 }
 
 impl Default for ValueSet {
@@ -202,15 +194,11 @@ impl ValueSet {
         if self.members().last().is_some_and(|&last| i32::from(last) >= NEAR) {
             self.bits.fill(0);
         }
-        self.bits[(ORIGIN - NEAR) as usize / 64..][..NEAR_WORDS].copy_from_slice(&near.0);
+        self.bits[(ORIGIN - NEAR) as usize / 64..][..NEAR_LIMBS].copy_from_slice(&near.0);
         self.list.clear();
-        for (index, mut word) in near.0.into_iter().enumerate() {
+        for (index, limb) in near.0.into_iter().enumerate() {
             self.members_before[index] = self.list.len() as u16;
-            self.list.extend((0..word.count_ones()).map(|_| {
-                let bit = word.trailing_zeros() as usize;
-                word &= word.wrapping_sub(1);
-                (64 * index + bit) as i16 - NEAR as i16
-            }));
+            self.list.extend(set_bits(limb).map(|bit| (64 * index + bit) as i16 - NEAR as i16));
         }
         self.list.extend([0; PADDING]);
     }
@@ -230,8 +218,8 @@ impl ValueSet {
     #[inline(always)]
     fn count_below(&self, value: i32) -> usize {
         let bit = (ORIGIN + value) as usize;
-        let below_in_word = (self.bits[bit / 64] & !(u64::MAX << (bit % 64))).count_ones();
-        usize::from(self.members_before[(NEAR + value) as usize / 64]) + below_in_word as usize
+        let below_in_limb = (self.bits[bit / 64] & !(u64::MAX << (bit % 64))).count_ones();
+        usize::from(self.members_before[(NEAR + value) as usize / 64]) + below_in_limb as usize
     }
 }
 
@@ -242,12 +230,6 @@ impl<T: Clone + Default> Default for PerValue<T> {
     fn default() -> Self {
         let items = vec![T::default(); 2 * FAR as usize];
         Self(items.try_into().ok().expect("the lengths are equal"))
-    }
-}
-
-impl<T> PerValue<T> {
-    pub fn starting_at(&self, value: i32) -> &[T] {
-        &self.0[(FAR + value) as usize..]
     }
 }
 

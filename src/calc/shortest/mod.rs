@@ -88,7 +88,8 @@ impl Prover {
         (!keys.is_empty()).then(|| Shortest { keys, is_proved: self.is_proved(target) })
     }
 
-    /// `impossible` counts as proved, since the default search misses no target.
+    /// An answer is proved once every shorter sequence has been covered. `impossible` has no keys and
+    /// so counts as proved, which is right because the default search misses no target.
     fn is_proved(&self, target: Target) -> bool {
         self.answers.count_keys(target) <= self.swept + 1
     }

@@ -5,12 +5,11 @@
 
 use std::collections::hash_map::Entry;
 
-use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
 
 use self::NodeState::{Get1, Pending, Wait};
 use crate::calc::model::{SCREEN_MAX, append, binary, unary};
-use crate::calc::{Buttons, Key, Target};
+use crate::calc::{ButtonKeys, Buttons, Key, Target};
 
 /// The most keys that a sweep can cover.
 pub(super) const MAX_KEYS: usize = 40;
@@ -67,9 +66,7 @@ pub(crate) struct OverBudget;
 type Swept = Result<(), OverBudget>;
 
 pub(crate) struct Sweep<'a, F> {
-    digits: ArrayVec<(Key, u8), 10>,
-    operators: ArrayVec<Key, 3>,
-    unaries: ArrayVec<Key, 2>,
+    buttons: Buttons,
     /// The largest magnitude worth having on the screen.
     largest: i64,
     /// The most keys in a sequence.
@@ -92,9 +89,7 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
         // whose result `ac` gives at once. So nothing over the largest target leads to a target.
         let largest = if buttons.can_subtract() { SCREEN_MAX } else { Target::MAX as i64 };
         let mut sweep = Self {
-            digits: buttons.digits().collect(),
-            operators: buttons.operators().collect(),
-            unaries: buttons.iter().filter(|&key| key >= Key::Negate).collect(),
+            buttons,
             largest,
             limit,
             budget,
@@ -188,8 +183,7 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
     fn explore(&mut self, node: Node, keys: usize) -> Swept {
         let Node { state, memory, .. } = node;
         let screen = i64::from(node.screen);
-        for index in 0..self.unaries.len() {
-            let key = self.unaries[index];
+        for key in self.buttons.between(Key::Negate, Key::Square) {
             self.press(key, Wait, unary(key, screen), memory, keys)?;
         }
         if memory.is_none() {
@@ -204,11 +198,14 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
         }
         match state {
             Pending => return self.start_operand(screen, memory, keys),
-            Get1 => self.append_digits(screen, memory, keys)?,
+            Get1 => {
+                for digit in self.appendable_digits(screen) {
+                    self.press(digit, Get1, append(screen, digit), memory, keys)?;
+                }
+            }
             Wait if is_just_stored || screen == 0 => {
-                for index in 0..self.digits.len() {
-                    let (key, digit) = self.digits[index];
-                    self.press(key, Get1, digit.into(), memory, keys)?;
+                for digit in self.buttons.digits() {
+                    self.press(digit, Get1, digit as i64, memory, keys)?;
                 }
                 if let Some(stored) = memory {
                     self.press(Key::Recall, Get1, stored.into(), None, keys)?;
@@ -217,24 +214,16 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
             }
             Wait => {}
         }
-        match self.operators.first() {
-            Some(&operator) => self.press(operator, Pending, screen, memory, keys),
+        match self.buttons.operators().next() {
+            Some(operator) => self.press(operator, Pending, screen, memory, keys),
             None => Ok(()),
         }
     }
 
-    fn append_digits(&mut self, screen: i64, memory: Memory, keys: usize) -> Swept {
-        for index in 0..self.appendable_digits(screen) {
-            let (key, digit) = self.digits[index];
-            self.press(key, Get1, append(screen, digit), memory, keys)?;
-        }
-        Ok(())
-    }
-
     /// Rule: nothing is appended to 0. Without that 0 the same digits give the same value in fewer
     /// places. So the screen never has a leading zero, and its value says all about it.
-    fn appendable_digits(&self, screen: i64) -> usize {
-        if screen == 0 { 0 } else { self.digits.len() }
+    fn appendable_digits(&self, screen: i64) -> ButtonKeys {
+        if screen == 0 { Buttons::from_bits(0).digits() } else { self.buttons.digits() }
     }
 
     /// Rule: `mr` can only start an operand. Later it would wipe out digits that were either typed
@@ -248,9 +237,8 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
             self.operand(left, Key::Recall, stored.into(), memory, keys)?;
         }
         let left = LeftOperand { x, operator_at, is_recalled: false };
-        for index in 0..self.digits.len() {
-            let (key, digit) = self.digits[index];
-            self.operand(left, key, digit.into(), memory, keys)?;
+        for digit in self.buttons.digits() {
+            self.operand(left, digit, digit as i64, memory, keys)?;
         }
         Ok(())
     }
@@ -287,12 +275,10 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
         memory: Memory,
         keys: usize,
     ) -> Swept {
-        for index in 0..self.operators.len() {
-            let operator = self.operators[index];
+        for operator in self.buttons.operators() {
             self.path[left.operator_at] = operator;
             self.press(operator, Pending, binary(left.x, operator, screen), memory, keys)?;
-            for index in 0..self.unaries.len() {
-                let key = self.unaries[index];
+            for key in self.buttons.between(Key::Negate, Key::Square) {
                 let right = unary(key, screen);
                 if right.abs() <= self.largest {
                     self.press(key, Wait, binary(left.x, operator, right), memory, keys)?;
@@ -305,11 +291,10 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
         if self.path[keys - 1] == Key::Store {
             self.press(Key::Clear, Wait, 0, memory, keys)?;
         }
-        // A shortcut only: `operand` would turn each digit away for the same reason.
+        // This test only saves time. Without it, `operand` would refuse each digit for lack of keys.
         if left.is_recalled || keys + 2 <= self.limit {
-            for index in 0..self.appendable_digits(screen) {
-                let (key, digit) = self.digits[index];
-                self.operand(left, key, append(screen, digit), memory, keys)?;
+            for digit in self.appendable_digits(screen) {
+                self.operand(left, digit, append(screen, digit), memory, keys)?;
             }
         }
         Ok(())

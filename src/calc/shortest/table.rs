@@ -7,7 +7,7 @@
 //! |---|---|
 //! | index | a link to the list of each button set in ascending order, and one to the end of the last |
 //! | lists | a link to each improved answer; sets share the answers that they have in common |
-//! | answers | keys in 16-bit words: three of five bits, the first lowest, and a top bit on the last word |
+//! | answers | keys in groups of 16 bits: three of five bits, the first lowest, and a top bit on the last group |
 //!
 //! A key is one more than its index in [`Key::ALL`], so `2 s ms mr 2` is `0x41E3, 0x8071`. No target is
 //! stored: pressing the keys shows it.
@@ -22,7 +22,7 @@ static TABLE: &[u8] = include_bytes!("../../../data/shortest.bin");
 /// The bytes of a link.
 const LINK: usize = 3;
 
-/// The bits of a key in a word, and the bit that marks the last word of an answer.
+/// The bits of a key in a group, and the bit that marks the last group of an answer.
 const KEY_BITS: usize = 5;
 const IS_LAST: u16 = 1 << 15;
 
@@ -54,10 +54,10 @@ fn follow(link: usize) -> usize {
 
 fn keys_at(offset: usize) -> KeyList {
     let mut keys = KeyList::new();
-    for word in TABLE[offset..].as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes)) {
-        let codes = [0, 1, 2].map(|at| (usize::from(word) >> (KEY_BITS * at)) % (1 << KEY_BITS));
+    for group in TABLE[offset..].as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes)) {
+        let codes = [0, 1, 2].map(|at| (usize::from(group) >> (KEY_BITS * at)) % (1 << KEY_BITS));
         keys.extend(codes.iter().filter(|&&code| code != 0).map(|code| Key::ALL[code - 1]));
-        if word & IS_LAST != 0 {
+        if group & IS_LAST != 0 {
             break;
         }
     }
