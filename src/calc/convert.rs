@@ -65,7 +65,11 @@ impl LineJob for Calc<'_> {
     }
 
     fn spelling(&self, layout: Layout) -> Spelling {
-        spelling(layout)
+        let gaps = match layout {
+            Layout::OneLine => Gaps::BeforeDigits,
+            Layout::TwoLines => Gaps::BetweenTokensOfSecondLines,
+        };
+        Spelling { letters: LetterCase::Lower, gaps, drop_zeros_after: None }
     }
 
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
@@ -83,13 +87,4 @@ impl LineJob for Calc<'_> {
         const SMALL_CHUNK: usize = 256;
         if let SolverCache::Provers(_) = self.solvers { SMALL_CHUNK } else { usize::MAX }
     }
-}
-
-/// The standard spelling of a case.
-pub(crate) fn spelling(layout: Layout) -> Spelling {
-    let gaps = match layout {
-        Layout::OneLine => Gaps::BeforeDigits,
-        Layout::TwoLines => Gaps::BetweenTokensOfSecondLines,
-    };
-    Spelling { letters: LetterCase::Lower, gaps, drop_zeros_after: None }
 }

@@ -31,7 +31,7 @@ use super::memo::Memo;
 use super::spell::{self, LONGEST_CASE, LONGEST_LINE};
 use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
 use crate::lines::{BATCH, Batch, Layout};
-use crate::simd::{Column, Vectors, has_byte_shuffle, look_up};
+use crate::simd::{Column, Vectors, has_byte_shuffle, look_up, prefetch};
 use crate::stream::Output;
 
 /// The output of a batch is shorter than this. So `% ROOM` never changes an offset, and only spares
@@ -163,25 +163,32 @@ impl<'a> CalcKernel<'a> {
         // The `min` changes nothing, and only spares bounds checks.
         let count = count.min(BATCH);
         let memo = self.memo;
-        // Prefetching runs this many cases ahead of spelling.
-        let mut ahead = AHEAD.min(count);
-        if memo.has_pool() {
+        let has_pool = memo.has_pool();
+        if has_pool {
             // An answer cannot be prefetched until its number has arrived. So all the numbers go
             // first, and the next loop then prefetches all the answers.
             for at in 0..count {
                 memo.prefetch_number(simd, self.case(at));
             }
-            ahead = count;
         }
-        for at in 0..ahead {
-            self.answer_cells[at] = memo.prefetch_answer(simd, self.case(at));
+        let prefetched = if has_pool { count } else { AHEAD.min(count) };
+        for at in 0..prefetched {
+            self.answer_cells[at] = memo.find(self.case(at), Vectors(simd.level()));
+            prefetch(simd, self.answer_cells[at]);
         }
+        // Without a pool, the other answers are prefetched while earlier ones are spelled.
+        let prefetch_end = if has_pool { 0 } else { count };
+        let find_direct = memo.direct_finder();
 
         let room = output.room_array::<{ ROOM + LONGEST_LINE }>();
         let (mut len, mut lacks_memory) = (0, false);
         for at in 0..count {
-            if at + ahead < count {
-                self.answer_cells[at + ahead] = memo.prefetch_answer(simd, self.case(at + ahead));
+            let later = at + AHEAD;
+            if later < prefetch_end {
+                let cell =
+                    find_direct(Buttons::from_bits(self.buttons[later]), self.targets[later]);
+                prefetch(simd, cell);
+                self.answer_cells[later] = cell;
             }
             debug_assert!(len + LONGEST_CASE < ROOM);
             if with_input {

@@ -287,6 +287,13 @@ impl<T: Default> Default for PerSet<T> {
     }
 }
 
+impl<T> PerSet<T> {
+    #[inline(always)]
+    pub fn as_array(&self) -> &[T; Buttons::SETS] {
+        &self.0
+    }
+}
+
 impl<T> std::ops::Index<Buttons> for PerSet<T> {
     type Output = T;
 

@@ -26,7 +26,7 @@ use crate::stream::check_room_for;
 /// Later ones take two bytes, so only an input of many sets pays for the [`AnswerPool`].
 const DIRECT_ROWS: usize = 256;
 
-/// The row of a set that has not been searched.
+/// The row of a set that has not been searched. It is full of placeholders.
 const UNSEARCHED_ROW: u16 = 0;
 
 pub(crate) struct Memo {
@@ -44,10 +44,12 @@ pub(crate) struct Memo {
 
 impl Memo {
     pub fn new(is_shortest: bool) -> Self {
+        let mut direct: Box<[[AtomicU64; TARGETS]; DIRECT_ROWS]> = bytemuck::zeroed_box();
+        direct[usize::from(UNSEARCHED_ROW)].fill_with(|| PLACEHOLDER.load(Relaxed).into());
         Self {
             rows: PerSet::default(),
             last_row: UNSEARCHED_ROW.into(),
-            direct: bytemuck::zeroed_box(),
+            direct,
             pool: OnceLock::new(),
             long: PerSet::default(),
             is_shortest,
@@ -61,7 +63,7 @@ impl Memo {
     }
 
     /// Prefetches the number that the pool has for a case. That spares
-    /// [`prefetch_answer`](Self::prefetch_answer) a wait.
+    /// [`find`](Self::find) a wait.
     #[inline(always)]
     pub(super) fn prefetch_number<S: Simd>(&self, simd: S, case: Case) {
         if let Some(pool) = self.pool.get() {
@@ -69,25 +71,34 @@ impl Memo {
         }
     }
 
-    /// Prefetches the packed answer of a case, and returns the cell to read it from later. It
-    /// searches the set if that is new.
+    /// The cell that holds the packed answer of a case. It searches the set if that is new.
     ///
     /// If what the cell holds is not complete, only [`keys`](Self::keys) can tell the answer.
     #[inline(always)]
-    pub(super) fn prefetch_answer<S: Simd>(&self, simd: S, case: Case) -> &AtomicU64 {
+    pub(super) fn find(&self, case: Case, vectors: Vectors) -> &AtomicU64 {
         let mut row = self.rows[case.buttons].load(Acquire);
         if row == UNSEARCHED_ROW {
-            match self.fill(case.buttons, Vectors(simd.level())) {
+            match self.fill(case.buttons, vectors) {
                 Some(new_row) => row = new_row,
                 None => return &PLACEHOLDER,
             }
         }
-        let cell = match self.direct.get(usize::from(row)) {
+        match self.direct.get(usize::from(row)) {
             Some(answers) => &answers[case.target.index()],
             None => self.pool.get().expect("it has this row").answer_cell(row, case.target),
-        };
-        prefetch(simd, cell);
-        cell
+        }
+    }
+
+    /// A quicker form of [`find`](Self::find) for the kernel's inner loop, which takes buttons and the
+    /// value of a target. It gives a placeholder for any set that has no direct row.
+    #[inline(always)]
+    pub(super) fn direct_finder<'a>(&'a self) -> impl Fn(Buttons, u16) -> &'a AtomicU64 {
+        // The loop can keep these in registers.
+        let (rows, direct) = (self.rows.as_array(), &*self.direct);
+        move |buttons, target| {
+            let row = rows[buttons.index()].load(Acquire);
+            direct.get(usize::from(row)).map_or(&PLACEHOLDER, |row| &row[usize::from(target)])
+        }
     }
 
     /// The answer of a case. It searches the set if that is new, and gives `None` if there is no
