@@ -107,10 +107,8 @@ pub(super) fn vectors() -> Result<Vectors, Failure> {
     let Some(wanted) = std::env::var_os("TRISTREAM_VECTORS").filter(|name| !name.is_empty()) else {
         return Ok(Vectors::best());
     };
-    Vectors::available().find(|vectors| wanted == vectors.name()).ok_or_else(|| {
-        let names = Vectors::available().map(Vectors::name).collect::<Vec<_>>().join(", ");
-        Failure::Usage(format!("TRISTREAM_VECTORS is {wanted:?}, but this CPU has {names}"))
-    })
+    let vectors = wanted.to_string_lossy().parse();
+    vectors.map_err(|error| Failure::Usage(format!("TRISTREAM_VECTORS is {wanted:?}; {error}")))
 }
 
 /// Gives `runner` these threads, and the vector level that the environment asks for.

@@ -69,6 +69,7 @@ impl<'a> Text<'a> {
 ///
 /// It holds some lines that end here, of which the first may have begun in an earlier chunk, and
 /// then a [`tail`](Self::tail) that ends in a later one.
+#[derive(Default)]
 pub(crate) struct Chunk {
     buffer: Vec<u8>,
     /// Where the text begins in `buffer`: on a cache line.
@@ -86,17 +87,7 @@ pub(crate) struct Chunk {
 
 impl Chunk {
     pub(super) fn new(vectors: Vectors) -> Self {
-        Self {
-            buffer: Vec::new(),
-            begin: 0,
-            len: 0,
-            is_last: false,
-            tail: Position::default(),
-            had_ctrl_z: false,
-            has_usual_initials: false,
-            first_line: 1,
-            vectors,
-        }
+        Self { first_line: 1, vectors, ..Self::default() }
     }
 
     /// `len` bytes for the caller to fill. They keep their contents, unless the buffer has to grow.

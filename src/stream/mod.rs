@@ -19,12 +19,11 @@
 //! ```
 //!
 //! `feed.rs` cuts an input into chunks, `pipeline.rs` takes them through the window of `window.rs`,
-//! and `schedule.rs` shares that work out among rayon's threads.
+//! and `threads.rs` shares that work out among rayon's threads.
 
 #[cfg(feature = "archive")]
 mod archive;
 mod chunk;
-mod error;
 mod feed;
 mod input;
 mod medium;
@@ -35,12 +34,9 @@ mod pipe;
 mod pipeline;
 mod platform;
 mod reader;
-mod schedule;
-mod settings;
-mod shard;
-mod sink;
-mod summary;
+mod report;
 mod sync;
+mod threads;
 mod window;
 
 use std::fmt::Debug;
@@ -51,20 +47,17 @@ pub use archive::{ArchiveWriter, Compression, LevelError};
 pub(crate) use chunk::{
     Chunk, PAD, PAD_LEN, PADDING, PaddedRegion, Position, REGION, Text, last_line_start,
 };
-pub use error::{Error, Fault};
 pub(crate) use feed::Feed;
+pub use feed::{ParseShardError, Shard};
 pub use input::Input;
 pub(crate) use memory::check_room_for;
 pub(crate) use ordered::{Turn, map_in_order};
-pub(crate) use output::Output;
+pub(crate) use output::{Output, run};
 pub use pipe::Pipe;
 pub(crate) use pipeline::{Pipeline, Slot};
-pub(crate) use schedule::{schedule, with_workers};
-pub(crate) use settings::Settings;
-pub use shard::{ParseShardError, Shard};
-pub(crate) use sink::run;
-pub(crate) use summary::{Report, RunStats};
-pub use summary::{Summary, Watcher};
+pub use report::{Error, Fault, Summary, Watcher};
+pub(crate) use report::{Report, RunStats};
+pub(crate) use threads::{Settings, schedule, with_workers};
 pub(crate) use window::Workers;
 
 /// Bulk work as the engine sees it.

@@ -17,7 +17,7 @@
 //! a worker that rayon has only queued, so it does not matter how busy or how small the pool is.
 //!
 //! Only at its very end does a run wait for queued workers, because they borrow from it. In the run's
-//! own pool nothing holds those up, and `schedule.rs` keeps other work off the waiting thread. For
+//! own pool nothing holds those up, and `threads.rs` keeps other work off the waiting thread. For
 //! a pool that the caller gives, `Runner::pool` states the condition.
 
 use std::collections::VecDeque;
