@@ -10,9 +10,9 @@ use rayon::ThreadPool;
 use crate::ancient::Ancient;
 use crate::calc::{Budget, Calc, SolverCache};
 use crate::gray::Codec;
-use crate::jg;
+use crate::jg::Jg;
 use crate::job::Job;
-use crate::judge::{self, Check, Demands, Verdict};
+use crate::judge::{self, Check, Verdict};
 use crate::lines::{ByLine, Layout, Options};
 use crate::simd::Vectors;
 use crate::stream::{self, Error, Fault, Input, Report, RunStats, Settings, Summary, Watcher};
@@ -61,8 +61,9 @@ pub struct Runner {
     job: Job,
     options: Options,
     compact: bool,
-    strict: bool,
-    wrong_answers_described: usize,
+    is_strict: bool,
+    /// How many wrong answers a check describes.
+    most_described: usize,
     codec: Codec,
     shortest: Option<Budget>,
     pub(crate) settings: Settings,
@@ -77,8 +78,8 @@ impl Runner {
             job,
             options: Options::default(),
             compact: false,
-            strict: false,
-            wrong_answers_described: Fault::DESCRIBED,
+            is_strict: false,
+            most_described: Fault::DESCRIBED,
             codec: Codec::ENCODE,
             shortest: None,
             settings: Settings::default(),
@@ -170,14 +171,14 @@ impl Runner {
     /// letter and digits.
     #[must_use]
     pub fn strict(mut self, strict: bool) -> Self {
-        self.strict = strict;
+        self.is_strict = strict;
         self
     }
 
     /// Makes a [`check`](Self::check) describe up to this many wrong answers, instead of 20.
     #[must_use]
     pub fn describe_wrong_answers(mut self, count: usize) -> Self {
-        self.wrong_answers_described = count;
+        self.most_described = count;
         self
     }
 
@@ -282,11 +283,20 @@ impl Runner {
         answers: Input,
         watcher: &mut dyn Watcher,
     ) -> Result<Verdict, Error> {
-        let report = Report::new(&mut self.stats, watcher, self.options.keep_going);
-        let demands = Demands { is_shortest: self.shortest.is_some(), is_strict: self.strict };
-        let most_described = self.wrong_answers_described;
-        let check = Check { cases, answers, settings: &self.settings, report, most_described };
-        judge::check(self.job, self.options, demands, check)
+        let Self { job, options, is_strict, most_described, ref settings, .. } = *self;
+        let report = Report::new(&mut self.stats, watcher, options.keep_going);
+        let is_shortest = self.shortest.is_some();
+        let check = Check {
+            cases,
+            answers,
+            options,
+            is_shortest,
+            is_strict,
+            settings,
+            report,
+            most_described,
+        };
+        judge::check(job, check)
     }
 
     /// Accepts only the input that the contest's statement promises a solution: ASCII in the standard
@@ -320,14 +330,15 @@ impl Runner {
         let Self { options, ref settings, .. } = *self;
         let report = Report::new(&mut self.stats, watcher, options.keep_going);
         match self.job {
-            Job::Jg => stream::run(&ByLine::new(&jg::Jg, options), input, output, settings, report),
+            Job::Jg => stream::run(&ByLine { job: &Jg, options }, input, output, settings, report),
             Job::Calc => {
                 let solvers = self.solvers.get_or_insert_with(|| SolverCache::new(self.shortest));
-                let calc = Calc { solvers, vectors: settings.vectors };
-                stream::run(&ByLine::new(&calc, options), input, output, settings, report)
+                let job = &Calc { solvers, vectors: settings.vectors };
+                stream::run(&ByLine { job, options }, input, output, settings, report)
             }
             Job::Gray => {
-                stream::run(&ByLine::new(&self.codec, options), input, output, settings, report)
+                let (job, options) = (&self.codec, Options { layout: Layout::OneLine, ..options });
+                stream::run(&ByLine { job, options }, input, output, settings, report)
             }
             Job::Ancient => {
                 let ancient = Ancient { options, is_compact: self.compact };

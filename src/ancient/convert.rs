@@ -197,8 +197,7 @@ impl NumberSink for Writer<'_> {
                 if let OpenNumber::Held(system, digits) = open {
                     dispatch!(self.vectors.0, simd => write_held(simd, *system, digits, is_compact, output));
                 }
-                output.write(b"\n");
-                output.count_plain_case();
+                output.end_plain_case();
             }
             (Event::Malformed(cause), _) => output.reject(line, cause, with_input),
             (Event::Miscount(cause), _) => output.report(line, cause),

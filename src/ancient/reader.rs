@@ -119,7 +119,7 @@ impl Parser {
     ) -> Option<(RunSummary, Text<'a>)> {
         // The survey never counts the first line, which may have begun in an earlier chunk. If it
         // could not count the others either, they are all read here.
-        let uncounted_lines = if survey.inner_cases.is_some() { 1 } else { usize::MAX };
+        let uncounted_lines = chunk.line_count().min(survey.inner_cases.map_or(usize::MAX, |_| 1));
         for (number, line) in chunk.lines(Position::default()).take(uncounted_lines) {
             self.tally_line(number, line);
         }
@@ -153,14 +153,13 @@ impl Parser {
         (self.tally == Tally::Uncounted).then(|| Self::after(self.tally))
     }
 
-    /// Reads only as much of a line as the tally needs.
+    /// Reads only as much of a whole line as the tally needs, and its line feed.
     fn tally_line(&mut self, number: u64, line: &[u8]) {
         for &byte in line {
             if self.is_in_case() {
-                break;
+                return self.push(b'\n', number, &mut drop);
             }
             self.push(byte, number, &mut drop);
         }
-        self.push(b'\n', number, &mut drop);
     }
 }

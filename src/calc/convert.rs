@@ -7,7 +7,7 @@ use super::memo::Memo;
 use super::parse::Cause;
 use super::shortest::Provers;
 use super::{Budget, Case, Parser, spell};
-use crate::lines::{Gaps, Layout, LetterCase, LineJob, Options, Spelling, for_each_batch};
+use crate::lines::{Line, LineJob, Options, for_each_batch};
 use crate::simd::Vectors;
 use crate::stream::{Output, Position, Text};
 
@@ -35,20 +35,18 @@ pub(crate) struct Calc<'a> {
 }
 
 impl LineJob for Calc<'_> {
-    type Case = Case;
-    type Error = Cause;
-    type TwoLines = Parser;
+    type Format = Parser;
 
-    fn parse(&self, line: &[u8]) -> Result<Case, Cause> {
-        Case::parse(line)
-    }
-
-    fn write_case(&self, case: &Case, output: &mut Output) {
-        let len = spell::spell_case(*case, output.room(spell::LONGEST_CASE));
-        output.commit(len);
-    }
-
-    fn write_answer(&self, case: Case, output: &mut Output) {
+    fn answer(&self, line: Line, case: Result<Case, Cause>, options: Options, output: &mut Output) {
+        let case = match case {
+            Ok(case) => case,
+            Err(cause) => return output.reject(line.number, cause, options.with_input),
+        };
+        if options.with_input {
+            let len = spell::spell_case(case, output.room(spell::LONGEST_CASE));
+            output.commit(len);
+            output.write(b"\t");
+        }
         let keys = match self.solvers {
             SolverCache::Memo(memo) => memo.keys(case, self.vectors),
             SolverCache::Provers(provers) => provers.prove(case).map(|(keys, is_proved)| {
@@ -62,14 +60,7 @@ impl LineJob for Calc<'_> {
         };
         let len = spell::spell_keys(&keys, output.room(spell::LONGEST_LINE));
         output.commit(len);
-    }
-
-    fn spelling(&self, layout: Layout) -> Spelling {
-        let gaps = match layout {
-            Layout::OneLine => Gaps::BeforeDigits,
-            Layout::TwoLines => Gaps::BetweenTokensOfSecondLines,
-        };
-        Spelling { letters: LetterCase::Lower, gaps, drop_zeros_after: None }
+        output.count_plain_case();
     }
 
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {

@@ -7,7 +7,8 @@ use bstr::ByteSlice;
 
 use super::{Buttons, Key, Target};
 use crate::lines::{
-    BadLine, Quote, TRY_LINES, TwoLineParser, decimal, is_blank, with_ascii_blanks,
+    BadLine, Gaps, Layout, LetterCase, LineFormat, Quote, Spelling, TRY_LINES, decimal, is_blank,
+    with_ascii_blanks,
 };
 
 /// Why some text is not a key, a set of buttons or a target.
@@ -85,14 +86,6 @@ pub(crate) struct Case {
     pub target: Target,
 }
 
-impl Case {
-    /// Parses a case that is on one line.
-    pub fn parse(line: &[u8]) -> Result<Self, Cause> {
-        let blank = line.rfind_byteset(b" \t").ok_or_else(|| Cause::NoBlank(Quote::new(line)))?;
-        Ok(Self { buttons: buttons(&line[..blank])?, target: target(&line[blank + 1..])? })
-    }
-}
-
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", self.buttons, self.target)
@@ -100,9 +93,10 @@ impl fmt::Display for Case {
 }
 
 /// Which line of a case comes next. Only counting lines can tell, since `12` could be either.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Parser {
     /// The first.
+    #[default]
     Buttons,
     /// The second, after buttons on this line. Blanks may stand among buttons, so that line can
     /// also have been meant as a whole case.
@@ -111,9 +105,24 @@ pub(crate) enum Parser {
     Rejected,
 }
 
-impl TwoLineParser<Case, Cause> for Parser {
-    const START: Option<Self> = Some(Self::Buttons);
+impl LineFormat for Parser {
+    type Case = Case;
+    type Error = Cause;
+
     const RESYNCHRONIZES: bool = false;
+
+    fn spelling(layout: Layout) -> Spelling {
+        let gaps = match layout {
+            Layout::OneLine => Gaps::BeforeDigits,
+            Layout::TwoLines => Gaps::BetweenTokensOfSecondLines,
+        };
+        Spelling { letters: LetterCase::Lower, gaps, drop_zeros_after: None }
+    }
+
+    fn parse(line: &[u8]) -> Result<Case, Cause> {
+        let blank = line.rfind_byteset(b" \t").ok_or_else(|| Cause::NoBlank(Quote::new(line)))?;
+        Ok(Case { buttons: buttons(&line[..blank])?, target: target(&line[blank + 1..])? })
+    }
 
     fn is_first_line(line: &[u8]) -> bool {
         target(line).is_err()
@@ -122,7 +131,7 @@ impl TwoLineParser<Case, Cause> for Parser {
     #[inline]
     fn read(&mut self, number: u64, line: Result<&[u8], Cause>) -> Option<Result<Case, Cause>> {
         let is_case =
-            |line: &[u8]| line.iter().any(|&it| is_blank(it)) && Case::parse(line).is_ok();
+            |line: &[u8]| line.iter().any(|&it| is_blank(it)) && Self::parse(line).is_ok();
         match std::mem::replace(self, Self::Buttons) {
             Self::Buttons => match line.and_then(|line| Ok((buttons(line)?, is_case(line)))) {
                 Ok((buttons, could_be_case)) => {

@@ -7,16 +7,31 @@ use fearless_simd::dispatch;
 use super::fields::Splitter;
 use super::parse::{Cause, Word, body};
 use super::{Codec, Fields, Radix, kernel};
-use crate::lines::{Gaps, Layout, LetterCase, Line, LineJob, OneLineOnly, Options, Spelling};
+use crate::lines::{Gaps, Layout, LetterCase, Line, LineFormat, LineJob, Options, Spelling};
 use crate::stream::{Output, Position, Text};
 
 /// The most that the answers to one chunk may take, however wide they are padded.
 const MOST_OUTPUT: usize = 8 << 20;
 
-impl LineJob for Codec {
-    type Case = Word;
+/// Any line is a case. Only a [`Codec`] can tell whether it is a word, has fields or is to be copied.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct AnyLine;
+
+impl LineFormat for AnyLine {
+    type Case = ();
     type Error = Cause;
-    type TwoLines = OneLineOnly;
+
+    fn spelling(_layout: Layout) -> Spelling {
+        Spelling { letters: LetterCase::Lower, gaps: Gaps::All, drop_zeros_after: None }
+    }
+
+    fn parse(_line: &[u8]) -> Result<(), Cause> {
+        Ok(())
+    }
+}
+
+impl LineJob for Codec {
+    type Format = AnyLine;
 
     const HAS_PREAMBLE: bool = true;
 
@@ -25,45 +40,21 @@ impl LineJob for Codec {
         is_heading || self.splitter().is_some_and(|splitter| splitter.is_comment(line.text()))
     }
 
-    fn parse(&self, line: &[u8]) -> Result<Word, Cause> {
-        Word::parse(line, self)
-    }
-
-    fn write_case(&self, word: &Word, output: &mut Output) {
-        word.value.write(self.from, word.digits, output);
-    }
-
-    fn write_answer(&self, word: Word, output: &mut Output) {
-        self.write_converted(word, output);
-        output.write(b"\n");
-    }
-
-    /// The plain parser has taken the line for one word, which it need not be.
-    fn answer(&self, line: Line, word: Result<Word, Cause>, options: Options, output: &mut Output) {
-        let with_input = options.with_input && self.fields.is_none();
-        if let Err(cause @ (Cause::Line(_) | Cause::TooLong(_))) = &word {
-            return output.reject(line.number, cause, with_input);
-        }
-        if self.copies(line) {
-            return finish_line(line.text(), output);
-        }
-        if let Some(splitter) = self.splitter() {
-            // This frees its buffer for the words in the fields.
-            drop(word);
-            return self.answer_fields(line, splitter, output);
-        }
-        match word {
-            Ok(word) => self.accept(word, options, output),
-            Err(cause) => output.reject(line.number, self.with_advice(cause, line), with_input),
+    fn answer(&self, line: Line, case: Result<(), Cause>, options: Options, output: &mut Output) {
+        if let Err(cause) = case {
+            output.reject(line.number, cause, options.with_input && self.fields.is_none());
+        } else if self.copies(line) {
+            output.write(line.text());
+            output.end_plain_case();
+        } else if let Some(splitter) = self.splitter() {
+            self.answer_fields(line, splitter, output);
+        } else {
+            self.answer_word(line, options.with_input, output);
         }
     }
 
     fn may_tidy(&self) -> bool {
         self.fields.is_none()
-    }
-
-    fn spelling(&self, _layout: Layout) -> Spelling {
-        Spelling { letters: LetterCase::Lower, gaps: Gaps::All, drop_zeros_after: None }
     }
 
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
@@ -98,6 +89,22 @@ impl Codec {
         word.value.write(radix, fewest_digits, output);
     }
 
+    /// Answers a line that should be one word.
+    fn answer_word(&self, line: Line, with_input: bool, output: &mut Output) {
+        let word = match Word::parse(line.clean, self) {
+            Ok(word) => word,
+            Err(cause) => {
+                return output.reject(line.number, self.with_advice(cause, line), with_input);
+            }
+        };
+        if with_input {
+            word.value.write(self.from, word.digits, output);
+            output.write(b"\t");
+        }
+        self.write_converted(word, output);
+        output.end_plain_case();
+    }
+
     /// Writes `line` with each chosen word converted, or with `invalid` in its place.
     fn answer_fields(&self, line: Line, splitter: Splitter, output: &mut Output) {
         // A run that stops at a fault keeps all that was written before its report. So the whole
@@ -121,7 +128,8 @@ impl Codec {
             }
         });
         debug_assert!(split.is_ok());
-        finish_line(&text[copied..], output);
+        output.write(&text[copied..]);
+        output.end_plain_case();
     }
 
     /// `cause`, and then any flags that would read `line`. They are looked for only if it is shown.
@@ -171,11 +179,4 @@ impl Codec {
         });
         is_valid || splitter.is_comment(text) || split.is_ok() && has_word
     }
-}
-
-/// Ends a line of output with text that is copied.
-fn finish_line(text: &[u8], output: &mut Output) {
-    output.write(text);
-    output.write(b"\n");
-    output.count_plain_case();
 }

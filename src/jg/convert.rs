@@ -5,7 +5,7 @@ use fearless_simd::{dispatch, prelude::*};
 use super::kernel::ColumnKernel;
 use super::lookup::{self, Decoded};
 use super::parse::{Case, Cause, Parser};
-use crate::lines::{Batch, Gaps, Layout, LetterCase, LineJob, Options, Spelling, for_each_batch};
+use crate::lines::{Batch, Line, LineJob, Options, for_each_batch};
 use crate::simd::has_byte_shuffle;
 use crate::stream::{Output, Position, Text};
 
@@ -13,37 +13,24 @@ use crate::stream::{Output, Position, Text};
 pub(crate) struct Jg;
 
 impl LineJob for Jg {
-    type Case = Case;
-    type Error = Cause;
-    type TwoLines = Parser;
+    type Format = Parser;
 
-    fn parse(&self, line: &[u8]) -> Result<Case, Cause> {
-        Case::parse(line)
-    }
-
-    fn write_case(&self, case: &Case, output: &mut Output) {
-        match *case {
-            Case::Decode(word) => output.write(&lookup::digits(word).to_le_bytes()),
-            Case::Encode(it) => output.write(Decoded::of(it.encode()).line().trim_ascii_end()),
+    fn answer(&self, line: Line, case: Result<Case, Cause>, options: Options, output: &mut Output) {
+        let word = match case {
+            Ok(Case::Decode(word)) => word,
+            Ok(Case::Encode(instruction)) => instruction.encode(),
+            Err(cause) => return output.reject(line.number, cause, options.with_input),
+        };
+        let digits = lookup::digits(word).to_le_bytes();
+        let (digits, text) = (&digits[..], Decoded::of(word).text());
+        let (case, answer) =
+            if let Ok(Case::Decode(_)) = case { (digits, text) } else { (text, digits) };
+        if options.with_input {
+            output.write(case);
+            output.write(b"\t");
         }
-    }
-
-    fn write_answer(&self, case: Case, output: &mut Output) {
-        match case {
-            Case::Decode(word) => output.write(Decoded::of(word).line()),
-            Case::Encode(instruction) => {
-                output.write(&lookup::digits(instruction.encode()).to_le_bytes());
-                output.write(b"\n");
-            }
-        }
-    }
-
-    fn spelling(&self, _layout: Layout) -> Spelling {
-        Spelling {
-            letters: LetterCase::Upper,
-            gaps: Gaps::BetweenTokens,
-            drop_zeros_after: Some(b'R'),
-        }
+        output.write(answer);
+        output.end_plain_case();
     }
 
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {

@@ -132,10 +132,8 @@ impl Decoded {
         &DECODED[usize::from(word.bits() & mask) % DECODED.len()]
     }
 
-    /// The text with its line feed.
-    #[inline(always)]
-    pub fn line(&self) -> &[u8] {
-        &self.0[..self.0[LINE_LEN].into()]
+    pub fn text(&self) -> &[u8] {
+        &self.0[..usize::from(self.0[LINE_LEN]) - 1]
     }
 
     /// Whether it is an instruction that the first `len` of these bytes spell.

@@ -18,5 +18,5 @@ mod parse;
 
 pub(crate) use convert::Jg;
 pub use model::{Instruction, Register, Word};
-pub(crate) use parse::Case;
 pub use parse::ParseError;
+pub(crate) use parse::{Case, Parser};

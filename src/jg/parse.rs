@@ -7,7 +7,10 @@ use bstr::ByteSlice;
 
 use super::model::MNEMONICS;
 use super::{Instruction, Register, Word};
-use crate::lines::{BadLine, Quote, TRY_LINES, TwoLineParser, decimal, trim, with_ascii_blanks};
+use crate::lines::{
+    BadLine, Gaps, Layout, LetterCase, LineFormat, Quote, Spelling, TRY_LINES, decimal, trim,
+    with_ascii_blanks,
+};
 
 /// Why some text is not an instruction, a register or a word.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -147,12 +150,6 @@ pub(crate) enum Case {
 }
 
 impl Case {
-    /// Parses a case that is on one line, with no type.
-    pub fn parse(line: &[u8]) -> Result<Self, Cause> {
-        let is_word = line.first().is_some_and(u8::is_ascii_digit);
-        if is_word { Type::Word } else { Type::Instruction }.parse_case(line)
-    }
-
     /// The answer by the plain model.
     pub fn answer(self) -> impl fmt::Display {
         fmt::from_fn(move |f| match self {
@@ -175,9 +172,10 @@ impl fmt::Display for Case {
 }
 
 /// Which line of a two-line case comes next.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Parser {
     /// The first.
+    #[default]
     Type,
     /// The second, after a type on the line with this number.
     Body(Type, u64),
@@ -188,9 +186,23 @@ pub(crate) enum Parser {
     Rejected,
 }
 
-impl TwoLineParser<Case, Cause> for Parser {
-    const START: Option<Self> = Some(Self::Type);
-    const RESYNCHRONIZES: bool = true;
+impl LineFormat for Parser {
+    type Case = Case;
+    type Error = Cause;
+
+    fn spelling(_layout: Layout) -> Spelling {
+        Spelling {
+            letters: LetterCase::Upper,
+            gaps: Gaps::BetweenTokens,
+            drop_zeros_after: Some(b'R'),
+        }
+    }
+
+    /// On one line a case has no type.
+    fn parse(line: &[u8]) -> Result<Case, Cause> {
+        let is_word = line.first().is_some_and(u8::is_ascii_digit);
+        if is_word { Type::Word } else { Type::Instruction }.parse_case(line)
+    }
 
     fn is_first_line(line: &[u8]) -> bool {
         Type::bare(line).is_some()
@@ -210,7 +222,7 @@ impl TwoLineParser<Case, Cause> for Parser {
             Self::Type => {
                 // If only the type line was lost, nothing of this case is still to come.
                 if let Ok(line) = line
-                    && Case::parse(line).is_ok()
+                    && Self::parse(line).is_ok()
                 {
                     return Some(Err(Cause::NoType(Quote::new(line))));
                 }

@@ -7,7 +7,7 @@ use super::cache::{Record, RecordCache};
 use super::count_passing;
 use super::sides::{Check, Side};
 use super::verdict::{Verdict, WrongAnswer};
-use crate::lines::{ByLine, Layout, LineJob, LineReader, Options, Spelling};
+use crate::lines::{ByLine, Line, LineFormat, LineJob, LineReader, Options, Parsed};
 use crate::stream::{Converter, Error, Output, Position, Text};
 
 // No judge makes these two records. Those of `jg` are far smaller, and those of `calc` have a
@@ -21,12 +21,15 @@ pub(super) const NEVER_RIGHT: Record = 1023 << 15;
 
 /// Judges a job whose answers are one line each. It reduces each case and each answer to a record
 /// on its own, and then compares the two.
-pub(super) trait LineJudge<Case>: Sync {
+pub(super) trait LineJudge: Sync {
+    /// That of the job.
+    type Format: LineFormat<Case: Display>;
+
     /// What it works out from an answer as that is read.
     type Replay: Replay;
 
     /// The record of a valid case.
-    fn case_record(&self, case: &Case) -> Record;
+    fn case_record(&self, case: &Case<Self>) -> Record;
 
     /// The record of an answer other than `invalid`.
     fn answer_record(&self, answer: &Answer<Self::Replay>) -> Record;
@@ -35,26 +38,22 @@ pub(super) trait LineJudge<Case>: Sync {
     fn is_right(case: Record, answer: Record) -> bool;
 
     /// Why the answer on this line is not right.
-    fn explain(&self, case: &Case, line: u64, answer: &Answer<Self::Replay>) -> WrongAnswer;
+    fn explain(&self, case: &Case<Self>, line: u64, answer: &Answer<Self::Replay>) -> WrongAnswer;
 }
 
-/// Judges the answers to the cases of `job`, which is only asked to read those.
-pub(super) fn check<J: LineJob<Case: Display>, Judge: LineJudge<J::Case>>(
-    job: &J,
-    judge: &Judge,
-    check: Check,
-    options: Options,
-) -> Result<Verdict, Error> {
-    let case_lines = CaseLines { job, judge, cache: RecordCache::new()? };
-    let record_of = |answer: &Answer<Judge::Replay>| match answer.excerpt.text() {
+type Case<J> = <<J as LineJudge>::Format as LineFormat>::Case;
+
+pub(super) fn check<J: LineJudge>(judge: &J, check: Check) -> Result<Verdict, Error> {
+    let case_lines = CaseLines { judge, cache: RecordCache::new()? };
+    let record_of = |answer: &Answer<J::Replay>| match answer.excerpt.text() {
         b"invalid" => INVALID,
         _ => judge.answer_record(answer),
     };
     let answer_lines = AnswerLines { record_of: &record_of, cache: RecordCache::new()? };
     let count_records = |output: &Output| output.bytes().len() / size_of::<Record>();
-    let case_reader = ByLine::new(&case_lines, options);
+    let case_reader = ByLine { job: &case_lines, options: check.options };
     let is_right =
-        |case, answer| Judge::is_right(Record::from_ne_bytes(case), Record::from_ne_bytes(answer));
+        |case, answer| J::is_right(Record::from_ne_bytes(case), Record::from_ne_bytes(answer));
     check.run(&case_reader, &answer_lines, count_records, |mut cases, mut answers, score| {
         while cases.has_more()? {
             let right = match answers.has_more()? {
@@ -84,18 +83,15 @@ pub(super) fn check<J: LineJob<Case: Display>, Judge: LineJudge<J::Case>>(
 }
 
 /// Describes the next answer, which is wrong, from the text of both sides.
-fn describe<J: LineJob<Case: Display>, Judge: LineJudge<J::Case>>(
-    judge: &Judge,
+fn describe<J: LineJudge>(
+    judge: &J,
     number: u64,
-    cases: &mut Side<ByLine<CaseLines<J, Judge>>>,
-    answers: &mut Side<AnswerLines<Judge::Replay>>,
+    cases: &mut Side<ByLine<CaseLines<J>>>,
+    answers: &mut Side<AnswerLines<J::Replay>>,
 ) -> WrongAnswer {
     let mut cut_off = None;
     let found = cases.reread(cases.index, |reader, line, part| {
-        let parsed = match part.strip_suffix(b"\n") {
-            Some(part) => reader.read_line(line, part),
-            None => reader.read_piece(line, part),
-        };
+        let parsed = reader.read(line, part, |_, case| case);
         cut_off = reader.cut_off().map(|(line, _)| line);
         Some((Some(line), parsed?.ok()))
     });
@@ -121,45 +117,30 @@ fn records<'a>(
     &side.current().product.bytes().as_chunks().0[side.index..]
 }
 
-/// Reads cases as `job` does, and answers each with its record.
-struct CaseLines<'a, J, Judge> {
-    job: &'a J,
-    judge: &'a Judge,
+/// A job whose answer to a case is its record.
+struct CaseLines<'a, J> {
+    judge: &'a J,
     cache: RecordCache,
 }
 
-impl<J: LineJob, Judge: LineJudge<J::Case>> LineJob for CaseLines<'_, J, Judge> {
-    type Case = J::Case;
-    type Error = J::Error;
-    type TwoLines = J::TwoLines;
+impl<J: LineJudge> LineJob for CaseLines<'_, J> {
+    type Format = J::Format;
 
-    fn parse(&self, line: &[u8]) -> Result<J::Case, J::Error> {
-        self.job.parse(line)
-    }
-
-    /// Records are compared by their position alone, so nothing goes before them.
-    fn write_case(&self, _case: &J::Case, _output: &mut Output) {}
-
-    fn write_answer(&self, case: J::Case, output: &mut Output) {
-        output.write(&self.judge.case_record(&case).to_ne_bytes());
-    }
-
-    fn reject(&self, line: u64, cause: J::Error, _options: Options, output: &mut Output) {
-        output.report(line, cause);
-        output.write(&INVALID.to_ne_bytes());
+    fn answer(&self, line: Line, case: Parsed<J::Format>, _options: Options, output: &mut Output) {
+        if let Err(cause) = &case {
+            output.report(line.number, cause);
+        }
+        let record = case.map_or(INVALID, |case| self.judge.case_record(&case));
+        output.write(&record.to_ne_bytes());
         output.count_plain_case();
-    }
-
-    fn spelling(&self, layout: Layout) -> Spelling {
-        self.job.spelling(layout)
     }
 
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
         // The text has a record only if its last line, and no other, completes a valid case.
         let work_out = |text: &[u8]| {
-            let mut reader = LineReader::new(self, options.layout);
-            let mut lines = text.strip_suffix(b"\n")?.split(|&byte| byte == b'\n');
-            let case = lines.find_map(|line| reader.read_line(1, line))?.ok()?;
+            let mut reader = LineReader::<J::Format>::new(options.layout);
+            let mut lines = text.split_inclusive(|&byte| byte == b'\n');
+            let case = lines.find_map(|line| reader.read(1, line, |_, case| case))?.ok()?;
             lines.next().is_none().then(|| self.judge.case_record(&case))
         };
         self.cache.write_records(text, options.layout, &work_out, output)

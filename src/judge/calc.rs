@@ -16,7 +16,9 @@ use super::cache::Record;
 use super::reach::Reachable;
 use super::verdict::{Flaw, WrongAnswer};
 use crate::calc::parse::Cause;
-use crate::calc::{Buttons, Case, Key, Machine, PressError, Solver, Target, Token, Tokenizer};
+use crate::calc::{
+    self, Buttons, Case, Key, Machine, PressError, Solver, Target, Token, Tokenizer,
+};
 use crate::stream::Error;
 
 const TARGET_SHIFT: u32 = 15;
@@ -63,7 +65,8 @@ impl CalcJudge {
     }
 }
 
-impl LineJudge<Case> for CalcJudge {
+impl LineJudge for CalcJudge {
+    type Format = calc::Parser;
     type Replay = Presses;
 
     fn case_record(&self, case: &Case) -> Record {

@@ -7,7 +7,7 @@ use super::by_line::{LineJudge, NEVER_RIGHT};
 use super::cache::Record;
 use super::is_written_as;
 use super::verdict::WrongAnswer;
-use crate::jg::{Case, Instruction, Word};
+use crate::jg::{Case, Instruction, Parser, Word};
 
 /// The record of a word's 16 digits is this plus the word.
 const DIGITS: Record = 1 << u16::BITS;
@@ -17,7 +17,8 @@ const ERROR: Record = 2 << u16::BITS;
 
 pub(super) struct JgJudge;
 
-impl LineJudge<Case> for JgJudge {
+impl LineJudge for JgJudge {
+    type Format = Parser;
     type Replay = ();
 
     fn case_record(&self, case: &Case) -> Record {

@@ -28,36 +28,17 @@ pub(crate) use self::reach::{Reachable, TargetSet};
 pub(crate) use self::sides::Check;
 pub(crate) use self::validate::validate;
 pub use self::verdict::{Flaw, Verdict, WrongAnswer};
-use crate::calc::{Calc, SolverCache};
-use crate::jg::Jg;
 use crate::job::Job;
-use crate::lines::Options;
 use crate::stream::Error;
 
-/// What is demanded of an answer, besides being right.
-#[derive(Clone, Copy)]
-pub(crate) struct Demands {
-    pub is_shortest: bool,
-    pub is_strict: bool,
-}
-
 /// Judges the answers to the cases of `job`.
-pub(crate) fn check(
-    job: Job,
-    options: Options,
-    demands: Demands,
-    check: Check,
-) -> Result<Verdict, Error> {
-    let Demands { is_shortest, is_strict } = demands;
-    let options = Options { with_input: false, ..options };
+pub(crate) fn check(job: Job, check: Check) -> Result<Verdict, Error> {
     match job {
-        Job::Jg => by_line::check(&Jg, &jg::JgJudge, check, options),
+        Job::Jg => by_line::check(&jg::JgJudge, check),
         Job::Calc => {
-            // The job only parses here, so its solvers stay empty.
-            let job = Calc { solvers: &SolverCache::new(None), vectors: check.settings.vectors };
-            by_line::check(&job, &calc::CalcJudge::new(is_shortest, is_strict)?, check, options)
+            by_line::check(&calc::CalcJudge::new(check.is_shortest, check.is_strict)?, check)
         }
-        Job::Ancient => ancient::check(check, options, is_strict),
+        Job::Ancient => ancient::check(check),
         Job::Gray => Err(Error::NoJudge),
     }
 }

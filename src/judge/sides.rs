@@ -1,6 +1,7 @@
 //! Runs the two sides of a check, the cases and the answers, through the engine together.
 
 use super::verdict::{Score, Verdict};
+use crate::lines::Options;
 use crate::stream::{
     Converter, Error, Feed, Input, Pipeline, Position, Report, Settings, Slot, Summary, Workers,
     with_workers,
@@ -13,6 +14,11 @@ const SMALL_INPUT: u64 = 64 << 10;
 pub(crate) struct Check<'a, 'c, 'o> {
     pub cases: Input<'c>,
     pub answers: Input<'o>,
+    pub options: Options,
+    /// Whether `calc` answers must have the fewest keys.
+    pub is_shortest: bool,
+    /// Whether answers must be spelled just as the statement has them.
+    pub is_strict: bool,
     pub settings: &'a Settings,
     pub report: Report<'a>,
     /// How many wrong answers to describe.
@@ -170,12 +176,8 @@ impl<'a, C: Converter> Side<'a, C> {
         let Slot { chunk, before, .. } = &**self.slot.as_ref()?;
         let (state, position, next_index) =
             self.bookmark.get_or_insert_with(|| (before.clone(), Position::default(), 0));
-        let lines = chunk.text()[position.bytes..].split_inclusive(|&byte| byte == b'\n');
-        let mut items = lines.filter_map(|line| {
-            let number = chunk.line_number(*position);
-            *position += Position { bytes: line.len(), lines: 1 };
-            read(state, number, line)
-        });
+        let lines = std::iter::from_fn(|| chunk.next_line(position));
+        let mut items = lines.filter_map(|(number, line)| read(state, number, line));
         let skipped = index - *next_index;
         *next_index = index + 1;
         items.nth(skipped)

@@ -6,17 +6,19 @@
 
 use std::ops::RangeInclusive;
 
-use super::reader::{Ending, with_clean_line};
-use super::{FastPath, Layout, LineJob, LineReader, Options, TwoLineParser, count_non_blank_lines};
-use crate::stream::{Chunk, Converter, Output, Position, Text};
+use super::reader::with_clean_line;
+use super::{
+    FastPath, Layout, Line, LineFormat, LineJob, LineReader, Options, Parsed, count_non_blank_lines,
+};
+use crate::stream::{Chunk, Converter, Output, Position};
 
 /// No line that starts with one of these is blank.
 const VISIBLE: RangeInclusive<u8> = b'!'..=b'~';
 
 /// The [`Converter`] for a [`LineJob`].
 pub(crate) struct ByLine<'a, J> {
-    job: &'a J,
-    options: Options,
+    pub job: &'a J,
+    pub options: Options,
 }
 
 /// What a thread finds out about a chunk on its own, so that `advance` need only parse its last case.
@@ -28,17 +30,10 @@ pub(crate) enum Survey {
     Count { lines: usize, last: Position },
 }
 
-impl<'a, J: LineJob> ByLine<'a, J> {
-    pub fn new(job: &'a J, mut options: Options) -> Self {
-        if J::TwoLines::START.is_none() {
-            options.layout = Layout::OneLine;
-        }
-        Self { job, options }
-    }
-
+impl<J: LineJob> ByLine<'_, J> {
     /// Whether a case's first line can only be told from its second by counting the lines before.
     fn must_count_lines(&self) -> bool {
-        self.options.layout == Layout::TwoLines && !J::TwoLines::RESYNCHRONIZES
+        self.options.layout == Layout::TwoLines && !J::Format::RESYNCHRONIZES
     }
 
     /// Where a new reader can start and still be in the right state at the end of the chunk.
@@ -49,25 +44,59 @@ impl<'a, J: LineJob> ByLine<'a, J> {
         // Right after a first line, the state can depend on a fault that this line revealed in the
         // case before. One line later it no longer does, so the very last line is passed over.
         let is_first_line =
-            |line| with_clean_line(line, |line| line.is_ok_and(J::TwoLines::is_first_line));
+            |line| with_clean_line(line, |line| line.is_ok_and(J::Format::is_first_line));
         let mut candidates = non_blank_lines_backward(chunk).skip(1);
         candidates.find(|(_, line)| is_first_line(line)).map(|(start, _)| start)
     }
 
-    fn answer_quickly(&self, text: Text, output: &mut Output) -> Position {
-        let answered = self.job.answer_quickly(text, self.options, output);
-        output.cases += (answered.lines / self.options.layout.lines()) as u64;
-        answered
+    /// Gives `reader` a numbered part of a line, and `take` any case that this completes.
+    #[inline]
+    fn read(
+        &self,
+        reader: &mut LineReader<J::Format>,
+        (number, part): (u64, &[u8]),
+        take: impl FnOnce(Line, Parsed<J::Format>),
+    ) {
+        let next_preamble = reader.read(number, part, |line, case| {
+            take(line, case);
+            line.preamble.filter(|_| self.job.copies(line)).map(|lines| lines + 1)
+        });
+        reader.preamble = next_preamble.unwrap_or(reader.preamble);
+    }
+
+    /// Reads `chunk` from `start` on, only for the state that this leaves.
+    fn skip(&self, reader: &mut LineReader<J::Format>, chunk: &Chunk, start: Position) {
+        chunk.lines(start).for_each(|part| self.read(reader, part, |_, _| ()));
+    }
+
+    /// The state at the end of `chunk`, given that a case starts at `start`.
+    fn state_after(&self, chunk: &Chunk, start: Position) -> LineReader<J::Format> {
+        let mut reader = LineReader::new(self.options.layout);
+        self.skip(&mut reader, chunk, start);
+        reader
+    }
+
+    /// Reads from the start of `chunk` until the preamble ends, and returns whether it does.
+    fn skip_preamble(&self, reader: &mut LineReader<J::Format>, chunk: &Chunk) -> bool {
+        let mut parts = chunk.lines(Position::default());
+        while reader.preamble.is_some()
+            && let Some(part) = parts.next()
+        {
+            self.read(reader, part, |_, _| ());
+        }
+        reader.preamble.is_none()
     }
 }
 
-impl<'a, J: LineJob> Converter for ByLine<'a, J> {
-    type State = LineReader<'a, J>;
+impl<J: LineJob> Converter for ByLine<'_, J> {
+    type State = LineReader<J::Format>;
     type Survey = Option<Survey>;
     type Product = Output;
 
     fn start(&self) -> Self::State {
-        LineReader::new(self.job, self.options.layout)
+        let mut reader = LineReader::new(self.options.layout);
+        reader.preamble = J::HAS_PREAMBLE.then_some(0);
+        reader
     }
 
     fn usual_initials(&self) -> Option<RangeInclusive<u8>> {
@@ -91,49 +120,51 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
     }
 
     fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Option<Survey>) {
-        let start = match survey {
-            None => return reader.skip_rest(chunk, Position::default()),
+        match survey {
+            None => self.skip(reader, chunk, Position::default()),
             Some(Survey::Start(start)) => {
-                reader.skip_preamble(chunk);
-                start
+                // A preamble that does not end here has taken the reader through the whole chunk.
+                if self.skip_preamble(reader, chunk) {
+                    *reader = self.state_after(chunk, start);
+                }
             }
             Some(Survey::Count { lines, last }) => {
                 // The count leaves out the first line, which may have begun in an earlier chunk.
-                if let Some((number, line)) = chunk.next_line(&mut Position::default()) {
-                    reader.read_line(number, line);
+                if let Some(part) = chunk.next_line(&mut Position::default()) {
+                    self.read(reader, part, |_, _| ());
                 }
                 let last_starts_case = reader.is_between_cases() == (lines % 2 == 1);
-                if last_starts_case { last } else { chunk.tail_start() }
+                let start = if last_starts_case { last } else { chunk.tail_start() };
+                *reader = self.state_after(chunk, start);
             }
-        };
-        reader.restart(chunk, start);
+        }
     }
 
     fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
         let Self { job, options } = *self;
-        let mut fast_path = FastPath::new(job.may_tidy().then(|| job.spelling(options.layout)));
-        let mut position = Position::default();
+        let spelling = job.may_tidy().then(|| J::Format::spelling(options.layout));
+        let (mut fast_path, mut position) = (FastPath::new(spelling), Position::default());
         loop {
             if reader.is_between_cases() {
-                let mut kernel = |text: Text| self.answer_quickly(text, output);
-                fast_path.take_lines(chunk, &mut position, &mut kernel);
+                fast_path.take_lines(chunk, &mut position, &mut |text| {
+                    let answered = job.answer_quickly(text, options, output);
+                    output.cases += (answered.lines / options.layout.lines()) as u64;
+                    answered
+                });
             }
-            let ((number, piece), ending) = match chunk.next_line(&mut position) {
-                Some(line) => (line, Ending::LineFeed),
-                None => (chunk.tail(), Ending::Cut),
-            };
-            reader.read(number, piece, ending, |line, parsed| {
-                job.answer(line, parsed, options, output)
+            let Some(part) = chunk.next_line(&mut position) else { return };
+            self.read(reader, part, |line, case| {
+                // After a fault that stops the run, a slow answer would only delay the message.
+                if options.keep_going || !output.has_fault() {
+                    job.answer(line, case, options, output);
+                }
             });
-            if ending == Ending::Cut {
-                return;
-            }
         }
     }
 
     fn finish(&self, reader: &Self::State, output: &mut Output) {
         if let Some((number, cause)) = reader.cut_off() {
-            self.job.reject(number, cause, self.options, output);
+            self.job.answer(Line { number, ..Line::default() }, Err(cause), self.options, output);
         }
     }
 
@@ -144,14 +175,11 @@ impl<'a, J: LineJob> Converter for ByLine<'a, J> {
         if self.must_count_lines() && self.options.keep_going {
             return None;
         }
-        let mut reader = self.start();
-        reader.skip_preamble(first);
-        if reader.is_in_preamble() {
-            // It may last right up to the shard, and only reading on shows that.
+        // A long preamble may last right up to the shard, and only reading on shows that.
+        if !self.skip_preamble(&mut self.start(), first) {
             return None;
         }
-        reader.restart(before, self.last_sure_start(before)?);
-        Some(reader)
+        Some(self.state_after(before, self.last_sure_start(before)?))
     }
 
     fn longest_chunk(&self) -> usize {

@@ -1,12 +1,8 @@
 //! Gives whole, clean lines to a job's plain parser, however the chunks cut them.
 
-use std::fmt;
-
 use arrayvec::ArrayVec;
-use bstr::ByteSlice;
 
-use super::{BYTE_ORDER_MARK, Layout, LineJob, Quote, TwoLineParser, with_ascii_blanks};
-use crate::stream::{Chunk, Position};
+use super::{BYTE_ORDER_MARK, Layout, LineFormat, Parsed, Quote, with_ascii_blanks};
 
 /// The longest line, its line end not counted.
 pub(crate) const MAX_LINE: usize = 4096;
@@ -23,15 +19,14 @@ pub(crate) enum BadLine {
     LoneCr,
 }
 
-/// A case, or why it is malformed.
-pub(super) type Parsed<J> = Result<<J as LineJob>::Case, <J as LineJob>::Error>;
-
 /// A line that is not blank, as it stands in the input.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Line<'a> {
     pub number: u64,
-    bytes: &'a [u8],
-    /// How many lines come before it, blank ones aside, if the job has [copied](LineJob::copies)
+    pub(super) bytes: &'a [u8],
+    /// As the plain parser gets it: trimmed, with only ASCII blanks. It is empty for a [`BadLine`].
+    pub clean: &'a [u8],
+    /// How many lines come before it, blank ones aside, if the job has [copied](super::LineJob::copies)
     /// them all. It is `None` from the second case on.
     pub preamble: Option<u64>,
 }
@@ -47,78 +42,61 @@ impl<'a> Line<'a> {
     }
 }
 
-/// A job's plain parser, with all that it must remember of the text so far.
-pub(crate) struct LineReader<'a, J: LineJob> {
-    job: &'a J,
+/// A format's plain parser, with all that it must remember of the text so far.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LineReader<F> {
     /// `None` if a case is one line.
-    two_lines: Option<J::TwoLines>,
+    two_lines: Option<F>,
     /// The start of a line that the last chunk cut. When this is full, the line has been refused as
     /// too long, and the rest of it is skipped.
     partial: ArrayVec<u8, KEPT>,
     /// The [`Line::preamble`] of the next line.
-    preamble: Option<u64>,
+    pub(super) preamble: Option<u64>,
 }
 
-impl<'a, J: LineJob> LineReader<'a, J> {
+impl<F: LineFormat> LineReader<F> {
     /// A reader at the start of a case.
-    pub fn new(job: &'a J, layout: Layout) -> Self {
-        let two_lines = J::TwoLines::START.filter(|_| layout == Layout::TwoLines);
-        Self { job, two_lines, partial: ArrayVec::new(), preamble: J::HAS_PREAMBLE.then_some(0) }
+    pub fn new(layout: Layout) -> Self {
+        let two_lines = (layout == Layout::TwoLines).then(F::default);
+        Self { two_lines, partial: ArrayVec::new(), preamble: None }
     }
 
     /// Whether the next byte is the first of a case.
     pub fn is_between_cases(&self) -> bool {
-        let is_at_first_line = self.two_lines.is_none() || self.two_lines == J::TwoLines::START;
-        is_at_first_line && self.partial.is_empty() && !self.is_in_preamble()
+        let is_at_first_line = self.two_lines.is_none_or(|state| state == F::default());
+        is_at_first_line && self.partial.is_empty() && self.preamble.is_none()
     }
 
-    /// Whether the job has copied every line so far, so that it may copy the next for its position.
-    pub fn is_in_preamble(&self) -> bool {
-        self.preamble.is_some()
-    }
-
-    /// Takes the line with this number, or the last piece of it, without the line feed.
+    /// Takes a part of the line with this number, with its line feed if it ends there. If that completes
+    /// a case or shows a fault, it calls `take` with the whole line and what the parser made of it.
     #[inline]
-    pub fn read_line(&mut self, number: u64, piece: &[u8]) -> Option<Parsed<J>> {
-        self.read(number, piece, Ending::LineFeed, |_, parsed| parsed)
-    }
-
-    /// Takes a piece of a line that goes on.
-    pub fn read_piece(&mut self, number: u64, piece: &[u8]) -> Option<Parsed<J>> {
-        self.read(number, piece, Ending::Cut, |_, parsed| parsed)
-    }
-
-    /// Takes a piece of the line with this number. If that completes a case or shows a fault, it
-    /// calls `take` with the whole line and what the parser made of it.
-    #[inline]
-    pub(super) fn read<T>(
+    pub fn read<T>(
         &mut self,
         number: u64,
-        piece: &[u8],
-        ending: Ending,
-        take: impl FnOnce(Line, Parsed<J>) -> T,
+        part: &[u8],
+        take: impl FnOnce(Line, Parsed<F>) -> T,
     ) -> Option<T> {
-        let Self { job, two_lines, partial, preamble } = self;
+        let Self { two_lines, partial, preamble } = self;
         let parse = |bytes: &[u8]| {
-            let parsed =
-                with_clean_line(bytes, |line| match (line.map_err(J::Error::from), two_lines) {
-                    (Ok([]), _) => None,
-                    (line, Some(parser)) => parser.read(number, line),
-                    (line, None) => Some(line.and_then(|line| job.parse(line))),
-                })?;
-            let line = Line { number, bytes, preamble: *preamble };
-            if let Some(lines) = *preamble {
-                *preamble = job.copies(line).then_some(lines + 1);
-            }
-            Some(take(line, parsed))
+            with_clean_line(bytes, |clean| {
+                let text = clean.as_ref().copied().unwrap_or_default();
+                let line = Line { number, bytes, clean: text, preamble: *preamble };
+                let parsed = match (clean.map_err(F::Error::from), two_lines) {
+                    (Ok([]), _) => return None,
+                    (clean, Some(state)) => state.read(number, clean)?,
+                    (clean, None) => clean.and_then(F::parse),
+                };
+                Some(take(line, parsed))
+            })
         };
-        let ends_line = ending == Ending::LineFeed;
+        let ends_line = part.ends_with(b"\n");
+        let part = &part[..part.len() - usize::from(ends_line)];
         if ends_line && partial.is_empty() {
-            return parse(&piece[..piece.len().min(KEPT)]);
+            return parse(&part[..part.len().min(KEPT)]);
         }
         // A line may never end, so it is refused as soon as it is too long.
         let was_refused = partial.is_full();
-        partial.extend(piece.iter().copied().take(partial.remaining_capacity()));
+        partial.extend(part.iter().copied().take(partial.remaining_capacity()));
         let is_ready = !was_refused && (ends_line || partial.is_full());
         let taken = if is_ready { parse(partial) } else { None };
         if ends_line {
@@ -127,65 +105,9 @@ impl<'a, J: LineJob> LineReader<'a, J> {
         taken
     }
 
-    /// Reads from the start of `chunk` for as long as the preamble lasts.
-    pub(super) fn skip_preamble(&mut self, chunk: &Chunk) {
-        let mut position = Position::default();
-        while self.is_in_preamble()
-            && let Some((number, line)) = chunk.next_line(&mut position)
-        {
-            self.read_line(number, line);
-        }
-    }
-
-    /// Reads from `start` to the end of `chunk`, only for the state that this leaves.
-    pub(super) fn skip_rest(&mut self, chunk: &Chunk, start: Position) {
-        for (number, line) in chunk.lines(start) {
-            self.read_line(number, line);
-        }
-        let (number, tail) = chunk.tail();
-        self.read_piece(number, tail);
-    }
-
-    /// Forgets the case that it is in, and reads the rest of `chunk` from the `start` of another.
-    pub(super) fn restart(&mut self, chunk: &Chunk, start: Position) {
-        self.two_lines = self.two_lines.and(J::TwoLines::START);
-        self.partial.clear();
-        self.skip_rest(chunk, start);
-    }
-
     /// The fault if the input ends here, with the number of its line.
-    pub fn cut_off(&self) -> Option<(u64, J::Error)> {
+    pub fn cut_off(&self) -> Option<(u64, F::Error)> {
         self.two_lines?.cut_off()
-    }
-}
-
-/// What comes after a piece of a line.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Ending {
-    LineFeed,
-    /// The end of the chunk, so that the line goes on in the next.
-    Cut,
-}
-
-// Deriving these would demand them of the job, which is no part of the state.
-
-impl<J: LineJob> Clone for LineReader<'_, J> {
-    fn clone(&self) -> Self {
-        Self { partial: self.partial.clone(), ..*self }
-    }
-}
-
-impl<J: LineJob> PartialEq for LineReader<'_, J> {
-    fn eq(&self, other: &Self) -> bool {
-        self.two_lines == other.two_lines
-            && self.partial == other.partial
-            && self.preamble == other.preamble
-    }
-}
-
-impl<J: LineJob> fmt::Debug for LineReader<'_, J> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        (self.two_lines, self.partial.as_bstr(), self.preamble).fmt(f)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::ops::{AddAssign, RangeInclusive};
 
+use bstr::ByteSlice;
 use fearless_simd::{dispatch, prelude::*, u8x64};
-use memchr::{memchr, memrchr};
+use memchr::memrchr;
 
 use crate::simd::{BLOCK, Vectors};
 
@@ -154,18 +155,17 @@ impl Chunk {
         self.first_line + position.lines as u64
     }
 
-    /// The line at `position`, numbered and without its line feed, unless that is the tail. It moves
-    /// `position` on to the next.
+    /// The line at `position`, numbered and with its line feed, or else the tail if that is not empty.
+    /// It moves `position` past that.
     #[inline]
     pub fn next_line(&self, position: &mut Position) -> Option<(u64, &[u8])> {
-        let (number, rest) =
-            (self.line_number(*position), &self.text()[position.bytes..self.tail.bytes]);
-        let len = memchr(b'\n', rest)?;
-        *position += Position { bytes: len + 1, lines: 1 };
-        Some((number, &rest[..len]))
+        let (number, rest) = (self.line_number(*position), &self.text()[position.bytes..]);
+        let line = rest.lines_with_terminator().next()?;
+        *position += Position { bytes: line.len(), lines: line.ends_with(b"\n").into() };
+        Some((number, line))
     }
 
-    /// The lines from `position` up to the tail.
+    /// The lines from `position` on, and then the tail.
     pub fn lines(&self, mut position: Position) -> impl Iterator<Item = (u64, &[u8])> {
         std::iter::from_fn(move || self.next_line(&mut position))
     }

@@ -103,6 +103,13 @@ impl Output {
         self.plain_cases += 1;
     }
 
+    /// Ends the answer to such a case with a line feed, and counts it.
+    #[inline]
+    pub fn end_plain_case(&mut self) {
+        self.write(b"\n");
+        self.count_plain_case();
+    }
+
     /// Records a fault that lies between two cases.
     pub fn report(&mut self, line: u64, cause: impl Display) {
         self.before_fault.get_or_insert(Checkpoint {
@@ -124,8 +131,8 @@ impl Output {
             None => self.rejected_head = Some(self.len),
         }
         self.report(line, cause);
-        self.write(if with_input { b"\tinvalid\n" } else { b"invalid\n" });
-        self.count_plain_case();
+        self.write(if with_input { b"\tinvalid" } else { b"invalid" });
+        self.end_plain_case();
     }
 }
 

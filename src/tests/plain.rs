@@ -8,8 +8,8 @@ use encoding_rs::{Encoding, UTF_8};
 use super::comparison::Variant;
 use crate::ancient::{self, System};
 use crate::calc::{self, Key, Prover, Solver};
-use crate::lines::{Layout, LineJob, LineReader};
-use crate::{Fault, Job, Vectors, jg};
+use crate::lines::{Layout, LineFormat, LineReader};
+use crate::{Fault, Job, jg};
 
 /// All that a user can see of a run.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -54,28 +54,26 @@ pub(super) fn events(variant: Variant, input: &[u8]) -> Vec<Event> {
     let lines = (1..).zip(text.split(|&byte| byte == b'\n'));
     let layout = if variant.lines { Layout::OneLine } else { Layout::TwoLines };
     match variant.job {
-        Job::Jg => by_line(&jg::Jg, layout, lines, Case::Jg),
-        Job::Calc => {
-            let job =
-                calc::Calc { solvers: &calc::SolverCache::new(None), vectors: Vectors::best() };
-            by_line(&job, layout, lines, Case::Calc)
-        }
+        Job::Jg => by_line::<jg::Parser>(layout, lines, Case::Jg),
+        Job::Calc => by_line::<calc::Parser>(layout, lines, Case::Calc),
         Job::Gray => unreachable!("gray.rs has its own model"),
         Job::Ancient => by_byte(ancient::Parser::new(variant.lines), lines),
     }
 }
 
-fn by_line<'a, J: LineJob>(
-    job: &J,
+fn by_line<'a, F: LineFormat>(
     layout: Layout,
     lines: impl Iterator<Item = (u64, &'a [u8])>,
-    wrap: fn(J::Case) -> Case,
+    wrap: fn(F::Case) -> Case,
 ) -> Vec<Event> {
-    let mut reader = LineReader::new(job, layout);
+    let mut reader = LineReader::<F>::new(layout);
     let malformed = |(line, cause)| Event::Malformed(Fault::new(line, cause));
-    let event = |(number, line)| match reader.read_line(number, line)? {
-        Ok(case) => Some(Event::Case(number, wrap(case))),
-        Err(cause) => Some(malformed((number, cause))),
+    let event = |(number, line): (u64, &[u8])| {
+        let line = [line, b"\n"].concat();
+        match reader.read(number, &line, |_, case| case)? {
+            Ok(case) => Some(Event::Case(number, wrap(case))),
+            Err(cause) => Some(malformed((number, cause))),
+        }
     };
     let mut events: Vec<_> = lines.filter_map(event).collect();
     events.extend(reader.cut_off().map(malformed));

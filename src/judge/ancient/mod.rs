@@ -22,13 +22,14 @@ use self::symbols::{Start, Symbols, compare, is_digit, is_letter};
 use super::sides::{Check, Side};
 use super::verdict::{Score, Verdict, WrongAnswer};
 use crate::ancient::System;
-use crate::lines::{Options, Quote};
+use crate::lines::Quote;
 use crate::stream::Error;
 
 /// The symbols of the shortest answer: a letter and one digit.
 const SHORTEST_ANSWER: u64 = 2;
 
-pub(super) fn check(check: Check, options: Options, is_strict: bool) -> Result<Verdict, Error> {
+pub(super) fn check(check: Check) -> Result<Verdict, Error> {
+    let Check { options, is_strict, .. } = check;
     let (case_reader, answer_reader) = (CaseReader { options }, AnswerReader { is_strict });
     let count_symbols = |symbols: &Symbols| symbols.len;
     check.run(&case_reader, &answer_reader, count_symbols, |cases, answers, score| {
