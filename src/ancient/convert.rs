@@ -4,13 +4,13 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{Simd, dispatch};
 
-use super::kernel::{self, COMPACT, SPACED, Style};
+use super::kernel;
 use super::long::{convert_digits, read_run};
 use super::model::{Bits, Conversion, System};
 use super::reader::RunSummary;
 use super::{Event, LETTERS, NumberSink, Parser, Survey, Tally};
 use crate::lines::{FastPath, Gaps, Layout, LetterCase, Options, Spelling};
-use crate::simd::{BLOCK, Digits, Vectors};
+use crate::simd::{BLOCK, COMPACT, Digits, SPACED, Vectors};
 use crate::stream::{Chunk, Converter, Output, Position, Text};
 
 /// The spelling that the kernel wants.
@@ -23,6 +23,7 @@ const MAX_HELD: usize = 1_000_000;
 /// The `ancient` job.
 pub(crate) struct Ancient {
     pub options: Options,
+    /// `a 111` instead of `a 1 1 1`.
     pub is_compact: bool,
 }
 
@@ -37,7 +38,6 @@ pub(crate) struct Carry {
 impl Converter for Ancient {
     type State = Carry;
     type Survey = Survey;
-    type Product = Output;
 
     fn start(&self) -> Carry {
         Carry {
@@ -65,9 +65,9 @@ impl Converter for Ancient {
     }
 
     fn convert(&self, Carry { parser, open }: &mut Carry, chunk: &Chunk, output: &mut Output) {
-        let style = Style { is_compact: self.is_compact, with_input: self.options.with_input };
         let (fast_path, line) = (FastPath::new(SPELLING), chunk.line_number(Position::default()));
-        let mut writer = Writer { style, vectors: chunk.vectors, fast_path, open, line, output };
+        let mut writer =
+            Writer { job: self, vectors: chunk.vectors, fast_path, open, line, output };
         parser.read_chunk(chunk, &mut writer);
     }
 
@@ -152,7 +152,7 @@ impl OpenNumber {
 
 /// Writes the answers to the numbers of one chunk.
 struct Writer<'a> {
-    style: Style,
+    job: &'a Ancient,
     vectors: Vectors,
     fast_path: FastPath,
     open: &'a mut OpenNumber,
@@ -179,7 +179,8 @@ impl Writer<'_> {
 
 impl NumberSink for Writer<'_> {
     fn take_event(&mut self, line: u64, event: Event) {
-        let (Style { is_compact, with_input }, output) = (self.style, &mut *self.output);
+        let (is_compact, with_input) = (self.job.is_compact, self.job.options.with_input);
+        let output = &mut *self.output;
         match (&event, &*self.open) {
             (Event::Start(system), _) if !with_input => {
                 write_letter(system.other(), is_compact, output)
@@ -208,7 +209,7 @@ impl NumberSink for Writer<'_> {
 
     fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, tally: &mut Tally) {
         self.fast_path.take_lines(chunk, position, &mut |text| {
-            let answered = kernel::answer(text, self.style, tally.room(), self.output);
+            let answered = kernel::answer(text, self.job, tally.room(), self.output);
             tally.add(answered.lines);
             self.output.cases += answered.lines as u64;
             answered
@@ -217,7 +218,7 @@ impl NumberSink for Writer<'_> {
 
     fn take_digits(&mut self, text: Text) -> usize {
         match self.open {
-            OpenNumber::Converting(conversion) if self.style.is_compact => {
+            OpenNumber::Converting(conversion) if self.job.is_compact => {
                 convert_digits::<COMPACT>(conversion, text, self.output)
             }
             OpenNumber::Converting(conversion) => {

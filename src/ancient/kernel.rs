@@ -30,9 +30,10 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
+use super::Ancient;
 use super::model::{Conversion, System};
 use crate::lines::{BATCH, Batch, Layout, for_each_batch};
-use crate::simd::{BLOCK, Digits, binary_digits, low_bits, prefix_xor};
+use crate::simd::{BLOCK, COMPACT, Digits, SPACED, binary_digits, low_bits, prefix_xor};
 use crate::stream::{Output, Position, REGION, Text};
 
 /// Room for the answers to a batch. `% ROOM` changes no offset, and only spares a bounds check.
@@ -42,31 +43,18 @@ const ROOM: usize = 4 * REGION;
 // line end, and each line adds a space and a tab.
 const _: () = assert!(3 * REGION + 2 * BATCH < ROOM);
 
-/// How answers are written.
-#[derive(Clone, Copy)]
-pub(super) struct Style {
-    /// `a 111` instead of `a 1 1 1`.
-    pub is_compact: bool,
-    /// The case and a tab before each answer.
-    pub with_input: bool,
-}
-
-/// The values of an `IS_COMPACT` parameter, which gives each form a loop of its own.
-pub(super) const COMPACT: bool = true;
-pub(super) const SPACED: bool = false;
-
 /// Answers up to `most` lines like `a 101`, or else like `a101`, and returns how far it got.
 #[inline(never)]
-pub(super) fn answer(text: Text, style: Style, mut most: usize, output: &mut Output) -> Position {
+pub(super) fn answer(text: Text, job: &Ancient, mut most: usize, output: &mut Output) -> Position {
     let mut numbers = Numbers { bits: [0; _], starts: [0; _], lens: [0; _], heads: [0; _] };
     dispatch!(text.vectors.0, simd => {
         for_each_batch(simd, text, Layout::OneLine, text.line_end_len(), #[inline(always)] |batch| {
             let count = numbers.read(simd, batch, batch.count.min(most).min(BATCH));
             numbers.convert(simd, count);
-            if style.is_compact {
-                numbers.spell::<_, COMPACT>(simd, batch, count, style.with_input, output);
+            if job.is_compact {
+                numbers.spell::<_, COMPACT>(simd, batch, count, job.options.with_input, output);
             } else {
-                numbers.spell::<_, SPACED>(simd, batch, count, style.with_input, output);
+                numbers.spell::<_, SPACED>(simd, batch, count, job.options.with_input, output);
             }
             most -= count;
             count

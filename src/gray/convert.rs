@@ -65,7 +65,7 @@ impl LineJob for Codec {
         } else if is_binary && self.width.is_none() && !options.with_input && !has_prefix {
             dispatch!(text.vectors.0, simd => kernel::flip_digits(simd, text, self.decodes, output))
         } else {
-            dispatch!(text.vectors.0, simd => kernel::answer_words(simd, text, self, options, output))
+            kernel::answer_words(text, self, options.with_input, output)
         }
     }
 

@@ -4,14 +4,12 @@
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
-use fearless_simd::{mask8x64, prelude::*, u8x64};
+use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
 use super::fields::{Splitter, word_in};
 use super::words::{Words, with_constant};
 use super::{Codec, Radix};
-use crate::lines::{
-    BATCH, BYTE_ORDER_MARK, LOWER_CASE_BIT, Layout, MAX_LINE, Options, for_each_batch,
-};
+use crate::lines::{BATCH, BYTE_ORDER_MARK, LOWER_CASE_BIT, Layout, MAX_LINE, for_each_batch};
 use crate::simd::{BLOCK, RunFinder, Spelled, binary_digits, low_bits, scalar_prefix_xor};
 use crate::stream::{Output, PaddedRegion, Position, REGION, Text, last_line_start};
 
@@ -91,63 +89,40 @@ pub(super) fn flip_digits<S: Simd>(
 /// ```
 ///
 /// [`Words`] does each of those steps for a whole batch of lines.
-#[inline(always)]
-pub(super) fn answer_words<S: Simd>(
-    simd: S,
+pub(super) fn answer_words(
     text: Text,
     codec: &Codec,
-    options: Options,
+    with_input: bool,
     output: &mut Output,
 ) -> Position {
     // The first line decides whether they all have a prefix.
     let prefix = codec.from.prefix().first_chunk::<2>().filter(|it| text.bytes().starts_with(*it));
     let skip = if prefix.is_some() { 2 } else { 0 };
     let width_of = codec.width_of_answer();
-    let mut words = Words::new();
-    for_each_batch(
-        simd,
-        text,
-        Layout::OneLine,
-        text.line_end_len(),
-        #[inline(always)]
-        |batch| {
+    dispatch!(text.vectors.0, simd => {
+        let mut words = Words::new();
+        for_each_batch(simd, text, Layout::OneLine, text.line_end_len(), #[inline(always)] |batch| {
             let mut count = batch.count;
             if let Some(prefix) = prefix {
                 let has_prefix = |&&start: &&u16| batch.bytes(start, 0) == prefix;
                 count = batch.starts[..count].iter().take_while(has_prefix).count();
             }
             // A word is shown as it stands, so upper case has to be tidied first.
-            if options.with_input && has_upper_case(&batch.region[..batch.starts[count].into()]) {
+            if with_input && has_upper_case(&batch.region[..batch.starts[count].into()]) {
                 return 0;
             }
-            let count = words.convert(
-                simd,
-                codec,
-                count,
-                #[inline(always)]
-                |at| (batch.bytes(batch.starts[at], skip), batch.line_len(at, skip)),
-            );
-            with_constant(
-                codec.answer_radix(),
-                #[inline(always)]
-                |radix| {
-                    batch.answer_each(
-                        0..count,
-                        skip,
-                        options.with_input,
-                        output,
-                        #[inline(always)]
-                        |at, room| {
-                            let width = width_of(batch.line_len(at, skip));
-                            let len = words.spell(simd, at, radix, width, room);
-                            room[len] = b'\n';
-                            Some(len + 1)
-                        },
-                    )
-                },
-            )
-        },
-    )
+            let count = words.convert(simd, codec, count, #[inline(always)] |at| {
+                (batch.bytes(batch.starts[at], skip), batch.line_len(at, skip))
+            });
+            with_constant(codec.answer_radix(), #[inline(always)] |radix| {
+                batch.answer_each(0..count, skip, with_input, output, #[inline(always)] |at, room| {
+                    let len = words.spell(simd, at, radix, width_of(batch.line_len(at, skip)), room);
+                    room[len] = b'\n';
+                    Some(len + 1)
+                })
+            })
+        })
+    })
 }
 
 /// It looks at every byte, unlike `any`, so that the compiler can vectorize it.

@@ -1,6 +1,6 @@
 //! The job on the line layer.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::dispatch;
 
 use super::kernel::ColumnKernel;
 use super::lookup::{self, Decoded};
@@ -34,25 +34,17 @@ impl LineJob for Jg {
     }
 
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
-        dispatch!(text.vectors.0, simd => answer_batches(simd, text, options, output))
+        let (Options { layout, with_input, .. }, line_end) = (options, text.line_end_len());
+        dispatch!(text.vectors.0, simd => {
+            // Without a shuffle, the column kernel measures slower than the lookup kernel.
+            if !has_byte_shuffle(simd) {
+                let answer = |batch: &Batch| lookup::answer(batch, with_input, output);
+                return for_each_batch(simd, text, layout, line_end, answer);
+            }
+            let mut kernel = ColumnKernel::new();
+            for_each_batch(simd, text, layout, line_end, #[inline(always)] |batch| {
+                kernel.answer(simd, batch, with_input, output)
+            })
+        })
     }
-}
-
-#[inline(always)]
-fn answer_batches<S: Simd>(simd: S, text: Text, options: Options, output: &mut Output) -> Position {
-    let Options { layout, with_input, .. } = options;
-    // Without a shuffle, the column kernel measures slower than the lookup kernel.
-    if !has_byte_shuffle(simd) {
-        let answer = |batch: &Batch| lookup::answer(batch, with_input, output);
-        return for_each_batch(simd, text, layout, text.line_end_len(), answer);
-    }
-    let mut kernel = ColumnKernel::new();
-    for_each_batch(
-        simd,
-        text,
-        layout,
-        text.line_end_len(),
-        #[inline(always)]
-        |batch| kernel.answer(simd, batch, with_input, output),
-    )
 }

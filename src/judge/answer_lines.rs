@@ -18,12 +18,8 @@ impl Excerpt {
     /// Takes the next part of the line.
     pub fn push(&mut self, part: &[u8]) {
         let part = if self.start.bytes().is_empty() { part.trim_ascii_start() } else { part };
-        let mut bytes = part.iter();
-        while !self.start.is_cut()
-            && let Some(&byte) = bytes.next()
-        {
-            self.start.push(byte);
-        }
+        let mut bytes = part.iter().copied();
+        self.start.extend(&mut bytes);
         self.is_cut |= bytes.any(|byte| !byte.is_ascii_whitespace());
     }
 
@@ -89,7 +85,6 @@ pub(super) struct AnswerLines<'a, R> {
 impl<R: Replay> Converter for AnswerLines<'_, R> {
     type State = Answer<R>;
     type Survey = ();
-    type Product = Output;
 
     fn start(&self) -> Answer<R> {
         Answer::default()

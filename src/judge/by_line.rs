@@ -8,7 +8,9 @@ use super::count_passing;
 use super::sides::{Check, Side};
 use super::verdict::{Verdict, WrongAnswer};
 use crate::lines::{ByLine, Line, LineFormat, LineJob, LineReader, Options, Parsed};
-use crate::stream::{Converter, Error, Output, Position, Text};
+use crate::stream::{Error, Output, Position, Text};
+
+const RECORD_LEN: usize = size_of::<Record>();
 
 // No judge makes these two records. Those of `jg` are far smaller, and those of `calc` have a
 // target of at most 1000 from bit 15 up.
@@ -50,14 +52,13 @@ pub(super) fn check<J: LineJudge>(judge: &J, check: Check) -> Result<Verdict, Er
         _ => judge.answer_record(answer),
     };
     let answer_lines = AnswerLines { record_of: &record_of, cache: RecordCache::new()? };
-    let count_records = |output: &Output| output.bytes().len() / size_of::<Record>();
     let case_reader = ByLine { job: &case_lines, options: check.options };
     let is_right =
         |case, answer| J::is_right(Record::from_ne_bytes(case), Record::from_ne_bytes(answer));
-    check.run(&case_reader, &answer_lines, count_records, |mut cases, mut answers, score| {
+    check.run(&case_reader, &answer_lines, |mut cases, mut answers, score| {
         while cases.has_more()? {
             let right = match answers.has_more()? {
-                true => count_passing(records(&cases), records(&answers), is_right),
+                true => count_passing(records(cases.rest()), records(answers.rest()), is_right),
                 false => 0,
             };
             // Each round takes a run of right answers, or one wrong one.
@@ -70,8 +71,8 @@ pub(super) fn check<J: LineJudge>(judge: &J, check: Check) -> Result<Verdict, Er
             if score.is_final() {
                 return Ok(());
             }
-            cases.index += judged;
-            answers.index += judged;
+            cases.index += judged * RECORD_LEN;
+            answers.index += judged * RECORD_LEN;
         }
         if answers.has_more()?
             && let Some((line, answer)) = reread_answer(&mut answers)
@@ -90,7 +91,7 @@ fn describe<J: LineJudge>(
     answers: &mut Side<AnswerLines<J::Replay>>,
 ) -> WrongAnswer {
     let mut cut_off = None;
-    let found = cases.reread(cases.index, |reader, line, part| {
+    let found = cases.reread(cases.index / RECORD_LEN, |reader, line, part| {
         let parsed = reader.read(line, part, |_, case| case);
         cut_off = reader.cut_off().map(|(line, _)| line);
         Some((Some(line), parsed?.ok()))
@@ -107,14 +108,12 @@ fn describe<J: LineJudge>(
 
 /// The next answer, with its line.
 fn reread_answer<R: Replay>(answers: &mut Side<AnswerLines<R>>) -> Option<(u64, Answer<R>)> {
-    answers.reread(answers.index, |answer, line, part| answer.read(part, |it| (line, it.clone())))
+    let index = answers.index / RECORD_LEN;
+    answers.reread(index, |answer, line, part| answer.read(part, |it| (line, it.clone())))
 }
 
-/// The records of the current chunk that are still to be judged.
-fn records<'a>(
-    side: &'a Side<impl Converter<Product = Output>>,
-) -> &'a [[u8; size_of::<Record>()]] {
-    &side.current().product.bytes().as_chunks().0[side.index..]
+fn records(bytes: &[u8]) -> &[[u8; RECORD_LEN]] {
+    bytes.as_chunks().0
 }
 
 /// A job whose answer to a case is its record.

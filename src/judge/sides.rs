@@ -26,13 +26,11 @@ pub(crate) struct Check<'a, 'c, 'o> {
 }
 
 impl Check<'_, '_, '_> {
-    /// Converts each side on all threads, while `judge` compares the products on this one.
-    /// `count_items` tells how many records or symbols a product has.
-    pub(super) fn run<C: Converter, A: Converter<Product = C::Product>>(
+    /// Converts each side on all threads, while `judge` compares the outputs on this one.
+    pub(super) fn run<C: Converter, A: Converter>(
         mut self,
         case_reader: &C,
         answer_reader: &A,
-        count_items: fn(&C::Product) -> usize,
         judge: impl Fn(Side<C>, Side<A>, &mut Score) -> Result<(), Error>,
     ) -> Result<Verdict, Error> {
         let Self { settings, most_described, ref mut report, .. } = self;
@@ -64,14 +62,13 @@ impl Check<'_, '_, '_> {
                 }
                 let mut slot = cases.next(&mut case_feed, used, workers)?;
                 if let Some(slot) = &mut slot {
-                    stopping_fault = report.stopping_fault(slot.product.as_mut());
-                    report.add(slot.product.as_mut())?;
+                    stopping_fault = report.stopping_fault(&mut slot.output);
+                    report.add(&mut slot.output)?;
                 }
                 Ok(slot)
             };
             let mut next_answers = |used| answers.next(&mut answer_feed, used, workers);
-            let case_side = Side::new(&mut next_cases, count_items);
-            judge(case_side, Side::new(&mut next_answers, count_items), &mut score)?;
+            judge(Side::new(&mut next_cases), Side::new(&mut next_answers), &mut score)?;
             add_skipped_lines(&mut score.verdict, &mut case_feed, &mut answer_feed)
         };
         let result = if works_alone {
@@ -108,13 +105,12 @@ fn add_skipped_lines(
 /// Takes a used chunk back, and gives the next.
 type NextChunk<'a, C> = dyn FnMut(Option<Box<Slot<C>>>) -> Result<Option<Box<Slot<C>>>, Error> + 'a;
 
-/// A position among the items, which are records or symbols, of the cases or of the answers.
+/// A position in the output, which is records or symbols, of the cases or of the answers.
 pub(super) struct Side<'a, C: Converter> {
     next: &'a mut NextChunk<'a, C>,
-    count_items: fn(&C::Product) -> usize,
     /// The current chunk. There is none before the first and after the last.
     slot: Option<Box<Slot<C>>>,
-    /// The index in that of the next item.
+    /// How many bytes of its output have been passed.
     pub index: usize,
     /// How many cases have ended in the chunks before the current one.
     pub earlier_cases: u64,
@@ -126,32 +122,24 @@ pub(super) struct Side<'a, C: Converter> {
 }
 
 impl<'a, C: Converter> Side<'a, C> {
-    fn new(next: &'a mut NextChunk<'a, C>, count_items: fn(&C::Product) -> usize) -> Self {
-        Self {
-            next,
-            count_items,
-            slot: None,
-            index: 0,
-            earlier_cases: 0,
-            bookmark: None,
-            is_over: false,
-        }
+    fn new(next: &'a mut NextChunk<'a, C>) -> Self {
+        Self { next, slot: None, index: 0, earlier_cases: 0, bookmark: None, is_over: false }
     }
 
-    /// Reads on until there is a next item, and returns whether there is.
+    /// Reads on until there is more output, and returns whether there is.
     pub fn has_more(&mut self) -> Result<bool, Error> {
         while self.is_at_chunk_end() && self.next_chunk()? {}
         Ok(!self.is_over)
     }
 
     pub fn is_at_chunk_end(&self) -> bool {
-        self.slot.as_ref().is_none_or(|slot| self.index == (self.count_items)(&slot.product))
+        self.slot.as_ref().is_none_or(|slot| self.index == slot.output.bytes().len())
     }
 
     /// Moves on to the next chunk, and returns whether there is one.
     pub fn next_chunk(&mut self) -> Result<bool, Error> {
         if !self.is_over {
-            self.earlier_cases += self.slot.as_mut().map_or(0, |slot| slot.product.as_mut().cases);
+            self.earlier_cases += self.slot.as_ref().map_or(0, |slot| slot.output.cases);
             self.slot = (self.next)(self.slot.take())?;
             self.index = 0;
             self.bookmark = None;
@@ -161,12 +149,17 @@ impl<'a, C: Converter> Side<'a, C> {
     }
 
     pub fn current(&self) -> &Slot<C> {
-        self.slot.as_ref().expect("`has_more` has found an item")
+        self.slot.as_ref().expect("`has_more` has found a chunk")
+    }
+
+    /// The output of the current chunk that has not been passed.
+    pub fn rest(&self) -> &[u8] {
+        &self.current().output.bytes()[self.index..]
     }
 
     /// Reads the current chunk again, to describe its case or answer with this index.
     ///
-    /// `read` gets each line with its number and its line feed, and returns the item on it, if any.
+    /// `read` gets each line with its number and its line feed, and returns the case or answer on it, if any.
     /// Indexes must ascend within a chunk, so that no line is read again twice.
     pub fn reread<T>(
         &mut self,

@@ -74,7 +74,6 @@ struct Seen {
 impl Converter for Validator {
     type State = Seen;
     type Survey = ();
-    type Product = Output;
 
     fn start(&self) -> Seen {
         Seen { first_line: Quote::default(), last_bytes: [b'\n'; _] }
@@ -322,12 +321,7 @@ fn short_line(line: &Quote) -> Result<&str, String> {
 
 /// Adds `text` to a line, up to a line feed. A line that fills the quote is too long to be valid.
 fn extend(line: &mut Quote, text: &[u8]) {
-    for &byte in text {
-        if byte == b'\n' || line.is_cut() {
-            break;
-        }
-        line.push(byte);
-    }
+    line.extend(text.iter().copied().take_while(|&byte| byte != b'\n'));
 }
 
 /// The text of a chunk, without the line feed that the engine adds at the end of the input.

@@ -91,7 +91,6 @@ impl<J: LineJob> ByLine<'_, J> {
 impl<J: LineJob> Converter for ByLine<'_, J> {
     type State = LineReader<J::Format>;
     type Survey = Option<Survey>;
-    type Product = Output;
 
     fn start(&self) -> Self::State {
         let mut reader = LineReader::new(self.options.layout);

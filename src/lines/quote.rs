@@ -27,6 +27,11 @@ impl Quote {
         let _ = self.0.try_push(byte);
     }
 
+    /// Appends bytes until it is cut, and takes no more of them than that.
+    pub fn extend(&mut self, bytes: impl Iterator<Item = u8>) {
+        self.0.extend(bytes.take(self.0.remaining_capacity()));
+    }
+
     pub fn clear(&mut self) {
         self.0.clear();
     }

@@ -179,7 +179,7 @@ fn tidy_blocks<S: Simd>(
     while written <= CAPACITY && lines_left > 0 {
         let raw_block = Spacing::at(simd, raw, read.bytes);
         let block = rules.apply(raw_block);
-        let room = scratch[written..].first_chunk_mut().expect("it has a block to spare");
+        let room = &mut scratch[written..];
 
         let len = usable_len(raw_block, &block, lines_left);
         if len < BLOCK {

@@ -1,6 +1,6 @@
 //! Operations on masks, which have one bit for each byte of a block, the first byte lowest.
 
-use fearless_simd::{prelude::*, u8x16, u8x64, u64x2};
+use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64, u64x2};
 
 use super::BLOCK;
 
@@ -110,11 +110,20 @@ impl RunFinder {
 
 /// Writes the bytes that have a bit in `kept`, and returns how many they are.
 ///
-/// The plain algorithm copies them one by one. Here a table gives the shuffle for each group of
-/// eight bytes. All eight are stored, and the next group overwrites those that were not kept.
+/// The plain algorithm copies them one by one, and AVX-512 has an instruction for it. Otherwise a table
+/// gives the shuffle for each group of eight bytes. All eight are stored, and the next group overwrites
+/// those that were not kept. So `room` must have 16 bytes more than a block.
 #[inline(always)]
-pub(crate) fn compress<S: Simd>(bytes: u8x64<S>, kept: u64, room: &mut [u8; BLOCK + 16]) -> usize {
+pub(crate) fn compress<S: Simd>(bytes: u8x64<S>, kept: u64, room: &mut [u8]) -> usize {
     let simd = bytes.simd;
+    let room: &mut [u8; BLOCK + 16] = room.first_chunk_mut().expect("there is room for a block");
+    if S::u8s::LEN == BLOCK {
+        bytes.compress(mask8x64::from_bitmask(simd, kept)).store_slice(&mut room[..BLOCK]);
+        return kept.count_ones() as usize;
+    } else if kept == u64::MAX {
+        bytes.store_slice(&mut room[..BLOCK]);
+        return BLOCK;
+    }
     let (low, high) = bytes.split();
     let ((first, second), (third, fourth)) = (low.split(), high.split());
     // One shuffle serves the two groups of a segment, so the indexes of the second start at 8.

@@ -4,8 +4,9 @@ use fearless_simd::{mask8x64, prelude::*, u8x64, u64x8};
 
 use super::{BLOCK, low_bits};
 
-/// Has [`Digits::spell`] write no spaces.
+/// The values of an `IS_COMPACT` parameter, which gives `111` and ` 1 1 1` each a loop of its own.
 pub(crate) const COMPACT: bool = true;
+pub(crate) const SPACED: bool = false;
 
 /// Room for 64 digits, each after a space.
 pub(crate) type Spelled = [u8; 2 * BLOCK];

@@ -17,7 +17,7 @@ pub(crate) use self::bits::{
     RunFinder, compress, extract_bits, low_bits, prefix_xor, scalar_prefix_xor,
 };
 pub(crate) use self::columns::{Column, Columns, MOST_LANES, from_columns, look_up, to_columns};
-pub(crate) use self::digits::{COMPACT, Digits, Spelled, binary_digits, put_digits};
+pub(crate) use self::digits::{COMPACT, Digits, SPACED, Spelled, binary_digits, put_digits};
 
 /// The bytes in a block, which are also those in the widest vector and in a cache line.
 pub(crate) const BLOCK: usize = 64;

@@ -72,9 +72,6 @@ pub(crate) trait Converter: Sync {
     /// What `advance` would otherwise have to read the whole chunk for.
     type Survey;
 
-    /// What a chunk is turned into. It is reused, and only its [`Output`] is cleared first.
-    type Product: AsMut<Output> + Default + Send;
-
     /// The state before the input.
     fn start(&self) -> Self::State;
 
@@ -91,10 +88,10 @@ pub(crate) trait Converter: Sync {
     fn advance(&self, state: &mut Self::State, chunk: &Chunk, survey: Self::Survey);
 
     /// Converts the chunk, starting from the state before it.
-    fn convert(&self, state: &mut Self::State, chunk: &Chunk, product: &mut Self::Product);
+    fn convert(&self, state: &mut Self::State, chunk: &Chunk, output: &mut Output);
 
     /// Reports what the end of the input leaves unfinished. The last line has ended by now.
-    fn finish(&self, _state: &Self::State, _product: &mut Self::Product) {}
+    fn finish(&self, _state: &Self::State, _output: &mut Output) {}
 
     /// The state at the start of a shard, if the `first` chunk of the input and the one just `before`
     /// the shard show it. That spares reading all between. The lines of `before` count from 1.

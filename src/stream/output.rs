@@ -10,7 +10,7 @@ use super::memory::try_reserve;
 use super::pipeline::LONGEST_CHUNK;
 use super::{Converter, Error, Fault, Input, Pipeline, Report, Settings, Workers, schedule};
 
-/// A reusable buffer of answers.
+/// What a chunk is turned into: its answers, or what a judge compares. The buffers are reused.
 ///
 /// A converter always carries on after a fault. Whether the run does is decided in input order.
 #[derive(Default)]
@@ -29,6 +29,11 @@ pub(crate) struct Output {
     pub lacks_memory: bool,
     /// Something that is allowed, but probably not what the user meant.
     pub warning: Option<Fault>,
+    /// Whether the last case goes on in the next chunk. Only a judge asks.
+    pub has_open_case: bool,
+    /// For each block of the chunk, how many bytes of output and how many line feeds come before it.
+    /// A judge fills this in, to find its way back from the output to the text.
+    pub before_block: Vec<(u32, u32)>,
     pub(super) bytes_read: usize,
     /// The first `described` faults.
     pub(super) faults: Vec<Fault>,
@@ -55,11 +60,13 @@ impl Output {
         self.cases = before.cases;
         self.unproved = before.unproved;
         self.fault_count = 0;
+        self.has_open_case = false;
         self.faults.drain(..).next()
     }
 
     pub(super) fn clear(&mut self, described: usize) {
-        *self = Self { buffer: std::mem::take(&mut self.buffer), described, ..Self::default() };
+        let Self { buffer, before_block, .. } = std::mem::take(self);
+        *self = Self { buffer, before_block, described, ..Self::default() };
     }
 
     pub fn has_fault(&self) -> bool {
@@ -68,6 +75,11 @@ impl Output {
 
     pub fn bytes(&self) -> &[u8] {
         &self.buffer[..self.len]
+    }
+
+    /// The bytes, and then whatever [`room`](Self::room) was made after them.
+    pub fn padded_bytes(&self) -> &[u8] {
+        &self.buffer
     }
 
     /// At least `len` bytes to write into. [`commit`](Self::commit) says how many to keep.
@@ -136,12 +148,6 @@ impl Output {
     }
 }
 
-impl AsMut<Self> for Output {
-    fn as_mut(&mut self) -> &mut Self {
-        self
-    }
-}
-
 /// An unfinished answer is held back up to this length, so that a fault later in its case leaves
 /// no trace of it.
 const HOLD_LIMIT: usize = 4 << 20;
@@ -151,7 +157,7 @@ const HOLD_LIMIT: usize = 4 << 20;
 const _: () = assert!(2 * LONGEST_CHUNK <= HOLD_LIMIT);
 
 /// Answers `input` into `writer`.
-pub(crate) fn run<C: Converter<Product = Output>>(
+pub(crate) fn run<C: Converter>(
     converter: &C,
     mut input: Input,
     writer: &mut dyn Write,
@@ -168,7 +174,7 @@ pub(crate) fn run<C: Converter<Product = Output>>(
         sink.report.stats.workers = workers.threads - 1;
         slot = pipeline.next(&mut feed, slot.take(), workers)?;
         let Some(slot) = &mut slot else { return Ok(false) };
-        sink.accept(&mut slot.product)?;
+        sink.accept(&mut slot.output)?;
         Ok(!slot.chunk.is_last())
     };
     let result =

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::medium::RandomAccess;
 use super::memory::check_headroom;
 use super::window::{Claim, Load, Window};
-use super::{Chunk, Converter, Error, Fault, Feed, Input, Settings, Workers};
+use super::{Chunk, Converter, Error, Fault, Feed, Input, Output, Settings, Workers};
 
 /// Chunks start short, since a small input is over before large buffers have repaid their page
 /// faults. They stay short if every fault is described, which can take fifty times their bytes.
@@ -20,10 +20,10 @@ const SMALL_INPUT: u64 = 2 << 20;
 /// The most that a medium may ask to have in one chunk.
 pub(super) const LONGEST_CHUNK: usize = 2 << 20;
 
-/// A chunk and its product. The buffers of both are reused.
+/// A chunk and its output. The buffers of both are reused.
 pub(crate) struct Slot<C: Converter> {
     pub chunk: Chunk,
-    pub product: C::Product,
+    pub output: Output,
     /// The state before the chunk.
     pub before: C::State,
     /// The part of a medium to read into the chunk. `None` if a stream has filled it already.
@@ -81,11 +81,10 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         let Some(task) = self.window.next(workers, new_task) else { return Ok(None) };
         let mut slot = task.map_err(|error| feed.failed(error))?;
         feed.returned += slot.chunk.input_len() as u64;
-        let output = slot.product.as_mut();
-        for fault in &mut output.faults {
+        for fault in &mut slot.output.faults {
             fault.line += feed.skipped_lines()?;
         }
-        if output.lacks_memory { Err(Error::OutOfMemory) } else { Ok(Some(slot)) }
+        if slot.output.lacks_memory { Err(Error::OutOfMemory) } else { Ok(Some(slot)) }
     }
 
     /// A slot for the next chunk. `None` if there is no more, or none for now.
@@ -142,9 +141,9 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             return spare;
         }
         check_headroom()?;
-        let (chunk, product) = (Chunk::new(self.settings.vectors), C::Product::default());
+        let (chunk, output) = (Chunk::new(self.settings.vectors), Output::default());
         let before = self.converter.start();
-        Ok(Box::new(Slot { chunk, product, before, range: None, is_answered: true }))
+        Ok(Box::new(Slot { chunk, output, before, range: None, is_answered: true }))
     }
 
     /// Converts the oldest unclaimed chunk, and returns whether there was one.
@@ -166,7 +165,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
 
     /// `None` if the window is closed.
     fn convert(&self, slot: &mut Slot<C>, claim: &Claim<Task<C>, Baton<C>>) -> Option<()> {
-        let Slot { chunk, product, before, is_answered, .. } = slot;
+        let Slot { chunk, output, before, is_answered, .. } = slot;
         chunk.seal(self.converter.usual_initials());
         let survey = self.converter.survey(chunk);
         let advanced = claim.take_turn(|(state, line)| {
@@ -177,15 +176,15 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             cfg!(debug_assertions).then(|| state.clone())
         })?;
 
-        product.as_mut().clear(self.described);
+        output.clear(self.described);
         if *is_answered {
             let mut state = before.clone();
-            self.converter.convert(&mut state, chunk, product);
+            self.converter.convert(&mut state, chunk, output);
             debug_assert_eq!(Some(&state), advanced.as_ref(), "`advance` and `convert` disagree");
             if chunk.is_last() {
-                self.converter.finish(&state, product);
+                self.converter.finish(&state, output);
             }
-            product.as_mut().bytes_read = chunk.input_len();
+            output.bytes_read = chunk.input_len();
         }
         Some(())
     }

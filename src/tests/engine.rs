@@ -42,7 +42,6 @@ impl Probe {
 impl Converter for Probe {
     type State = ();
     type Survey = ();
-    type Product = Output;
 
     fn start(&self) {}
 

@@ -2,12 +2,12 @@
 
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x16, u8x64};
 
-use super::symbols::{Symbols, pick};
+use super::symbols::SPARE_ROOM;
 use crate::judge::answer_lines::Excerpt;
 use crate::judge::sides::Side;
 use crate::lines::Quote;
-use crate::simd::BLOCK;
-use crate::stream::{Chunk, Converter, Error, Position, Slot};
+use crate::simd::{BLOCK, compress};
+use crate::stream::{Chunk, Converter, Error, Output, Position, Slot};
 
 /// Each byte of ASCII white space, at the index of its low four bits.
 const WHITE_SPACE: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\0\x0C\r\0\0";
@@ -15,7 +15,7 @@ const WHITE_SPACE: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\0\x0C\r\0\0";
 /// Stands for a symbol that touches the one before it, in a strict check. No right answer has it.
 const TOUCHING: u8 = b'#';
 
-/// Turns the chunks of the answers into [`Symbols`].
+/// Turns the chunks of the answers into symbols.
 pub(super) struct AnswerReader {
     /// Whether each symbol must have white space before it.
     pub is_strict: bool,
@@ -25,7 +25,6 @@ impl Converter for AnswerReader {
     /// Whether the last byte was a symbol.
     type State = bool;
     type Survey = ();
-    type Product = Symbols;
 
     fn start(&self) -> bool {
         false
@@ -39,17 +38,17 @@ impl Converter for AnswerReader {
         }
     }
 
-    fn convert(&self, after_symbol: &mut bool, chunk: &Chunk, symbols: &mut Symbols) {
+    fn convert(&self, after_symbol: &mut bool, chunk: &Chunk, output: &mut Output) {
         let block_count = chunk.text().len().div_ceil(BLOCK);
         let blocks = chunk.text_from(0).padded.as_chunks().0;
-        symbols.clear(chunk);
-        symbols.before_block.resize(block_count, (0, 0));
+        let mut before_block = std::mem::take(&mut output.before_block);
+        before_block.resize(block_count, (0, 0));
         let written = dispatch!(chunk.vectors.0, simd => {
             // Declared inside the closure, these stay in registers.
-            let (room, is_strict) = (&mut symbols.bytes[..], self.is_strict);
+            let (room, is_strict) = (output.room(chunk.text().len() + SPARE_ROOM), self.is_strict);
             let (mut written, mut lines, mut carry) = (0, 0, u64::from(*after_symbol));
             let table = u8x64::block_splat(u8x16::load_array(simd, WHITE_SPACE));
-            for (block, before) in blocks.iter().zip(&mut symbols.before_block) {
+            for (block, before) in blocks.iter().zip(&mut before_block) {
                 let mut block = u8x64::load_array_ref(simd, block);
                 *before = (written as u32, lines);
                 lines += block.simd_eq(b'\n').to_bitmask().count_ones();
@@ -61,12 +60,13 @@ impl Converter for AnswerReader {
                         block = mask8x64::from_bitmask(simd, touching).select(u8x64::splat(simd, TOUCHING), block);
                     }
                 }
-                written += pick(block, picked, &mut room[written..]);
+                written += compress(block, picked, &mut room[written..]);
             }
             written
         });
         // The padding in the last block is no white space, so all of it was picked.
-        symbols.len = written - (block_count * BLOCK - chunk.text().len());
+        output.commit(written - (block_count * BLOCK - chunk.text().len()));
+        output.before_block = before_block;
         self.advance(after_symbol, chunk, ());
     }
 }
@@ -113,7 +113,7 @@ impl Side<'_, AnswerReader> {
 
     /// Where the symbol with this index is in the chunk's text.
     fn locate(&self, index: usize) -> Position {
-        let Slot { chunk, product: Symbols { before_block, .. }, .. } = self.current();
+        let Slot { chunk, output: Output { before_block, .. }, .. } = self.current();
         let block = before_block.partition_point(|&(symbols, _)| symbols as usize <= index) - 1;
         let (symbols, lines) = before_block[block];
         let text = &chunk.text()[block * BLOCK..];

@@ -4,13 +4,13 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
-use super::symbols::{Symbols, is_digit, letters, pick};
+use super::symbols::{SPARE_ROOM, is_digit, letters};
 use crate::ancient::{Event, LETTERS, NumberSink, Parser, Survey, System, Tally};
 use crate::judge::sides::Side;
 use crate::judge::verdict::WrongAnswer;
-use crate::lines::{Layout, Options, Quote, Spacing};
-use crate::simd::{BLOCK, RunFinder, binary_digits, low_bits};
-use crate::stream::{Chunk, Converter, Error, Position, Text};
+use crate::lines::{LOWER_CASE_BIT, Layout, Options, Quote, Spacing};
+use crate::simd::{BLOCK, RunFinder, binary_digits, compress, low_bits};
+use crate::stream::{Chunk, Converter, Error, Output, Position, Text};
 
 /// The one symbol of a malformed case that has no letter.
 const NO_LETTER: u8 = b'?';
@@ -18,7 +18,7 @@ const NO_LETTER: u8 = b'?';
 /// The last symbol of a malformed case that has a letter.
 const BAD_END: u8 = b'!';
 
-/// Turns the chunks of the cases into [`Symbols`].
+/// Turns the chunks of the cases into symbols.
 pub(super) struct CaseReader {
     pub options: Options,
 }
@@ -45,7 +45,7 @@ impl CaseState {
         for byte in part.iter().map(u8::to_ascii_lowercase) {
             match byte {
                 _ if text.is_cut() => break,
-                b'a' | b'b' => [byte, b' '].into_iter().for_each(|byte| text.push(byte)),
+                b'a' | b'b' => text.extend([byte, b' '].into_iter()),
                 b'0' | b'1' => text.push(byte),
                 _ => {}
             }
@@ -56,7 +56,6 @@ impl CaseState {
 impl Converter for CaseReader {
     type State = CaseState;
     type Survey = Survey;
-    type Product = Symbols;
 
     fn start(&self) -> CaseState {
         let parser = Parser::new(self.options.layout == Layout::OneLine);
@@ -76,51 +75,40 @@ impl Converter for CaseReader {
         state.parser.skip_chunk(chunk, survey, &mut drop);
     }
 
-    fn convert(&self, state: &mut CaseState, chunk: &Chunk, symbols: &mut Symbols) {
+    fn convert(&self, state: &mut CaseState, chunk: &Chunk, output: &mut Output) {
         state.note_tail(chunk);
         let parser = &mut state.parser;
-        symbols.clear(chunk);
-        let mut sink =
-            SymbolSink { symbols, has_letter: parser.has_open_case(), first_fault: None };
-        parser.read_chunk(chunk, &mut sink);
-        // A check that does not keep going must see nothing past the first fault.
-        let stop = sink.first_fault.filter(|_| !self.options.keep_going);
-        symbols.is_last_case_whole = !parser.is_in_case() || stop.is_some();
-        symbols.len = stop.unwrap_or(symbols.len);
+        output.room(chunk.text().len() + SPARE_ROOM);
+        parser.read_chunk(chunk, &mut SymbolSink { output, has_letter: parser.has_open_case() });
+        output.has_open_case = parser.is_in_case();
     }
 
-    fn finish(&self, state: &CaseState, symbols: &mut Symbols) {
+    fn finish(&self, state: &CaseState, output: &mut Output) {
         if let Some((line, cause)) = state.parser.cut_off() {
-            symbols.output.report(line, cause);
+            output.report(line, cause);
         }
     }
 }
 
 /// Writes the symbols of the cases that it is given.
 struct SymbolSink<'a> {
-    symbols: &'a mut Symbols,
+    output: &'a mut Output,
     /// Whether a case has started and not ended.
     has_letter: bool,
-    /// How many symbols there were at the first fault.
-    first_fault: Option<usize>,
 }
 
 impl NumberSink for SymbolSink<'_> {
     fn take_event(&mut self, line: u64, event: Event) {
-        let Symbols { bytes, len, output, .. } = self.symbols;
-        let symbol = match event {
-            Event::Start(system) => Some(system.letter()),
-            Event::Digit(digit) => Some(b'0' + u8::from(digit)),
-            Event::Malformed(_) => Some(if self.has_letter { BAD_END } else { NO_LETTER }),
-            Event::End | Event::Miscount(_) => None,
-        };
-        if let Some(symbol) = symbol {
-            bytes[*len] = symbol;
-            *len += 1;
+        let output = &mut *self.output;
+        match event {
+            Event::Start(system) => output.write(&[system.letter()]),
+            Event::Digit(digit) => output.write(&[b'0' + u8::from(digit)]),
+            Event::Malformed(_) if self.has_letter => output.write(&[BAD_END]),
+            Event::Malformed(_) => output.write(&[NO_LETTER]),
+            Event::End | Event::Miscount(_) => {}
         }
         self.has_letter = matches!(event, Event::Start(_) | Event::Digit(_));
         if let Event::Malformed(cause) | Event::Miscount(cause) = &event {
-            self.first_fault.get_or_insert(*len);
             output.report(line, cause);
         }
         if matches!(event, Event::End | Event::Malformed(_)) {
@@ -133,11 +121,9 @@ impl NumberSink for SymbolSink<'_> {
     /// It works on blocks and not on lines. Masks show the first byte of a block that does not fit,
     /// and the lines that end before that byte are taken.
     fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, tally: &mut Tally) {
-        const LOWER_CASE: u8 = b'a' - b'A';
-
         let text = chunk.text_from(position.bytes);
         let len = chunk.tail_start().bytes - position.bytes;
-        let (room, most_cases) = (&mut self.symbols.bytes[self.symbols.len..], tally.room());
+        let (room, most_cases) = (self.output.room(len + SPARE_ROOM), tally.room());
         let (taken, taken_cases, taken_symbols) = dispatch!(text.vectors.0, simd => {
             let (mut line_start, mut after_letter) = (RunFinder::at_start(), RunFinder::default());
             let (room, mut cases, mut written) = (room, 0, 0);
@@ -145,7 +131,7 @@ impl NumberSink for SymbolSink<'_> {
             let (mut taken, mut taken_cases, mut taken_symbols) = (Position::default(), 0, 0);
             for offset in (0..len).step_by(BLOCK) {
                 let Spacing { bytes, line_feeds, blanks, irregular, .. } = Spacing::at(simd, text, offset);
-                let (letters, digits) = (letters(bytes | LOWER_CASE).to_bitmask(), binary_digits(bytes).to_bitmask());
+                let (letters, digits) = (letters(bytes | LOWER_CASE_BIT).to_bitmask(), binary_digits(bytes).to_bitmask());
                 let picked = !(blanks | line_feeds);
                 let unknown = picked & !(letters | digits);
                 // A letter must be the first symbol of its line, and nothing else may be.
@@ -165,7 +151,7 @@ impl NumberSink for SymbolSink<'_> {
                     taken_symbols = written + count(picked);
                 }
                 // The digits have that bit already.
-                written += pick(bytes | LOWER_CASE, picked, &mut room[written..]);
+                written += compress(bytes | LOWER_CASE_BIT, picked, &mut room[written..]);
                 cases += letters.count_ones() as usize;
                 if refused != 0 {
                     break;
@@ -175,23 +161,27 @@ impl NumberSink for SymbolSink<'_> {
         });
         *position += taken;
         tally.add(taken_cases);
-        self.symbols.output.cases += taken_cases as u64;
-        self.symbols.len += taken_symbols;
+        self.output.cases += taken_cases as u64;
+        self.output.commit(taken_symbols);
     }
 
     fn take_digits(&mut self, text: Text) -> usize {
-        let Symbols { bytes, len, .. } = self.symbols;
-        let mut read = 0;
-        dispatch!(text.vectors.0, simd => loop {
-            let block = u8x64::from_slice(simd, &text.padded[read..][..BLOCK]);
-            let (digits, blanks) = (binary_digits(block).to_bitmask(), block.simd_eq(b' ').to_bitmask());
-            let run = (digits | blanks).trailing_ones() as usize;
-            *len += pick(block, digits & low_bits(run), &mut bytes[*len..]);
-            if run < BLOCK {
-                return read + run;
+        let room = self.output.room(text.bytes().len() + SPARE_ROOM);
+        let (read, written) = dispatch!(text.vectors.0, simd => {
+            let (room, mut read, mut written) = (room, 0, 0);
+            loop {
+                let block = u8x64::from_slice(simd, &text.padded[read..][..BLOCK]);
+                let (digits, blanks) = (binary_digits(block).to_bitmask(), block.simd_eq(b' ').to_bitmask());
+                let run = (digits | blanks).trailing_ones() as usize;
+                written += compress(block, digits & low_bits(run), &mut room[written..]);
+                if run < BLOCK {
+                    return (read + run, written);
+                }
+                read += BLOCK;
             }
-            read += BLOCK;
-        })
+        });
+        self.output.commit(written);
+        read
     }
 }
 
@@ -205,7 +195,7 @@ impl Side<'_, CaseReader> {
 
     /// Whether the current case has another digit. It never reads past the chunk where that ends.
     pub(super) fn has_digit(&mut self) -> Result<bool, Error> {
-        while self.is_at_chunk_end() && !self.current().product.is_last_case_whole {
+        while self.is_at_chunk_end() && self.current().output.has_open_case {
             self.next_chunk()?;
         }
         Ok(self.rest().first().is_some_and(|&symbol| is_digit(symbol)))

@@ -18,7 +18,7 @@ mod symbols;
 
 use self::answers::{AnswerReader, Symbol};
 use self::cases::CaseReader;
-use self::symbols::{Start, Symbols, compare, is_digit, is_letter};
+use self::symbols::{Start, compare, is_digit, is_letter};
 use super::sides::{Check, Side};
 use super::verdict::{Score, Verdict, WrongAnswer};
 use crate::ancient::System;
@@ -31,8 +31,7 @@ const SHORTEST_ANSWER: u64 = 2;
 pub(super) fn check(check: Check) -> Result<Verdict, Error> {
     let Check { options, is_strict, .. } = check;
     let (case_reader, answer_reader) = (CaseReader { options }, AnswerReader { is_strict });
-    let count_symbols = |symbols: &Symbols| symbols.len;
-    check.run(&case_reader, &answer_reader, count_symbols, |cases, answers, score| {
+    check.run(&case_reader, &answer_reader, |cases, answers, score| {
         Judge { cases, answers, score, last_line: 0, suspect: None }.judge_all()
     })
 }

@@ -25,64 +25,18 @@ use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
 use crate::ancient::System;
 use crate::judge::sides::Side;
-use crate::simd::{BLOCK, RunFinder, binary_digits, compress, low_bits};
-use crate::stream::{Chunk, Converter, Output};
+use crate::simd::{BLOCK, RunFinder, binary_digits, low_bits};
+use crate::stream::Converter;
 
-/// The symbols of a chunk.
-#[derive(Default)]
-pub(in crate::judge) struct Symbols {
-    /// The first `len` are the symbols. The rest is room to read and write whole blocks.
-    pub bytes: Vec<u8>,
-    pub len: usize,
-    /// In the cases, whether the last one cannot go on in the next chunk.
-    pub is_last_case_whole: bool,
-    /// In the answers, how many symbols and line feeds come before each block of the text.
-    pub before_block: Vec<(u32, u32)>,
-    pub output: Output,
-}
-
-impl AsMut<Output> for Symbols {
-    fn as_mut(&mut self) -> &mut Output {
-        &mut self.output
-    }
-}
-
-impl Symbols {
-    /// Starts again, with room for all of `chunk`.
-    pub fn clear(&mut self, chunk: &Chunk) {
-        let room = self.bytes.len().max(chunk.text().len() + 3 * BLOCK);
-        self.bytes.resize(room, 0);
-        self.len = 0;
-    }
-}
-
-/// Writes the `picked` bytes of a block at the start of `room`, and returns how many they are.
-#[inline(always)]
-pub(super) fn pick<S: Simd>(block: u8x64<S>, picked: u64, room: &mut [u8]) -> usize {
-    let room: &mut [u8; BLOCK + 16] = room.first_chunk_mut().expect("there is room for a block");
-    if S::u8s::LEN == BLOCK {
-        // AVX-512 has an instruction for it.
-        block.compress(mask8x64::from_bitmask(block.simd, picked)).store_slice(&mut room[..BLOCK]);
-    } else if picked == u64::MAX {
-        block.store_slice(&mut room[..BLOCK]);
-    } else {
-        return compress(block, picked, room);
-    }
-    picked.count_ones() as usize
-}
-
-impl<C: Converter<Product = Symbols>> Side<'_, C> {
-    /// The symbols of the current chunk that have not been passed.
-    pub(super) fn rest(&self) -> &[u8] {
-        let Symbols { bytes, len, .. } = &self.current().product;
-        &bytes[self.index..*len]
-    }
-
-    /// How many binary digits those start with.
+impl<C: Converter> Side<'_, C> {
+    /// How many binary digits the [`rest`](Self::rest) starts with.
     pub(super) fn count_digits(&self) -> usize {
         crate::judge::count_passing(self.rest(), self.rest(), |symbol, _| is_digit(symbol))
     }
 }
+
+/// The room past a chunk's length that its symbols need, as they are written and read in whole blocks.
+pub(super) const SPARE_ROOM: usize = 3 * BLOCK;
 
 /// Where a comparison starts, which also says how far it may go.
 #[derive(Clone, Copy)]
@@ -102,13 +56,13 @@ pub(super) struct RightRun {
 
 /// Compares the symbols that come next on both sides.
 pub(super) fn compare(
-    cases: &Side<impl Converter<Product = Symbols>>,
-    answers: &Side<impl Converter<Product = Symbols>>,
+    cases: &Side<impl Converter>,
+    answers: &Side<impl Converter>,
     start: Start,
 ) -> RightRun {
     let len = cases.rest().len().min(answers.rest().len());
-    let case_blocks = cases.current().product.bytes[cases.index..].as_chunks().0;
-    let answer_blocks = answers.current().product.bytes[answers.index..].as_chunks().0;
+    let case_blocks = cases.current().output.padded_bytes()[cases.index..].as_chunks().0;
+    let answer_blocks = answers.current().output.padded_bytes()[answers.index..].as_chunks().0;
     dispatch!(cases.current().chunk.vectors.0, simd => {
         // The digits that follow a `b` are those of a binary case. `stops` is for the letters.
         let (mut after_b, mut last_binary, stops) = match start {
