@@ -1,14 +1,21 @@
 //! Standard output, or a file that the user names, which is compressed if its name says so.
+//!
+//! A stream or a device is written directly. A regular file is left alone until the answers are
+//! complete in a [`Draft`], which is then renamed over it. If that would lose the file's owner or
+//! attributes, or cannot be done, the draft is copied into the file.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use io_close::Close;
+use tempfile::{NamedTempFile, TempPath};
 use tristream::{ArchiveWriter, Compression, Pipe};
 
-use super::destination::Destination;
 use super::failure::{Failure, name_of};
 use super::input::{self, dash};
+use super::platform::{self, Access, MAX_LINKS, uninterrupted};
 
 const STDOUT: &str = "<stdout>";
 
@@ -59,7 +66,10 @@ impl OutputFile {
     }
 
     pub fn file(&self) -> &File {
-        self.destination.file()
+        match &self.destination {
+            Destination::Direct(file) => file,
+            Destination::Staged { draft, .. } => &draft.file,
+        }
     }
 
     pub fn pipe(&self) -> Pipe<&File> {
@@ -149,4 +159,158 @@ fn choose_compression(path: &Path, level: Option<u8>) -> Result<Option<Compressi
             compression.with_level(level).map(Some).or_else(|error| refuse(&error.to_string()))
         }
     }
+}
+
+/// Where the bytes of an output go.
+enum Destination {
+    Direct(File),
+    Staged { draft: Draft, target: PathBuf, plan: Plan },
+}
+
+/// How a finished draft becomes the target.
+enum Plan {
+    /// There is no target yet.
+    Create,
+    /// The draft gets the metadata of this file, the old target.
+    Replace(File),
+    /// The draft is in another folder, where it must stay private.
+    Copy,
+}
+
+impl Destination {
+    /// Opens `path`, where `-` is standard output. A file that may not be written is refused now.
+    fn open(path: &Path) -> io::Result<Self> {
+        if path == "-" {
+            return platform::stdout().map(Self::Direct);
+        }
+        // Links are followed one by one, as the last may lead to no file yet, or to a descriptor.
+        let mut target = path.to_owned();
+        for _ in 0..MAX_LINKS {
+            if let Some(stream) = platform::open_stream(&target) {
+                return stream.map(Self::Direct);
+            }
+            let Ok(link) = target.read_link() else { break };
+            target = folder_of(&target).join(link);
+        }
+        let folder = folder_of(&target);
+        let (draft, plan) = match File::options().write(true).open(&target) {
+            Ok(device) if !platform::is_regular(&device) => return Ok(Self::Direct(device)),
+            Ok(old) => match Draft::create(folder, Access::Private) {
+                Ok(draft) => (draft, Plan::Replace(old)),
+                Err(refusal) => (draft_in_temporary_folder(&refusal)?, Plan::Copy),
+            },
+            Err(error) if error.kind() == ErrorKind::NotFound && ends_in_a_name(&target) => {
+                (Draft::create(folder, Access::Default)?, Plan::Create)
+            }
+            Err(error) => return Err(error),
+        };
+        Ok(Self::Staged { draft, target, plan })
+    }
+
+    /// Makes what was written the contents of the file.
+    fn commit(self) -> io::Result<()> {
+        let (draft, target, plan) = match self {
+            // Dropping the file would ignore an error.
+            Self::Direct(file) => return file.close(),
+            Self::Staged { draft, target, plan } => (draft, target, plan),
+        };
+        platform::check_writes(&draft.file)?;
+        let may_rename = match plan {
+            Plan::Create => true,
+            Plan::Replace(old) => platform::copy_metadata(&old, &draft.file).unwrap_or(false),
+            Plan::Copy => false,
+        };
+        // A mount point, for one, can be written but not renamed over.
+        if may_rename && draft.rename_to(&target).is_ok() { Ok(()) } else { draft.copy_to(&target) }
+    }
+}
+
+/// For a file that may be written, in a folder that may not.
+fn draft_in_temporary_folder(refusal: &io::Error) -> io::Result<Draft> {
+    Draft::create(&std::env::temp_dir(), Access::Private).map_err(|error| {
+        io::Error::other(format!(
+            "no temporary file can be made beside it: {refusal}; \
+             nor in the temporary folder: {error}"
+        ))
+    })
+}
+
+/// `new/` and `new/.` can only be folders, though `Path` reads both as `new`.
+fn ends_in_a_name(path: &Path) -> bool {
+    let spelling = path.as_os_str().as_encoded_bytes();
+    path.file_name().is_some_and(|name| spelling.ends_with(name.as_encoded_bytes()))
+}
+
+/// A temporary file that is removed unless it is renamed.
+struct Draft {
+    file: File,
+    /// Where the system allows, the file has no name, so that not even SIGKILL leaves it behind.
+    name: Option<TempPath>,
+}
+
+impl Draft {
+    fn create(folder: &Path, access: Access) -> io::Result<Self> {
+        if let Some(file) = platform::create_unnamed(folder, access) {
+            return Ok(Self { file, name: None });
+        }
+        uninterrupted(|temporary_files| {
+            let create = |name: &Path| platform::create_new(name, access);
+            let (file, name) = with_temporary_name(folder, create)?.into_parts();
+            temporary_files.push(name.to_path_buf());
+            Ok(Self { file, name: Some(name) })
+        })
+    }
+
+    /// Puts the draft in the place of `target` in one step. If that fails, nothing has changed.
+    fn rename_to(&self, target: &Path) -> io::Result<()> {
+        // A draft with no name is linked into the folder. A link cannot replace a file, so where the
+        // target exists, the draft is linked under a temporary name and renamed from there.
+        let link = |name: &Path| platform::link_unnamed(&self.file, name);
+        let replace = |_| Ok(with_temporary_name(folder_of(target), link)?.persist(target)?);
+        uninterrupted(|_| match &self.name {
+            Some(name) => fs::rename(name, target),
+            None => link(target).or_else(replace),
+        })
+    }
+
+    /// Overwrites `target` with the draft's contents, so that it stays the same file.
+    ///
+    /// The part past the old end is written first. Only that part needs new space, so a full disk
+    /// is noticed while the old contents are still whole.
+    fn copy_to(&self, target: &Path) -> io::Result<()> {
+        uninterrupted(|_| {
+            // In a sticky folder, Linux may refuse another user's file to a call that could create it.
+            let file = match File::options().write(true).open(target) {
+                Err(error) if error.kind() == ErrorKind::NotFound => File::create_new(target)?,
+                file => file?,
+            };
+            let old_len = file.metadata()?.len();
+            let new_len = self.file.metadata()?.len();
+            self.copy_range(old_len..new_len, &file).inspect_err(|_| _ = file.set_len(old_len))?;
+            self.copy_range(0..old_len.min(new_len), &file)
+                .and_then(|()| file.set_len(new_len))
+                .map_err(|error| io::Error::other(format!("left partly written: {error}")))
+        })
+    }
+
+    /// Copies these bytes of the draft to the same place in `to`. A range that runs backwards is empty.
+    fn copy_range(&self, range: Range<u64>, mut to: &File) -> io::Result<()> {
+        (&self.file).seek(SeekFrom::Start(range.start))?;
+        to.seek(SeekFrom::Start(range.start))?;
+        io::copy(&mut (&self.file).take(range.end.saturating_sub(range.start)), &mut to)?;
+        platform::check_writes(to)
+    }
+}
+
+/// Calls `create` with random names in `folder`, until one is free.
+fn with_temporary_name<T>(
+    folder: &Path,
+    create: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<NamedTempFile<T>> {
+    tempfile::Builder::new().prefix(".tristream-").make_in(folder, create)
+}
+
+/// The folder that holds `path`, which is `.` for a bare name.
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

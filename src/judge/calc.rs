@@ -10,8 +10,7 @@
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::answer_lines::{Answer, Replay};
-use super::by_line::{INVALID, LineJudge, NEVER_RIGHT};
+use super::by_line::{Answer, INVALID, LineJudge, NEVER_RIGHT, Replay};
 use super::cache::Record;
 use super::reach::Reachable;
 use super::verdict::{Flaw, WrongAnswer};

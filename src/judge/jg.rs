@@ -2,8 +2,7 @@
 //!
 //! A record stands for the text of a line. That of an instruction is its word.
 
-use super::answer_lines::{Answer, Replay};
-use super::by_line::{LineJudge, NEVER_RIGHT};
+use super::by_line::{Answer, LineJudge, NEVER_RIGHT, Replay};
 use super::cache::Record;
 use super::is_written_as;
 use super::verdict::WrongAnswer;

@@ -10,7 +10,6 @@
 //! searches, except to count the fewest keys when those are demanded.
 
 mod ancient;
-mod answer_lines;
 mod by_line;
 mod cache;
 mod calc;

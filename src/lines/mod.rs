@@ -14,7 +14,6 @@ mod blanks;
 mod by_line;
 mod quote;
 mod reader;
-mod starts;
 mod tidy;
 
 use std::fmt::{Debug, Display};

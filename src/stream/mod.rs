@@ -28,7 +28,6 @@ mod feed;
 mod input;
 mod medium;
 mod memory;
-mod ordered;
 mod output;
 mod pipe;
 mod pipeline;
@@ -51,13 +50,12 @@ pub(crate) use feed::Feed;
 pub use feed::{ParseShardError, Shard};
 pub use input::Input;
 pub(crate) use memory::check_room_for;
-pub(crate) use ordered::{Turn, map_in_order};
 pub(crate) use output::{Output, run};
 pub use pipe::Pipe;
 pub(crate) use pipeline::{Pipeline, Slot};
 pub use report::{Error, Fault, Summary, Watcher};
 pub(crate) use report::{Report, RunStats};
-pub(crate) use threads::{Settings, schedule, with_workers};
+pub(crate) use threads::{Settings, Turn, map_in_order, schedule, with_workers};
 pub(crate) use window::Workers;
 
 /// Bulk work as the engine sees it.

@@ -12,12 +12,10 @@
 //! - Text after a right answer on its line spoils that answer, unless it starts as the next must.
 //! - A wrong answer that started a line takes the rest of it. One that did not ends at a letter.
 
-mod answers;
-mod cases;
+mod readers;
 mod symbols;
 
-use self::answers::{AnswerReader, Symbol};
-use self::cases::CaseReader;
+use self::readers::{AnswerReader, CaseReader, Symbol};
 use self::symbols::{Start, compare, is_digit, is_letter};
 use super::sides::{Check, Side};
 use super::verdict::{Score, Verdict, WrongAnswer};

@@ -8,11 +8,10 @@
 //! |---|---|
 //! | `writer.rs` | cuts output into frames, which the threads compress |
 //! | `frames.rs` | reads the text of such a file at any offset |
-//! | `gzip.rs`, `zstd.rs`, `seek_table.rs` | all that differs between the formats, and decoding in order |
+//! | `gzip.rs`, `zstd.rs` | all that differs between the formats, and decoding in order |
 
 mod frames;
 mod gzip;
-mod seek_table;
 mod writer;
 mod zstd;
 

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, mem};
 
-use super::{Compression, Encoder, Format, gzip, seek_table, zstd};
+use super::{Compression, Encoder, Format, gzip, zstd};
 use crate::stream::Settings;
 use crate::stream::memory::try_reserve;
 use crate::stream::window::{Window, Workers, most_in_flight};
@@ -82,7 +82,7 @@ impl<W: Write> ArchiveWriter<W> {
         let mut output = self.output.take().ok_or_else(has_failed)?;
         match self.shared.compression.format {
             Format::Gzip => output.write_all(&gzip::end_marker())?,
-            Format::Zstd => output.write_all(&seek_table::write(&self.written)?)?,
+            Format::Zstd => output.write_all(&zstd::seek_table(&self.written)?)?,
         }
         output.flush().map(|()| output)
     }

@@ -1,4 +1,12 @@
-//! zstd, and its seekable format: frames, and then a seek table that has the lengths of each.
+//! zstd, and its seekable format: frames, and then a seek table that describes each.
+//!
+//! ```text
+//! header   a signature that makes zstd skip the table, and the length of the rest
+//! entries  for each frame: its length, the length of its text, and perhaps a checksum of the text
+//! footer   the number of entries, a byte that says whether they have checksums, and a signature
+//! ```
+//!
+//! Every number in the table is a little-endian `u32`.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::{iter, mem};
@@ -9,9 +17,9 @@ use zstd::zstd_safe::{self, DCtx, ErrorCode, InBuffer, OutBuffer};
 
 use super::Format::Zstd;
 use super::frames::{Extent, LARGEST_FRAME};
-use super::{Encoder, IN_ORDER_BUFFER, seek_table};
+use super::{Encoder, IN_ORDER_BUFFER};
 use crate::stream::medium::Medium;
-use crate::stream::memory::try_reserve;
+use crate::stream::memory::{try_reserve, try_resize};
 
 pub(super) const SIGNATURE: &[u8] = b"\x28\xB5\x2F\xFD";
 
@@ -42,8 +50,8 @@ pub(super) fn list_groups(file: &dyn Medium) -> io::Result<Vec<Extent>> {
     let mut groups: Vec<Extent> = Vec::new();
     let mut end = file.len();
     while end > 0 {
-        let table = seek_table::read_before(file, end)?;
-        let frames = seek_table::parse(&table).ok_or(io::ErrorKind::NotSeekable)?;
+        let table = read_table_before(file, end)?;
+        let frames = parse_table(&table).ok_or(io::ErrorKind::NotSeekable)?;
         // A decoder skips the table, so it can count as a frame. One group can then hold many tiny archives.
         let mut frames = frames.rev().peekable();
         let checksum = frames.peek().and_then(|frame| frame.checksum).map(|_| 0);
@@ -128,8 +136,8 @@ impl Frame {
 
     fn add(&mut self, compressed: &[u8], text: &[u8]) {
         let signature = self.start.iter().chain(compressed).take(SIGNATURE.len());
-        let is_table = signature.eq(seek_table::HEADER_SIGNATURE);
-        let kept = if is_table { seek_table::LONGEST_TABLE } else { SIGNATURE.len() + 1 };
+        let is_table = signature.eq(HEADER_SIGNATURE);
+        let kept = if is_table { LONGEST_TABLE } else { SIGNATURE.len() + 1 };
         self.start.extend(compressed.iter().take(kept - self.start.len()));
         self.compressed_len += compressed.len() as u64;
         self.text_len += text.len() as u64;
@@ -144,7 +152,7 @@ impl<R: BufRead> StreamDecoder<R> {
         let frame = mem::take(&mut self.frame);
         let Frame { compressed_len, text_len, .. } = frame;
         self.last_text_len = text_len;
-        if let Some(frames) = seek_table::parse(&frame.start) {
+        if let Some(frames) = parse_table(&frame.start) {
             let (found, mut claimed) = (mem::take(&mut self.unverified), Extent::default());
             frames.for_each(|frame| claimed.add(frame));
             let is_for_those = claimed.compressed_len == found.compressed_len;
@@ -217,4 +225,64 @@ fn explain(code: ErrorCode) -> io::Error {
 
 fn wrong_checksum() -> io::Error {
     Zstd.damaged("a checksum in the seek table does not match")
+}
+
+const HEADER_SIGNATURE: &[u8] = b"\x5E\x2A\x4D\x18";
+const FOOTER_SIGNATURE: &[u8] = b"\xB1\xEA\x92\x8F";
+const HEADER_LEN: usize = 8;
+const FOOTER_LEN: usize = 9;
+const HAS_CHECKSUMS: u8 = 0x80;
+
+/// A seek table is read whole. One of this size describes over a terabyte of our frames.
+const LONGEST_TABLE: usize = 32 << 20;
+
+/// The table for frames of these lengths, each as `[compressed, text]`. It has no checksums, because
+/// the frames that we write have their own.
+pub(super) fn seek_table(frames: &[[u32; 2]]) -> io::Result<Vec<u8>> {
+    let len = u32::try_from(size_of_val(frames) + FOOTER_LEN).map_err(io::Error::other)?;
+    let mut table = [HEADER_SIGNATURE, &len.to_le_bytes()].concat();
+    table.extend(frames.as_flattened().iter().flat_map(|len| len.to_le_bytes()));
+    table.extend((frames.len() as u32).to_le_bytes());
+    table.push(0);
+    table.extend(FOOTER_SIGNATURE);
+    Ok(table)
+}
+
+/// The frames that `table` describes, unless it is no seek table.
+fn parse_table(table: &[u8]) -> Option<impl DoubleEndedIterator<Item = Extent>> {
+    let (len, entry_len) = parse_footer(table.last_chunk()?)?;
+    let header = [HEADER_SIGNATURE, &((len - HEADER_LEN) as u32).to_le_bytes()].concat();
+    if table.len() != len || !table.starts_with(&header) {
+        return None;
+    }
+    Some(table[HEADER_LEN..len - FOOTER_LEN].chunks(entry_len).map(|entry| {
+        let mut numbers = entry.as_chunks().0.iter().copied().map(u32::from_le_bytes);
+        let compressed_len = numbers.next().unwrap_or(0).into();
+        let text_len = numbers.next().unwrap_or(0).into();
+        // Encoders disagree on the checksum of a frame that has no text.
+        let checksum = numbers.next().map(|checksum| if text_len == 0 { 0 } else { checksum });
+        Extent { compressed_len, text_len, checksum }
+    }))
+}
+
+/// The bytes of the table that ends at `end`, as far as its footer tells. Without one there are none.
+fn read_table_before(file: &dyn Medium, end: u64) -> io::Result<Vec<u8>> {
+    let (mut footer, mut table) = ([0; FOOTER_LEN], Vec::new());
+    file.fill(end.saturating_sub(FOOTER_LEN as u64), &mut footer)?;
+    if let Some((len, _)) = parse_footer(&footer)
+        && let Some(start) = end.checked_sub(len as u64)
+    {
+        try_resize(&mut table, len)?;
+        file.fill(start, &mut table)?;
+    }
+    Ok(table)
+}
+
+/// The length of the whole table, and that of each entry.
+fn parse_footer(footer: &[u8; FOOTER_LEN]) -> Option<(usize, usize)> {
+    let [a, b, c, d, flags, signature @ ..] = *footer;
+    let count = u32::from_le_bytes([a, b, c, d]) as usize;
+    let entry_len = if flags & HAS_CHECKSUMS == 0 { 8 } else { 12 };
+    let len = count.checked_mul(entry_len)?.checked_add(HEADER_LEN + FOOTER_LEN)?;
+    (signature == FOOTER_SIGNATURE && len <= LONGEST_TABLE).then_some((len, entry_len))
 }
