@@ -49,12 +49,8 @@ impl FromStr for Job {
     type Err = ParseJobError;
 
     fn from_str(text: &str) -> Result<Self, ParseJobError> {
-        Self::ALL
-            .iter()
-            .copied()
-            .chain([Self::Gray])
-            .find(|job| job.name() == text)
-            .ok_or(ParseJobError)
+        let mut jobs = Self::ALL.iter().copied().chain([Self::Gray]);
+        jobs.find(|job| job.name() == text).ok_or(ParseJobError)
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rayon::ThreadPool;
 
 use crate::ancient::Ancient;
-use crate::calc::{Budget, Calc, SolverCache};
+use crate::calc::{Budget, Calc};
 use crate::gray::Codec;
 use crate::jg::Jg;
 use crate::job::Job;
@@ -67,7 +67,8 @@ pub struct Runner {
     codec: Codec,
     shortest: Option<Budget>,
     pub(crate) settings: Settings,
-    solvers: Option<SolverCache>,
+    /// Made by the first run that needs it, and kept for its searches.
+    calc: Option<Calc>,
     pub(crate) stats: RunStats,
 }
 
@@ -83,7 +84,7 @@ impl Runner {
             codec: Codec::ENCODE,
             shortest: None,
             settings: Settings::default(),
-            solvers: None,
+            calc: None,
             stats: RunStats::default(),
         }
     }
@@ -120,6 +121,7 @@ impl Runner {
     #[must_use]
     pub fn vectors(mut self, vectors: Vectors) -> Self {
         self.settings.vectors = vectors;
+        self.calc = None;
         self
     }
 
@@ -162,7 +164,7 @@ impl Runner {
     #[must_use]
     pub fn shortest(mut self, budget: Budget) -> Self {
         self.shortest = Some(budget);
-        self.solvers = None;
+        self.calc = None;
         self
     }
 
@@ -332,8 +334,8 @@ impl Runner {
         match self.job {
             Job::Jg => stream::run(&ByLine { job: &Jg, options }, input, output, settings, report),
             Job::Calc => {
-                let solvers = self.solvers.get_or_insert_with(|| SolverCache::new(self.shortest));
-                let job = &Calc { solvers, vectors: settings.vectors };
+                let job =
+                    self.calc.get_or_insert_with(|| Calc::new(self.shortest, settings.vectors));
                 stream::run(&ByLine { job, options }, input, output, settings, report)
             }
             Job::Gray => {

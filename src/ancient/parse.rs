@@ -367,10 +367,8 @@ impl Tally {
     /// What to tell the user if the input ends here, though it is no fault.
     pub(super) fn warning(self) -> Option<Fault> {
         let Self::SkippedWord(line) = self else { return None };
-        Some(Fault::new(
-            line,
-            format!("this was taken for a count, and no case follows; {TRY_GRAY}"),
-        ))
+        let cause = format!("this was taken for a count, and no case follows; {TRY_GRAY}");
+        Some(Fault::new(line, cause))
     }
 
     /// The count that has not been reached, and how many cases there are.

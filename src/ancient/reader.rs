@@ -40,7 +40,7 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub fn of(chunk: &Chunk) -> Self {
-        let inner_cases = if chunk.has_usual_initials() {
+        let inner_cases = if chunk.has_usual_initials {
             Some(chunk.line_count().saturating_sub(1))
         } else {
             count_non_blank_lines(chunk, LETTERS)

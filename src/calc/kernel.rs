@@ -31,7 +31,7 @@ use super::memo::Memo;
 use super::spell::{self, LONGEST_CASE, LONGEST_LINE};
 use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
 use crate::lines::{BATCH, Batch, Layout};
-use crate::simd::{Column, Vectors, has_byte_shuffle, look_up, prefetch};
+use crate::simd::{Column, has_byte_shuffle, look_up, prefetch};
 use crate::stream::Output;
 
 /// The output of a batch is shorter than this. So `% ROOM` never changes an offset, and only spares
@@ -173,7 +173,7 @@ impl<'a> CalcKernel<'a> {
         }
         let prefetched = if has_pool { count } else { AHEAD.min(count) };
         for at in 0..prefetched {
-            self.answer_cells[at] = memo.find(self.case(at), Vectors(simd.level()));
+            self.answer_cells[at] = memo.find(self.case(at));
             prefetch(simd, self.answer_cells[at]);
         }
         // Without a pool, the other answers are prefetched while earlier ones are spelled.
@@ -203,7 +203,7 @@ impl<'a> CalcKernel<'a> {
             std::hint::cold_path();
             if answer.is_complete() {
                 len += spell::spell_by_table(simd, answer, line);
-            } else if let Some(keys) = memo.keys(self.case(at), Vectors(simd.level())) {
+            } else if let Some(keys) = memo.keys(self.case(at)) {
                 len += spell::spell_keys(&keys, line);
             } else {
                 // The run fails, and none of this chunk's output is written.

@@ -40,10 +40,11 @@ pub(crate) struct Memo {
     /// in that row, while any other thread that needs the set waits.
     long: PerSet<OnceLock<Box<LongAnswers>>>,
     is_shortest: bool,
+    vectors: Vectors,
 }
 
 impl Memo {
-    pub fn new(is_shortest: bool) -> Self {
+    pub fn new(is_shortest: bool, vectors: Vectors) -> Self {
         let mut direct: Box<[[AtomicU64; TARGETS]; DIRECT_ROWS]> = bytemuck::zeroed_box();
         direct[usize::from(UNSEARCHED_ROW)].fill_with(|| PLACEHOLDER.load(Relaxed).into());
         Self {
@@ -53,6 +54,7 @@ impl Memo {
             pool: OnceLock::new(),
             long: PerSet::default(),
             is_shortest,
+            vectors,
         }
     }
 
@@ -75,10 +77,10 @@ impl Memo {
     ///
     /// If what the cell holds is not complete, only [`keys`](Self::keys) can tell the answer.
     #[inline(always)]
-    pub(super) fn find(&self, case: Case, vectors: Vectors) -> &AtomicU64 {
+    pub(super) fn find(&self, case: Case) -> &AtomicU64 {
         let mut row = self.rows[case.buttons].load(Acquire);
         if row == UNSEARCHED_ROW {
-            match self.fill(case.buttons, vectors) {
+            match self.fill(case.buttons) {
                 Some(new_row) => row = new_row,
                 None => return &PLACEHOLDER,
             }
@@ -103,9 +105,9 @@ impl Memo {
 
     /// The answer of a case. It searches the set if that is new, and gives `None` if there is no
     /// memory for the search.
-    pub(super) fn keys(&self, Case { buttons, target }: Case, vectors: Vectors) -> Option<KeyList> {
+    pub(super) fn keys(&self, Case { buttons, target }: Case) -> Option<KeyList> {
         let row = match self.rows[buttons].load(Acquire) {
-            UNSEARCHED_ROW => self.fill(buttons, vectors)?,
+            UNSEARCHED_ROW => self.fill(buttons)?,
             row => row,
         };
         let packed = match self.direct.get(usize::from(row)) {
@@ -127,21 +129,21 @@ impl Memo {
     /// Gives a new set its row, and returns that. If memory is short it stores nothing, so a later
     /// call tries again.
     #[cold]
-    fn fill(&self, buttons: Buttons, vectors: Vectors) -> Option<u16> {
+    fn fill(&self, buttons: Buttons) -> Option<u16> {
         let starts_pool = usize::from(self.last_row.load(Relaxed)) + 1 >= DIRECT_ROWS
             && self.pool.get().is_none();
         check_room_for(if starts_pool { AnswerPool::BYTES } else { 0 }).ok()?;
         let searched = self.searched_for(buttons);
-        self.long[searched].get_or_init(|| self.search(searched, vectors).into());
+        self.long[searched].get_or_init(|| self.search(searched).into());
         let row = self.rows[searched].load(Acquire);
         self.rows[buttons].store(row, Release);
         Some(row)
     }
 
     /// Fills in the next row for `buttons`, and returns the answers that do not fit in it.
-    fn search(&self, buttons: Buttons, vectors: Vectors) -> LongAnswers {
+    fn search(&self, buttons: Buttons) -> LongAnswers {
         let row = self.last_row.fetch_add(1, Relaxed) + 1;
-        let mut answers = search::search(buttons, vectors);
+        let mut answers = search::search(buttons, self.vectors);
         if self.is_shortest {
             shortest::improve(buttons, &mut answers);
         }
@@ -151,7 +153,7 @@ impl Memo {
             }
         } else {
             let pool = self.pool.get_or_init(AnswerPool::new);
-            dispatch!(vectors.0, simd => pool.fill_row(simd, row, &answers.packed));
+            dispatch!(self.vectors.0, simd => pool.fill_row(simd, row, &answers.packed));
         }
         self.rows[buttons].store(row, Release);
         answers.long

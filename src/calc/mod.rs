@@ -95,8 +95,8 @@ impl fmt::Debug for Solver {
     }
 }
 
-/// Where the answers come from. It lasts from one run to the next.
-pub(crate) enum SolverCache {
+/// The `calc` job, as the source of its answers. It lasts from one run to the next.
+pub(crate) enum Calc {
     /// The default answers, or the shortest.
     Memo(Memo),
     /// With less than the default budget, a prover may not find the precomputed answer. So each
@@ -104,21 +104,16 @@ pub(crate) enum SolverCache {
     Provers(Provers),
 }
 
-impl SolverCache {
-    pub fn new(shortest: Option<Budget>) -> Self {
+impl Calc {
+    pub fn new(shortest: Option<Budget>, vectors: Vectors) -> Self {
         match shortest {
             Some(budget) if budget < Budget::default() => Self::Provers(Provers::new(budget)),
-            _ => Self::Memo(Memo::new(shortest.is_some())),
+            _ => Self::Memo(Memo::new(shortest.is_some(), vectors)),
         }
     }
 }
 
-pub(crate) struct Calc<'a> {
-    pub solvers: &'a SolverCache,
-    pub vectors: Vectors,
-}
-
-impl LineJob for Calc<'_> {
+impl LineJob for Calc {
     type Format = Parser;
 
     fn answer(&self, line: Line, case: Result<Case, Cause>, options: Options, output: &mut Output) {
@@ -131,9 +126,9 @@ impl LineJob for Calc<'_> {
             output.commit(len);
             output.write(b"\t");
         }
-        let keys = match self.solvers {
-            SolverCache::Memo(memo) => memo.keys(case, self.vectors),
-            SolverCache::Provers(provers) => provers.prove(case).map(|(keys, is_proved)| {
+        let keys = match self {
+            Self::Memo(memo) => memo.keys(case),
+            Self::Provers(provers) => provers.prove(case).map(|(keys, is_proved)| {
                 output.unproved += u64::from(!is_proved);
                 keys
             }),
@@ -148,7 +143,7 @@ impl LineJob for Calc<'_> {
     }
 
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
-        let SolverCache::Memo(memo) = self.solvers else { return Position::default() };
+        let Self::Memo(memo) = self else { return Position::default() };
         let mut kernel = CalcKernel::new(memo, options.with_input);
         dispatch!(text.vectors.0, simd => {
             for_each_batch(simd, text, options.layout, text.line_end_len(), #[inline(always)] |batch| {
@@ -160,6 +155,6 @@ impl LineJob for Calc<'_> {
     fn longest_chunk(&self) -> usize {
         // A few cases can take seconds to prove, so small chunks spread them over the threads.
         const SMALL_CHUNK: usize = 256;
-        if let SolverCache::Provers(_) = self.solvers { SMALL_CHUNK } else { usize::MAX }
+        if let Self::Provers(_) = self { SMALL_CHUNK } else { usize::MAX }
     }
 }

@@ -45,10 +45,8 @@ fn output_name(input: &Path) -> Result<PathBuf, Failure> {
     let is_numbered = !ending.is_empty() && ending.iter().all(u8::is_ascii_digit);
     let stem = if is_numbered { unpacked.file_name() } else { unpacked.file_stem() };
     let Some(stem) = stem.filter(|_| input != dash()) else {
-        return Err(Failure::refusal(
-            input::name(input),
-            "--output-dir needs inputs that have a name",
-        ));
+        let reason = "--output-dir needs inputs that have a name";
+        return Err(Failure::refusal(input::name(input), reason));
     };
     Ok(Path::new(stem).with_added_extension("out"))
 }

@@ -48,10 +48,8 @@ fn trace_lines(text: impl BufRead, mut out: impl Write, options: &Options) -> Re
         out.flush().map_err(stdout_failed)?;
         read.map_err(input::unreadable(dash()))?;
         if let (Err(Failure::Content(cause)), []) = (&traced, &options.keys[..]) {
-            return Err(Failure::Content(format!(
-                "{}:{line_number}: {cause}",
-                input::name(dash())
-            )));
+            let name = input::name(dash());
+            return Err(Failure::Content(format!("{name}:{line_number}: {cause}")));
         }
         traced?;
     }

@@ -151,7 +151,7 @@ impl<J: LineJudge> LineJob for CaseLines<'_, J> {
 pub(super) struct Excerpt {
     start: Quote,
     /// Whether more than white space has followed `start`.
-    is_cut: bool,
+    pub is_cut: bool,
 }
 
 impl Excerpt {
@@ -161,11 +161,6 @@ impl Excerpt {
         let mut bytes = part.iter().copied();
         self.start.extend(&mut bytes);
         self.is_cut |= bytes.any(|byte| !byte.is_ascii_whitespace());
-    }
-
-    /// Whether the line has more than white space after [`text`](Self::text).
-    pub fn is_cut(&self) -> bool {
-        self.is_cut
     }
 
     pub fn text(&self) -> &[u8] {
@@ -204,7 +199,7 @@ impl<R: Replay> Answer<R> {
         if !self.is_judged {
             self.excerpt.push(part);
             let may_be_long = self.replay.push(part);
-            self.is_judged = self.excerpt.is_cut() && !may_be_long;
+            self.is_judged = self.excerpt.is_cut && !may_be_long;
             if (ends_line || self.is_judged) && !self.excerpt.text().is_empty() {
                 result = Some(judge(self));
             }

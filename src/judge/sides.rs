@@ -38,17 +38,13 @@ impl Check<'_, '_, '_> {
         // `judge` asks for each chunk itself, so the size of the cases decides that beforehand.
         let is_small = self.cases.size_hint().is_some_and(|size| size < SMALL_INPUT);
         let works_alone = is_small && !settings.solo.is_zero();
-        let (cases, mut case_feed) = Pipeline::open(
-            case_reader,
-            &mut self.cases,
-            settings,
-            report.described(),
-            Error::Read,
-        )?;
+        let described = report.described();
+        let (cases, mut case_feed) =
+            Pipeline::open(case_reader, &mut self.cases, settings, described, Error::Read)?;
         let (answers, mut answer_feed) =
             Pipeline::open(answer_reader, &mut self.answers, settings, 0, Error::ReadAnswers)?;
         let mut score =
-            Score { verdict: Verdict::default(), keep_going: report.keeps_going(), most_described };
+            Score { verdict: Verdict::default(), keep_going: report.keep_going, most_described };
 
         let convert_one = || answers.convert_one() || cases.convert_one();
         let mut judge_all = |workers: &Workers| {

@@ -137,7 +137,7 @@ impl Validator {
                 position += skipped;
             }
         }
-        if !chunk.is_last() {
+        if !chunk.is_last {
             return Ok(());
         }
         let number = chunk.line_number(position);
@@ -154,7 +154,7 @@ impl Validator {
     /// Passes the valid cases from `position` on through the cache, and returns how far it got.
     fn skip_valid_cases(&self, chunk: &Chunk, position: Position, output: &mut Output) -> Position {
         // The line feed that the last chunk gains would pass for one that the input lacks.
-        if chunk.is_last() {
+        if chunk.is_last {
             return Position::default();
         }
         let work_out = |case: &[u8]| {
@@ -180,10 +180,8 @@ impl Validator {
                 // Any order is standard, so they cannot be compared with the set written back.
                 let is_each_once = parse::<Buttons>(line)?.iter().count() == line.len();
                 if !is_each_once || line.bytes().any(|byte| byte.is_ascii_uppercase()) {
-                    return Err(expected(
-                        "each button once, in lower case and with no blanks",
-                        line,
-                    ));
+                    let what = "each button once, in lower case and with no blanks";
+                    return Err(expected(what, line));
                 }
                 Ok(())
             }
@@ -212,10 +210,10 @@ fn check_numbers(
 ) -> Result<(), Fault> {
     let (text, start_line) = (input_text(chunk), chunk.line_number(Position::default()));
     // These are about the byte after the chunk.
-    let next_line = chunk.tail().0 - u64::from(chunk.is_last());
+    let next_line = chunk.tail().0 - u64::from(chunk.is_last);
     let is_at_line_start = *text.last().unwrap_or(&byte_before) == b'\n';
     if next_line == 1 && !first_line.is_cut() {
-        if !chunk.is_last() {
+        if !chunk.is_last {
             return Ok(());
         }
         check_last_byte(chunk, 1, is_at_line_start)?;
@@ -249,7 +247,7 @@ fn check_numbers(
         let before = at.checked_sub(1).map_or(byte_before, |at| text[at]);
         return Err(Fault::new(last_line, explain(before, text[at])));
     }
-    if chunk.is_last() {
+    if chunk.is_last {
         check_last_byte(chunk, next_line, is_at_line_start)?;
         if cases < count {
             return Err(Fault::new(1, format!("the count is {count}, but the input has {cases}")));
@@ -326,7 +324,7 @@ fn extend(line: &mut Quote, text: &[u8]) {
 
 /// The text of a chunk, without the line feed that the engine adds at the end of the input.
 fn input_text(chunk: &Chunk) -> &[u8] {
-    &chunk.text()[..chunk.text().len() - usize::from(chunk.is_last())]
+    &chunk.text()[..chunk.text().len() - usize::from(chunk.is_last)]
 }
 
 /// Checks that the input stops right after a line feed, in its last chunk. `line` is the next line.

@@ -105,7 +105,7 @@ pub(crate) fn count_non_blank_lines(chunk: &Chunk, initials: RangeInclusive<u8>)
     let mut start = Position::default();
     chunk.next_line(&mut start);
     let text = chunk.text_from(start.bytes);
-    let len = chunk.tail_start().bytes.saturating_sub(start.bytes);
+    let len = chunk.tail_start.bytes.saturating_sub(start.bytes);
     let (lowest, highest) = initials.into_inner();
     dispatch!(text.vectors.0, simd => {
         let mut count = 0;

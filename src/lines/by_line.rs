@@ -39,7 +39,7 @@ impl<J: LineJob> ByLine<'_, J> {
     /// Where a new reader can start and still be in the right state at the end of the chunk.
     fn last_sure_start(&self, chunk: &Chunk) -> Option<Position> {
         if self.options.layout == Layout::OneLine {
-            return (chunk.line_count() > 0).then(|| chunk.tail_start());
+            return (chunk.line_count() > 0).then(|| chunk.tail_start);
         }
         // Right after a first line, the state can depend on a fault that this line revealed in the
         // case before. One line later it no longer does, so the very last line is passed over.
@@ -109,7 +109,7 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
         }
         let mut backward = non_blank_lines_backward(chunk);
         let (last, _) = backward.next()?;
-        let lines = if chunk.has_usual_initials() {
+        let lines = if chunk.has_usual_initials {
             // No line is blank, and the chunk's first is not among the inner ones.
             last.lines
         } else {
@@ -133,7 +133,7 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
                     self.read(reader, part, |_, _| ());
                 }
                 let last_starts_case = reader.is_between_cases() == (lines % 2 == 1);
-                let start = if last_starts_case { last } else { chunk.tail_start() };
+                let start = if last_starts_case { last } else { chunk.tail_start };
                 *reader = self.state_after(chunk, start);
             }
         }

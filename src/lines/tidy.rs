@@ -155,44 +155,30 @@ fn tidy<'a>(
     most_lines: usize,
     scratch: &'a mut Scratch,
 ) -> (Text<'a>, Position) {
+    // How much is written and how much is read may both end inside a line.
     let (written, read) = dispatch!(raw.vectors.0, simd => {
-        tidy_blocks(simd, raw, spelling, most_lines, scratch)
+        let (mut rules, mut lines_left) = (Rules::new(spelling), most_lines);
+        let (mut written, mut read) = (0, Position::default());
+        while written <= CAPACITY && lines_left > 0 {
+            let raw_block = Spacing::at(simd, raw, read.bytes);
+            let (block, room) = (rules.apply(raw_block), &mut scratch[written..]);
+            let len = usable_len(raw_block, &block, lines_left);
+            if len < BLOCK {
+                let lines = (raw_block.line_feeds & low_bits(len)).count_ones() as usize;
+                read += Position { bytes: len, lines };
+                written += compress(block.bytes, block.kept & low_bits(len), room);
+                break;
+            }
+            read += Position { bytes: BLOCK, lines: raw_block.line_feeds.count_ones() as usize };
+            written += compress(block.bytes, block.kept, room);
+            lines_left -= block.line_ends.count_ones() as usize;
+        }
+        (written, read)
     });
     let len = last_line_start(&scratch[..written]);
     let raw_end = Position { bytes: last_line_start(&raw.padded[..read.bytes]), lines: read.lines };
     scratch[len..][..PAD_LEN].fill(PAD);
     (Text { padded: &scratch[..len + PADDING], vectors: raw.vectors }, raw_end)
-}
-
-/// Returns how much it wrote and how much it read. Both may end inside a line.
-#[inline(always)]
-fn tidy_blocks<S: Simd>(
-    simd: S,
-    raw: Text,
-    spelling: Spelling,
-    mut lines_left: usize,
-    scratch: &mut Scratch,
-) -> (usize, Position) {
-    let mut rules = Rules::new(spelling);
-    let mut written = 0;
-    let mut read = Position::default();
-    while written <= CAPACITY && lines_left > 0 {
-        let raw_block = Spacing::at(simd, raw, read.bytes);
-        let block = rules.apply(raw_block);
-        let room = &mut scratch[written..];
-
-        let len = usable_len(raw_block, &block, lines_left);
-        if len < BLOCK {
-            let lines = (raw_block.line_feeds & low_bits(len)).count_ones() as usize;
-            read += Position { bytes: len, lines };
-            written += compress(block.bytes, block.kept & low_bits(len), room);
-            break;
-        }
-        read += Position { bytes: BLOCK, lines: raw_block.line_feeds.count_ones() as usize };
-        written += compress(block.bytes, block.kept, room);
-        lines_left -= block.line_ends.count_ones() as usize;
-    }
-    (written, read)
 }
 
 /// How many bytes of a block come before a reason to stop.

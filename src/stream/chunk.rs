@@ -76,11 +76,13 @@ pub(crate) struct Chunk {
     /// Where the text begins in `buffer`: on a cache line.
     begin: usize,
     len: usize,
-    is_last: bool,
+    pub is_last: bool,
     /// Whether it is the last, and a Ctrl-Z was dropped from the end of the input.
     pub had_ctrl_z: bool,
-    tail: Position,
-    has_usual_initials: bool,
+    pub tail_start: Position,
+    /// Whether each line that both starts and ends here starts with one of the
+    /// [`usual_initials`](super::Converter::usual_initials).
+    pub has_usual_initials: bool,
     /// The number in the input of the first line.
     pub(super) first_line: u64,
     pub vectors: Vectors,
@@ -123,12 +125,8 @@ impl Chunk {
             None => scan_lines::<_, false>(simd, inner, 0..=0),
         });
         // The scan leaves out the last line feed, since the tail after it is no whole line.
-        self.tail = Position { bytes, lines: lines + usize::from(bytes > 0) };
+        self.tail_start = Position { bytes, lines: lines + usize::from(bytes > 0) };
         self.has_usual_initials = is_usual;
-    }
-
-    pub fn is_last(&self) -> bool {
-        self.is_last
     }
 
     /// How many of its bytes come from the input.
@@ -147,7 +145,7 @@ impl Chunk {
 
     /// The number of lines that end here.
     pub fn line_count(&self) -> usize {
-        self.tail.lines
+        self.tail_start.lines
     }
 
     /// The number in the input of the line at `position`.
@@ -172,27 +170,17 @@ impl Chunk {
 
     /// The lines that both start and end here, last first.
     pub fn inner_lines_backward(&self) -> impl Iterator<Item = (Position, &[u8])> {
-        let mut end = self.tail.bytes;
-        (1..self.tail.lines).rev().map(move |lines| {
+        let mut end = self.tail_start.bytes;
+        (1..self.tail_start.lines).rev().map(move |lines| {
             let text = &self.text()[..end - 1];
             end = last_line_start(text);
             (Position { bytes: end, lines }, &text[end..])
         })
     }
 
-    pub fn tail_start(&self) -> Position {
-        self.tail
-    }
-
     /// What follows the last line feed, and the number of that line.
     pub fn tail(&self) -> (u64, &[u8]) {
-        (self.line_number(self.tail), &self.text()[self.tail.bytes..])
-    }
-
-    /// Whether each line that both starts and ends here starts with one of the
-    /// [`usual_initials`](super::Converter::usual_initials).
-    pub fn has_usual_initials(&self) -> bool {
-        self.has_usual_initials
+        (self.line_number(self.tail_start), &self.text()[self.tail_start.bytes..])
     }
 }
 

@@ -10,8 +10,7 @@ use std::{fmt, mem};
 
 use super::medium::{RandomAccess, in_order};
 use super::reader::Stream;
-use super::{Chunk, Converter, Error, Input};
-use crate::simd::Vectors;
+use super::{Converter, Error, Input};
 
 /// How much to show [`Converter::resume`], at the first try and at the second.
 const LOOK_BACK: [u64; 2] = [16 << 10, 512 << 10];
@@ -69,13 +68,7 @@ impl<'a> Feed<'a> {
         let start = self.answered.start;
         for len in LOOK_BACK.into_iter().filter(|&len| len < start) {
             let Some(text) = self.text else { break };
-            let read = |range| {
-                let mut chunk = Chunk::new(Vectors::best());
-                text.fill(&mut chunk, range)?;
-                chunk.seal(None);
-                io::Result::Ok(chunk)
-            };
-            let (first, before) = (read(0..len)?, read(start - len..start)?);
+            let (first, before) = (text.chunk(0..len)?, text.chunk(start - len..start)?);
             if let Some(state) = converter.resume(&first, &before) {
                 self.offset = start;
                 self.skipped = Some(0..start - len);
@@ -181,10 +174,6 @@ impl Shard {
         self.count
     }
 
-    pub(super) fn is_first(self) -> bool {
-        self.number == 1
-    }
-
     /// Its part of `len` bytes, before that is moved to line ends.
     pub(super) fn share_of(self, len: u64) -> Range<u64> {
         let edge = |number| (u128::from(len) * u128::from(number) / u128::from(self.count)) as u64;
@@ -198,7 +187,7 @@ impl Shard {
         };
         let share = self.share_of(text.len());
         // With no line end in its share, a shard is empty, however far off the next one is.
-        let start = if self.is_first() { Some(0) } else { next_line(share.clone())? };
+        let start = if self.number == 1 { Some(0) } else { next_line(share.clone())? };
         let Some(start) = start else { return Ok(0..0) };
         Ok(start..next_line(share.end..text.len())?.unwrap_or(END_OF_INPUT))
     }

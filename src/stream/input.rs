@@ -117,7 +117,7 @@ impl<'a> Input<'a> {
             Ok(Self { shard, ..self })
         } else if self.is_streamed_file {
             // With no length to divide, it all falls to the first shard.
-            Ok(if shard.is_first() { self } else { Self::bytes("") })
+            Ok(if shard.number() == 1 { self } else { Self::bytes("") })
         } else {
             let needs = "a shard needs a regular file that is uncompressed, BGZF or seekable zstd";
             Err(io::Error::new(io::ErrorKind::NotSeekable, needs))

@@ -11,6 +11,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
 use super::reader::Stream;
 use super::{Chunk, platform};
+use crate::simd::Vectors;
 
 /// How many units one read takes while looking for line feeds.
 const SCAN: usize = 64 << 10;
@@ -207,26 +208,38 @@ impl<'a> RandomAccess<'a> {
         Ok(())
     }
 
-    /// The offset of the first line feed in `range`.
-    pub fn find_line_feed(&self, range: Range<u64>) -> io::Result<Option<u64>> {
-        let mut found = None;
-        self.scan(range, |offset, units| {
-            found = self.line_feeds(units).next().map(|at| offset + at as u64);
-            found.is_none()
-        })?;
-        Ok(found)
+    /// The units in `range` as a chunk of their own, whose lines count from 1.
+    pub fn chunk(&self, range: Range<u64>) -> io::Result<Chunk> {
+        let mut chunk = Chunk::new(Vectors::best());
+        self.fill(&mut chunk, range)?;
+        chunk.seal(None);
+        Ok(chunk)
     }
 
+    /// The offset of the first line feed in `range`.
+    pub fn find_line_feed(&self, range: Range<u64>) -> io::Result<Option<u64>> {
+        let line_feed: &[u8] = match self.unit_len() {
+            1 => b"\n",
+            _ if self.encoding == UTF_16LE => b"\n\0",
+            _ => b"\0\n",
+        };
+        let mut buffer = vec![0; SCAN * self.unit_len()];
+        for part in parts(range) {
+            let len = (part.end - part.start) as usize * self.unit_len();
+            let units = self.read(part.start, &mut buffer[..len])?;
+            let mut candidates = memchr::memchr_iter(b'\n', units).map(|at| at / line_feed.len());
+            if let Some(at) =
+                candidates.find(|at| units[at * line_feed.len()..].starts_with(line_feed))
+            {
+                return Ok(Some(part.start + at as u64));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `range` must end before the text does.
     pub fn count_line_feeds(&self, range: Range<u64>) -> io::Result<u64> {
-        let mut count = 0;
-        self.scan(range, |_, units| {
-            count += match self.unit_len() {
-                1 => memchr::memchr_iter(b'\n', units).count(),
-                _ => self.line_feeds(units).count(),
-            } as u64;
-            true
-        })?;
-        Ok(count)
+        parts(range).map(|part| Ok(self.chunk(part)?.line_count() as u64)).sum()
     }
 
     fn unit_len(&self) -> usize {
@@ -240,27 +253,9 @@ impl<'a> RandomAccess<'a> {
     fn read<'b>(&self, offset: u64, buffer: &'b mut [u8]) -> io::Result<&'b [u8]> {
         self.medium.fill(self.byte_offset(offset), buffer)
     }
+}
 
-    /// Which of `units` are line feeds.
-    fn line_feeds(&self, units: &[u8]) -> impl Iterator<Item = usize> {
-        let line_feed: &[u8] = match self.unit_len() {
-            1 => b"\n",
-            _ if self.encoding == UTF_16LE => b"\n\0",
-            _ => b"\0\n",
-        };
-        let candidates = memchr::memchr_iter(b'\n', units).map(|at| at / line_feed.len());
-        candidates.filter(|at| units[at * line_feed.len()..].starts_with(line_feed))
-    }
-
-    /// Passes on the pieces of `range` with their offsets, while `visit` wants more.
-    fn scan(&self, range: Range<u64>, mut visit: impl FnMut(u64, &[u8]) -> bool) -> io::Result<()> {
-        let mut buffer = vec![0; SCAN * self.unit_len()];
-        for offset in range.clone().step_by(SCAN) {
-            let len = (range.end - offset).min(SCAN as u64) as usize * self.unit_len();
-            if !visit(offset, self.read(offset, &mut buffer[..len])?) {
-                break;
-            }
-        }
-        Ok(())
-    }
+/// Cuts `range` into parts that one read takes.
+fn parts(Range { start, end }: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+    (start..end).step_by(SCAN).map(move |start| start..end.min(start + SCAN as u64))
 }

@@ -124,11 +124,8 @@ impl Output {
 
     /// Records a fault that lies between two cases.
     pub fn report(&mut self, line: u64, cause: impl Display) {
-        self.before_fault.get_or_insert(Checkpoint {
-            len: self.len,
-            cases: self.cases,
-            unproved: self.unproved,
-        });
+        let Self { len, cases, unproved, .. } = *self;
+        self.before_fault.get_or_insert(Checkpoint { len, cases, unproved });
         self.fault_count += 1;
         if self.faults.len() < self.described {
             self.faults.push(Fault::new(line, cause));
@@ -175,7 +172,7 @@ pub(crate) fn run<C: Converter>(
         slot = pipeline.next(&mut feed, slot.take(), workers)?;
         let Some(slot) = &mut slot else { return Ok(false) };
         sink.accept(&mut slot.output)?;
-        Ok(!slot.chunk.is_last())
+        Ok(!slot.chunk.is_last)
     };
     let result =
         schedule(settings, &|| pipeline.convert_one(), |workers| match write_next_chunk(workers) {
@@ -243,7 +240,7 @@ impl Sink<'_, '_> {
     /// Drops the unfinished answer, which ends with `last_bytes`, unless it is too long for that.
     fn reject_open_answer(&mut self, last_bytes: &[u8]) -> Result<(), Error> {
         self.extend_open_answer(last_bytes)?;
-        if self.open_len > HOLD_LIMIT as u64 && self.report.keeps_going() {
+        if self.open_len > HOLD_LIMIT as u64 && self.report.keep_going {
             // The word `invalid` follows on the same line.
             self.release(b" ")?;
         }

@@ -73,7 +73,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         workers: &Workers,
     ) -> Result<Option<Box<Slot<C>>>, Error> {
         match used {
-            Some(slot) if slot.chunk.is_last() => return Ok(None),
+            Some(slot) if slot.chunk.is_last => return Ok(None),
             Some(slot) => self.window.recycle(Ok(slot)),
             None => {}
         }
@@ -112,7 +112,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         }
 
         // With a chunk waiting for each thread, more would only push their text out of the cache.
-        if feed.stream.is_over() || load.unclaimed >= threads {
+        if feed.stream.is_over || load.unclaimed >= threads {
             return Ok(None);
         }
         // Whoever feeds the stream may be waiting for the answers that are still in the window.
@@ -181,7 +181,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             let mut state = before.clone();
             self.converter.convert(&mut state, chunk, output);
             debug_assert_eq!(Some(&state), advanced.as_ref(), "`advance` and `convert` disagree");
-            if chunk.is_last() {
+            if chunk.is_last {
                 self.converter.finish(&state, output);
             }
             output.bytes_read = chunk.input_len();

@@ -41,7 +41,8 @@ pub(super) struct Stream<'a> {
     may_wait: Rc<Cell<bool>>,
     /// Whether there is a decoder, whose checksum may yet show that the text so far is damaged.
     is_unverified: bool,
-    is_over: bool,
+    /// Whether the last chunk has been filled, or a read has failed.
+    pub is_over: bool,
     /// A copy of the error of a read that failed. The error itself takes the place of a chunk, which
     /// a run does not get to if it stops at an earlier fault.
     failure: Option<io::Error>,
@@ -148,11 +149,6 @@ impl<'a> Stream<'a> {
             None => {}
         }
         Ok(())
-    }
-
-    /// Whether the last chunk has been filled, or a read has failed.
-    pub fn is_over(&self) -> bool {
-        self.is_over
     }
 
     /// Gives `chunk` what one read of up to `len` bytes returns, so that live input flows. Returns

@@ -172,7 +172,7 @@ pub(crate) struct RunStats {
 pub(crate) struct Report<'a> {
     pub stats: &'a mut RunStats,
     watcher: &'a mut dyn Watcher,
-    keep_going: bool,
+    pub keep_going: bool,
     faults_wanted: u64,
 }
 
@@ -181,10 +181,6 @@ impl<'a> Report<'a> {
         *stats = RunStats::default();
         let faults_wanted = if keep_going { watcher.faults_wanted() } else { 0 };
         Self { stats, watcher, keep_going, faults_wanted }
-    }
-
-    pub fn keeps_going(&self) -> bool {
-        self.keep_going
     }
 
     /// How many faults of each chunk have to be worded, because they could be asked for.

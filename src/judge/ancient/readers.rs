@@ -125,7 +125,7 @@ impl NumberSink for SymbolSink<'_> {
     /// and the lines that end before that byte are taken.
     fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, tally: &mut Tally) {
         let text = chunk.text_from(position.bytes);
-        let len = chunk.tail_start().bytes - position.bytes;
+        let len = chunk.tail_start.bytes - position.bytes;
         let (room, most_cases) = (self.output.room(len + SPARE_ROOM), tally.room());
         let (taken, taken_cases, taken_symbols) = dispatch!(text.vectors.0, simd => {
             let (mut line_start, mut after_letter) = (RunFinder::at_start(), RunFinder::default());
@@ -327,7 +327,7 @@ impl Side<'_, AnswerReader> {
             let count = part.iter().filter(|byte| !byte.is_ascii_whitespace()).count();
             self.index += count;
             symbols += count as u64;
-            let has_enough = line_end.is_some() || excerpt.is_cut() && !passes_all;
+            let has_enough = line_end.is_some() || excerpt.is_cut && !passes_all;
             if has_enough || !self.next_chunk()? {
                 return Ok((excerpt.quote(), symbols));
             }

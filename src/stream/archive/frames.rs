@@ -142,12 +142,10 @@ impl<'a> Frames<'a> {
         }
         let len = match self.format {
             Format::Gzip => gzip::decode(decoder.gzip.get_or_insert_default(), compressed, text)?,
-            Format::Zstd => zstd::decode(
-                decoder.zstd.get_or_insert_default(),
-                compressed,
-                group.checksum,
-                text,
-            )?,
+            Format::Zstd => {
+                let context = decoder.zstd.get_or_insert_default();
+                zstd::decode(context, compressed, group.checksum, text)?
+            }
         };
         if len == text.len() { Ok(()) } else { Err(self.format.damaged("a frame is too short")) }
     }
