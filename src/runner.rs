@@ -12,7 +12,7 @@ use crate::calc::{Budget, Calc};
 use crate::gray::Codec;
 use crate::jg::Jg;
 use crate::job::Job;
-use crate::judge::{self, Check, Verdict};
+use crate::judge::{self, Check, Demands, Verdict};
 use crate::lines::{ByLine, Layout, Options};
 use crate::simd::Vectors;
 use crate::stream::{self, Error, Fault, Input, Report, RunStats, Settings, Summary, Watcher};
@@ -61,9 +61,7 @@ pub struct Runner {
     job: Job,
     options: Options,
     compact: bool,
-    is_strict: bool,
-    /// How many wrong answers a check describes.
-    most_described: usize,
+    demands: Demands,
     codec: Codec,
     shortest: Option<Budget>,
     pub(crate) settings: Settings,
@@ -79,8 +77,7 @@ impl Runner {
             job,
             options: Options::default(),
             compact: false,
-            is_strict: false,
-            most_described: Fault::DESCRIBED,
+            demands: Demands { most_described: Fault::DESCRIBED, ..Demands::default() },
             codec: Codec::ENCODE,
             shortest: None,
             settings: Settings::default(),
@@ -164,6 +161,7 @@ impl Runner {
     #[must_use]
     pub fn shortest(mut self, budget: Budget) -> Self {
         self.shortest = Some(budget);
+        self.demands.is_shortest = true;
         self.calc = None;
         self
     }
@@ -173,14 +171,14 @@ impl Runner {
     /// letter and digits.
     #[must_use]
     pub fn strict(mut self, strict: bool) -> Self {
-        self.is_strict = strict;
+        self.demands.is_strict = strict;
         self
     }
 
     /// Makes a [`check`](Self::check) describe up to this many wrong answers, instead of 20.
     #[must_use]
     pub fn describe_wrong_answers(mut self, count: usize) -> Self {
-        self.most_described = count;
+        self.demands.most_described = count;
         self
     }
 
@@ -285,20 +283,9 @@ impl Runner {
         answers: Input,
         watcher: &mut dyn Watcher,
     ) -> Result<Verdict, Error> {
-        let Self { job, options, is_strict, most_described, ref settings, .. } = *self;
+        let Self { job, options, demands, ref settings, .. } = *self;
         let report = Report::new(&mut self.stats, watcher, options.keep_going);
-        let is_shortest = self.shortest.is_some();
-        let check = Check {
-            cases,
-            answers,
-            options,
-            is_shortest,
-            is_strict,
-            settings,
-            report,
-            most_described,
-        };
-        judge::check(job, check)
+        judge::check(job, Check { cases, answers, options, demands, settings, report })
     }
 
     /// Accepts only the input that the contest's statement promises a solution: ASCII in the standard

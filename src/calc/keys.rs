@@ -143,18 +143,15 @@ impl Buttons {
     pub(crate) const SETS: usize = 1 << BUTTON_LETTERS.len();
 
     /// The set with a button for each of the low 15 bits, in the order of [`Key`].
-    #[inline]
     pub(crate) fn from_bits(bits: u16) -> Self {
         Self(bits & Self::ALL.0)
     }
 
-    #[inline]
     pub(crate) fn index(self) -> usize {
         self.0.into()
     }
 
     /// Whether the key can be pressed. `ms`, `mr` and `ac` always can.
-    #[inline]
     pub fn works(self, key: Key) -> bool {
         !key.can_break() || self.0 >> key as u16 & 1 == 1
     }
@@ -180,25 +177,21 @@ impl Buttons {
     }
 
     /// The working ones of `0` to `9`. A digit key's discriminant is its value.
-    #[inline]
     pub(super) fn digits(self) -> ButtonKeys {
         self.between(Key::Zero, Key::Nine)
     }
 
     /// The working ones of `+`, `-` and `*`.
-    #[inline]
     pub(super) fn operators(self) -> ButtonKeys {
         self.between(Key::Plus, Key::Times)
     }
 
     /// Its buttons from `first` to `last`, in the order of [`Key`].
-    #[inline]
     pub(super) fn between(self, first: Key, last: Key) -> ButtonKeys {
         ButtonKeys(self.0 & ((2 << last as u16) - (1 << first as u16)))
     }
 
     /// Whether any target can be reached.
-    #[inline]
     pub(crate) fn has_nonzero_digit(self) -> bool {
         self.between(Key::One, Key::Nine).len() > 0
     }
@@ -255,7 +248,6 @@ impl Iterator for ButtonKeys {
         Some(key)
     }
 
-    #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         let len = self.0.count_ones() as usize;
         (len, Some(len))
@@ -319,18 +311,15 @@ impl Target {
     pub(crate) const MAX: usize = 1000;
 
     /// The target with this value, if it is from 1 to 1000.
-    #[inline]
     pub fn new(value: u16) -> Option<Self> {
         (1..=Self::MAX).contains(&value.into()).then_some(Self(value))
     }
 
     /// Its value.
-    #[inline]
     pub fn get(self) -> u16 {
         self.0
     }
 
-    #[inline]
     pub(crate) fn index(self) -> usize {
         self.0.into()
     }

@@ -123,7 +123,7 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
         let mut session = start_session(false);
         for (path, output) in files.iter().zip(outputs) {
             session.totals.files_left -= 1;
-            OutputFile::open(&output)?.write(|writer, name| {
+            OutputFile::open(&output, None)?.write(|writer, name| {
                 session.answer(input::open(path, None)?, &input::name(path), writer, name)
             })?;
         }

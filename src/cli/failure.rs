@@ -45,23 +45,17 @@ impl Failure {
         }
     }
 
-    /// Whether the reader closed the pipe, as `head` does. That is not reported as a failure.
-    fn is_closed_pipe(&self) -> bool {
-        matches!(self, Self::Write(_, error) if platform::is_closed_pipe(error))
-    }
-
-    /// Passes the failure on, unless it is only that the reader closed the pipe.
+    /// Passes the failure on, unless it is only that the reader closed the pipe, as `head` does.
     pub fn unless_closed_pipe(self) -> Result<(), Self> {
-        if self.is_closed_pipe() { Ok(()) } else { Err(self) }
+        let is_closed = matches!(&self, Self::Write(_, error) if platform::is_closed_pipe(error));
+        if is_closed { Ok(()) } else { Err(self) }
     }
 
     /// Says what went wrong, and returns the exit status.
     pub fn report(self) -> u8 {
-        if self.is_closed_pipe() {
-            return 0;
-        }
-        warn(&self);
-        if let Self::Content(_) = self { 1 } else { 2 }
+        let Err(failure) = self.unless_closed_pipe() else { return 0 };
+        warn(&failure);
+        if let Self::Content(_) = failure { 1 } else { 2 }
     }
 }
 

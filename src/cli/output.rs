@@ -38,7 +38,7 @@ pub(super) struct Target {
 
 impl Target {
     pub fn open(&self) -> Result<OutputFile, Failure> {
-        OutputFile::with_level(self.output.as_deref().unwrap_or(dash()), self.level)
+        OutputFile::open(self.output.as_deref().unwrap_or(dash()), self.level)
     }
 }
 
@@ -51,12 +51,8 @@ pub(super) struct OutputFile {
 }
 
 impl OutputFile {
-    /// Opens `path`, where `-` is standard output.
-    pub fn open(path: &Path) -> Result<Self, Failure> {
-        Self::with_level(path, None)
-    }
-
-    fn with_level(path: &Path, level: Option<u8>) -> Result<Self, Failure> {
+    /// Opens `path`, where `-` is standard output. `level` is the value of `--level`.
+    pub fn open(path: &Path, level: Option<u8>) -> Result<Self, Failure> {
         let compression = choose_compression(path, level)?;
         let name = if path == dash() { STDOUT.into() } else { name_of(path) };
         match Destination::open(path) {
@@ -119,7 +115,7 @@ pub(super) fn stdout_failed(error: io::Error) -> Failure {
 
 /// Writes all of `text` to standard output.
 pub(super) fn print(text: impl AsRef<[u8]>) -> Result<(), Failure> {
-    OutputFile::open(dash())?
+    OutputFile::open(dash(), None)?
         .write(|writer, _| writer.write_all(text.as_ref()).map_err(stdout_failed))
 }
 

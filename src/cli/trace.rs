@@ -23,7 +23,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(options: &Options) -> Result<(), Failure> {
-    let output = OutputFile::open(dash())?;
+    let output = OutputFile::open(dash(), None)?;
     let text: Box<dyn Read> = if options.keys.is_empty() {
         output.refuse_as_input(dash())?;
         Box::new(input::open(dash(), None)?.into_text().map_err(input::unreadable(dash()))?)

@@ -131,13 +131,11 @@ pub struct Word(u16);
 
 impl Word {
     /// The word with these bits.
-    #[inline]
     pub const fn new(bits: u16) -> Self {
         Self(bits)
     }
 
     /// Its bits, the operation in the top 6.
-    #[inline]
     pub const fn bits(self) -> u16 {
         self.0
     }

@@ -4,9 +4,8 @@
 use std::fmt::{Debug, Display};
 
 use super::cache::{BLANK, Record, RecordCache};
-use super::count_passing;
 use super::sides::{Check, Side};
-use super::verdict::{Verdict, WrongAnswer};
+use super::{Verdict, WrongAnswer, count_passing};
 use crate::lines::{ByLine, Layout, Line, LineFormat, LineJob, LineReader, Options, Parsed, Quote};
 use crate::stream::{Chunk, Converter, Error, Output, Position, Text};
 

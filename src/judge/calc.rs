@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use super::by_line::{Answer, INVALID, LineJudge, NEVER_RIGHT, Replay};
 use super::cache::Record;
 use super::reach::Reachable;
-use super::verdict::{Flaw, WrongAnswer};
+use super::{Demands, Flaw, WrongAnswer};
 use crate::calc::parse::Cause;
 use crate::calc::{
     self, Buttons, Case, Key, Machine, PressError, Solver, Target, Token, Tokenizer,
@@ -42,7 +42,7 @@ pub(super) struct CalcJudge {
 }
 
 impl CalcJudge {
-    pub fn new(is_shortest: bool, is_strict: bool) -> Result<Self, Error> {
+    pub fn new(Demands { is_shortest, is_strict, .. }: Demands) -> Result<Self, Error> {
         let table = is_shortest.then(|| bytemuck::try_zeroed_slice_box(Buttons::SETS));
         let fewest_keys = table.transpose().or(Err(Error::OutOfMemory))?;
         Ok(Self { reachable: Reachable::default(), is_strict, fewest_keys })
@@ -88,7 +88,6 @@ impl LineJudge for CalcJudge {
         }
     }
 
-    #[inline]
     fn is_right(case: Record, answer: Record) -> bool {
         const BUTTONS: Record = (1 << TARGET_SHIFT) - 1;
         const TARGET: Record = (1 << KEYS_SHIFT) - (1 << TARGET_SHIFT);

@@ -4,8 +4,7 @@
 
 use super::by_line::{Answer, LineJudge, NEVER_RIGHT, Replay};
 use super::cache::Record;
-use super::is_written_as;
-use super::verdict::WrongAnswer;
+use super::{WrongAnswer, is_written_as};
 use crate::jg::{Case, Instruction, Parser, Word};
 
 /// The record of a word's 16 digits is this plus the word.
@@ -44,7 +43,6 @@ impl LineJudge for JgJudge {
         }
     }
 
-    #[inline]
     fn is_right(case: Record, answer: Record) -> bool {
         case == answer
     }

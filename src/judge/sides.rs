@@ -1,6 +1,6 @@
 //! Runs the two sides of a check, the cases and the answers, through the engine together.
 
-use super::verdict::{Score, Verdict};
+use super::{Score, Verdict};
 use crate::lines::Options;
 use crate::stream::{
     Converter, Error, Feed, Input, Pipeline, Position, Report, Settings, Slot, Summary, Workers,
@@ -10,19 +10,25 @@ use crate::stream::{
 /// Fewer bytes of cases than this are judged sooner than threads can be started.
 const SMALL_INPUT: u64 = 64 << 10;
 
+/// The options that only a check has.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Demands {
+    /// Whether `calc` answers must have the fewest keys.
+    pub is_shortest: bool,
+    /// Whether answers must be spelled just as the statement has them.
+    pub is_strict: bool,
+    /// How many wrong answers to describe.
+    pub most_described: usize,
+}
+
 /// The inputs of one check, and how to run it.
 pub(crate) struct Check<'a, 'c, 'o> {
     pub cases: Input<'c>,
     pub answers: Input<'o>,
     pub options: Options,
-    /// Whether `calc` answers must have the fewest keys.
-    pub is_shortest: bool,
-    /// Whether answers must be spelled just as the statement has them.
-    pub is_strict: bool,
+    pub demands: Demands,
     pub settings: &'a Settings,
     pub report: Report<'a>,
-    /// How many wrong answers to describe.
-    pub most_described: usize,
 }
 
 impl Check<'_, '_, '_> {
@@ -33,7 +39,7 @@ impl Check<'_, '_, '_> {
         answer_reader: &A,
         judge: impl Fn(Side<C>, Side<A>, &mut Score) -> Result<(), Error>,
     ) -> Result<Verdict, Error> {
-        let Self { settings, most_described, ref mut report, .. } = self;
+        let Self { settings, demands: Demands { most_described, .. }, ref mut report, .. } = self;
         // `schedule` starts workers between two rounds of a long run. A check has no rounds, as
         // `judge` asks for each chunk itself, so the size of the cases decides that beforehand.
         let is_small = self.cases.size_hint().is_some_and(|size| size < SMALL_INPUT);

@@ -157,11 +157,11 @@ fn tidy<'a>(
 ) -> (Text<'a>, Position) {
     // How much is written and how much is read may both end inside a line.
     let (written, read) = dispatch!(raw.vectors.0, simd => {
-        let (mut rules, mut lines_left) = (Rules::new(spelling), most_lines);
-        let (mut written, mut read) = (0, Position::default());
+        let mut rules = Rules { indents: RunFinder::at_start(), ..Rules::default() };
+        let (mut written, mut read, mut lines_left) = (0, Position::default(), most_lines);
         while written <= CAPACITY && lines_left > 0 {
             let raw_block = Spacing::at(simd, raw, read.bytes);
-            let (block, room) = (rules.apply(raw_block), &mut scratch[written..]);
+            let (block, room) = (rules.apply(spelling, raw_block), &mut scratch[written..]);
             let len = usable_len(raw_block, &block, lines_left);
             if len < BLOCK {
                 let lines = (raw_block.line_feeds & low_bits(len)).count_ones() as usize;
@@ -206,9 +206,9 @@ struct TidyBlock<S: Simd> {
     line_ends: u64,
 }
 
-/// The rules of a spelling, with what each carries from one block to the next.
+/// Applies the rules of a spelling, and keeps what each carries from one block to the next.
+#[derive(Default)]
 struct Rules {
-    spelling: Spelling,
     indents: RunFinder,
     gap_blanks: RunFinder,
     leading_zeros: RunFinder,
@@ -217,28 +217,18 @@ struct Rules {
 }
 
 impl Rules {
-    fn new(spelling: Spelling) -> Self {
-        Self {
-            spelling,
-            indents: RunFinder::at_start(),
-            gap_blanks: RunFinder::default(),
-            leading_zeros: RunFinder::default(),
-            is_in_second_line: 0,
-        }
-    }
-
     #[inline(always)]
-    fn apply<S: Simd>(&mut self, raw: Spacing<S>) -> TidyBlock<S> {
+    fn apply<S: Simd>(&mut self, spelling: Spelling, raw: Spacing<S>) -> TidyBlock<S> {
         let spaces = u8x64::splat(raw.bytes.simd, b' ');
-        let bytes = raw.blank_lanes.select(spaces, fold_case(raw.bytes, self.spelling.letters));
+        let bytes = raw.blank_lanes.select(spaces, fold_case(raw.bytes, spelling.letters));
 
         // A line is blank if its indent runs all the way to its line feed.
         let line_ends = raw.line_feeds & !self.indents.after(raw.line_feeds, raw.blanks);
         let mut kept = raw.visible() | line_ends;
-        if self.spelling.gaps != Gaps::None {
-            kept |= self.gaps(raw, line_ends);
+        if spelling.gaps != Gaps::None {
+            kept |= self.gaps(spelling.gaps, raw, line_ends);
         }
-        if let Some(letter) = self.spelling.drop_zeros_after {
+        if let Some(letter) = spelling.drop_zeros_after {
             let letters = bytes.simd_eq(letter).to_bitmask();
             let zeros = raw.bytes.simd_eq(b'0').to_bitmask();
             kept &= !(self.leading_zeros.after(letters, zeros) & zeros);
@@ -248,18 +238,18 @@ impl Rules {
 
     /// The last blank of each gap.
     #[inline(always)]
-    fn gaps<S: Simd>(&mut self, raw: Spacing<S>, line_ends: u64) -> u64 {
+    fn gaps<S: Simd>(&mut self, kind: Gaps, raw: Spacing<S>, line_ends: u64) -> u64 {
         // Letters and digits lie from `0` up, and the punctuation of every job lies below.
         let next = raw.next.cast_signed();
         let precedes_token = next.simd_ge(b'0' as i8);
-        let (may_open_gap, may_close_gap) = match self.spelling.gaps {
+        let (may_open_gap, may_close_gap) = match kind {
             Gaps::All => (raw.visible(), next.simd_gt(b' ' as i8)),
             Gaps::BeforeDigits => (raw.visible(), precedes_token & next.simd_le(b'9' as i8)),
             _ => (raw.bytes.cast_signed().simd_ge(b'0' as i8).to_bitmask(), precedes_token),
         };
         let after_opening = self.gap_blanks.after(may_open_gap, raw.blanks) & raw.blanks;
         let gaps = after_opening & may_close_gap.to_bitmask();
-        if self.spelling.gaps != Gaps::BetweenTokensOfSecondLines {
+        if kind != Gaps::BetweenTokensOfSecondLines {
             return gaps;
         }
         // Each line end switches between first and second lines.

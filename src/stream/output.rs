@@ -97,7 +97,6 @@ impl Output {
         self.room(LEN).first_chunk_mut().expect("room was made")
     }
 
-    #[inline]
     pub fn commit(&mut self, len: usize) {
         self.len += len;
     }
@@ -109,7 +108,6 @@ impl Output {
     }
 
     /// Counts a case that the plain parser took, once its answer is written.
-    #[inline]
     pub fn count_plain_case(&mut self) {
         self.cases += 1;
         self.plain_cases += 1;

@@ -156,7 +156,6 @@ struct CasePart {
 }
 
 impl CasePart {
-    #[inline]
     fn whole(len: u64) -> Self {
         Self { is_first: true, random_digits: len - 1, is_last: true }
     }

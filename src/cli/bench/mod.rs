@@ -149,7 +149,7 @@ fn open_plot(path: &Path) -> Result<OutputFile, Failure> {
         let reason = "--plot writes SVG, so the name must end in .svg";
         return Err(Failure::refusal(name_of(path), reason));
     }
-    OutputFile::open(path)
+    OutputFile::open(path, None)
 }
 
 impl Options {

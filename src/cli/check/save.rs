@@ -47,7 +47,7 @@ impl<'a> Saver<'a> {
             None => tempfile::tempfile()
                 .map_err(|error| Failure::Write(name_of(&env::temp_dir()), error))?,
         };
-        Ok(Self { output: OutputFile::open(path)?, input, file, start })
+        Ok(Self { output: OutputFile::open(path, None)?, input, file, start })
     }
 
     /// The bytes of `cases`, for the check.

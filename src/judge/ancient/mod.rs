@@ -18,7 +18,7 @@ mod symbols;
 use self::readers::{AnswerReader, CaseReader, Symbol};
 use self::symbols::{Start, compare, is_digit, is_letter};
 use super::sides::{Check, Side};
-use super::verdict::{Score, Verdict, WrongAnswer};
+use super::{Score, Verdict, WrongAnswer};
 use crate::ancient::System;
 use crate::lines::Quote;
 use crate::stream::Error;
@@ -27,7 +27,7 @@ use crate::stream::Error;
 const SHORTEST_ANSWER: u64 = 2;
 
 pub(super) fn check(check: Check) -> Result<Verdict, Error> {
-    let Check { options, is_strict, .. } = check;
+    let (options, is_strict) = (check.options, check.demands.is_strict);
     let (case_reader, answer_reader) = (CaseReader { options }, AnswerReader { is_strict });
     check.run(&case_reader, &answer_reader, |cases, answers, score| {
         Judge { cases, answers, score, last_line: 0, suspect: None }.judge_all()

@@ -8,9 +8,9 @@ use fearless_simd::{dispatch, mask8x64, prelude::*, u8x16, u8x64};
 
 use super::symbols::{SPARE_ROOM, is_digit, letters};
 use crate::ancient::{Event, LETTERS, NumberSink, Parser, Survey, System, Tally};
+use crate::judge::WrongAnswer;
 use crate::judge::by_line::Excerpt;
 use crate::judge::sides::Side;
-use crate::judge::verdict::WrongAnswer;
 use crate::lines::{LOWER_CASE_BIT, Layout, Options, Quote, Spacing};
 use crate::simd::{BLOCK, RunFinder, binary_digits, compress, low_bits};
 use crate::stream::{Chunk, Converter, Error, Output, Position, Slot, Text};
