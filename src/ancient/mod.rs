@@ -57,10 +57,8 @@ impl Converter for Ancient {
     type Survey = Survey;
 
     fn start(&self) -> Carry {
-        Carry {
-            parser: Parser::new(self.options.layout == Layout::OneLine),
-            open: OpenNumber::None,
-        }
+        let parser = Parser::new(self.options.layout == Layout::OneLine);
+        Carry { parser, open: OpenNumber::None }
     }
 
     fn usual_initials(&self) -> Option<RangeInclusive<u8>> {

@@ -78,13 +78,7 @@ impl Memo {
     /// If what the cell holds is not complete, only [`keys`](Self::keys) can tell the answer.
     #[inline(always)]
     pub(super) fn find(&self, case: Case) -> &AtomicU64 {
-        let mut row = self.rows[case.buttons].load(Acquire);
-        if row == UNSEARCHED_ROW {
-            match self.fill(case.buttons) {
-                Some(new_row) => row = new_row,
-                None => return &PLACEHOLDER,
-            }
-        }
+        let Some(row) = self.row(case.buttons) else { return &PLACEHOLDER };
         match self.direct.get(usize::from(row)) {
             Some(answers) => &answers[case.target.index()],
             None => self.pool.get().expect("it has this row").answer_cell(row, case.target),
@@ -106,15 +100,19 @@ impl Memo {
     /// The answer of a case. It searches the set if that is new, and gives `None` if there is no
     /// memory for the search.
     pub(super) fn keys(&self, Case { buttons, target }: Case) -> Option<KeyList> {
-        let row = match self.rows[buttons].load(Acquire) {
-            UNSEARCHED_ROW => self.fill(buttons)?,
-            row => row,
-        };
+        let row = self.row(buttons)?;
         let packed = match self.direct.get(usize::from(row)) {
             Some(answers) => PackedKeys::load(&answers[target.index()]),
             None => self.pool.get().expect("it has this row").answer(row, target),
         };
         Some(self.long[self.searched_for(buttons)].wait().unpack(packed))
+    }
+
+    /// The row of a set, which is searched if it is new. `None` if there is no memory for that.
+    #[inline(always)]
+    fn row(&self, buttons: Buttons) -> Option<u16> {
+        let row = self.rows[buttons].load(Acquire);
+        if row == UNSEARCHED_ROW { self.fill(buttons) } else { Some(row) }
     }
 
     /// The set whose search answers this one.

@@ -282,10 +282,8 @@ struct TextColumns<S: Simd> {
 impl<S: Simd> TextColumns<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
-        Self {
-            columns: [Column::<S>::splat(simd, b'\n'); WORD_LEN],
-            len: Column::<S>::splat(simd, 1),
-        }
+        let line_feeds = Column::<S>::splat(simd, b'\n');
+        Self { columns: [line_feeds; WORD_LEN], len: Column::<S>::splat(simd, 1) }
     }
 
     #[inline(always)]

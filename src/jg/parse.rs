@@ -233,15 +233,12 @@ impl LineFormat for Parser {
     }
 
     fn cut_off(&self) -> Option<(u64, Cause)> {
-        match *self {
-            Self::Body(Type::Word, number) => {
-                Some((number, Cause::CutOff("a word of 16 binary digits")))
-            }
-            Self::Body(Type::Instruction, number) => {
-                Some((number, Cause::CutOff("an instruction")))
-            }
-            _ => None,
-        }
+        let Self::Body(kind, number) = *self else { return None };
+        let missing = match kind {
+            Type::Word => "a word of 16 binary digits",
+            Type::Instruction => "an instruction",
+        };
+        Some((number, Cause::CutOff(missing)))
     }
 }
 

@@ -18,13 +18,12 @@
 //! block    64 bytes: one vector, and one bit each of a `u64`
 //! ```
 //!
-//! `feed.rs` cuts an input into chunks, `pipeline.rs` takes them through the window of `window.rs`,
-//! and `threads.rs` shares that work out among rayon's threads.
+//! `pipeline.rs` cuts an input into chunks and takes them through the window of `window.rs`, and
+//! `threads.rs` shares that work out among rayon's threads.
 
 #[cfg(feature = "archive")]
 mod archive;
 mod chunk;
-mod feed;
 mod input;
 mod medium;
 mod memory;
@@ -46,13 +45,11 @@ pub use archive::{ArchiveWriter, Compression, LevelError};
 pub(crate) use chunk::{
     Chunk, PAD, PAD_LEN, PADDING, PaddedRegion, Position, REGION, Text, last_line_start,
 };
-pub(crate) use feed::Feed;
-pub use feed::{ParseShardError, Shard};
-pub use input::Input;
+pub use input::{Input, ParseShardError, Shard};
 pub(crate) use memory::check_room_for;
 pub(crate) use output::{Output, run};
 pub use pipe::Pipe;
-pub(crate) use pipeline::{Pipeline, Slot};
+pub(crate) use pipeline::{Feed, Pipeline, Slot};
 pub use report::{Error, Fault, Summary, Watcher};
 pub(crate) use report::{Report, RunStats};
 pub(crate) use threads::{Settings, Turn, map_in_order, schedule, with_workers};

@@ -86,16 +86,13 @@ impl PieceWriter<'_> {
     ) -> io::Result<()> {
         // A piece can come out longer than intended, but not twice as long.
         let capacity = 2 * self.piece_len();
-        let outcome = map_in_order(
-            self.settings,
-            tasks,
-            state,
-            |task, text: &mut PieceBuffer, turn| {
-                text.reset(capacity);
-                spell(task, text, turn);
-            },
-            |text| self.write_piece(&text.buffer[..text.len]),
-        );
+        let work = |task, text: &mut PieceBuffer, turn: Turn<_, _, _>| {
+            text.reset(capacity);
+            spell(task, text, turn);
+        };
+        let outcome = map_in_order(self.settings, tasks, state, work, |text| {
+            self.write_piece(&text.buffer[..text.len])
+        });
         outcome.break_value().unwrap_or(Ok(()))
     }
 
