@@ -160,7 +160,7 @@ impl<'a> CalcKernel<'a> {
         with_input: bool,
         output: &mut Output,
     ) {
-        // The `min` changes nothing, and only spares bounds checks.
+        // Each `min` with `BATCH` changes nothing, and only spares bounds checks.
         let count = count.min(BATCH);
         let memo = self.memo;
         let has_pool = memo.has_pool();
@@ -177,14 +177,14 @@ impl<'a> CalcKernel<'a> {
             prefetch(simd, self.answer_cells[at]);
         }
         // Without a pool, the other answers are prefetched while earlier ones are spelled.
-        let prefetch_end = if has_pool { 0 } else { count };
+        let left_to_prefetch = (count - prefetched).min(BATCH - AHEAD);
         let find_direct = memo.direct_finder();
 
         let room = output.room_array::<{ ROOM + LONGEST_LINE }>();
         let (mut len, mut lacks_memory) = (0, false);
         for at in 0..count {
-            let later = at + AHEAD;
-            if later < prefetch_end {
+            if at < left_to_prefetch {
+                let later = at + AHEAD;
                 let cell =
                     find_direct(Buttons::from_bits(self.buttons[later]), self.targets[later]);
                 prefetch(simd, cell);

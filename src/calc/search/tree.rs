@@ -97,18 +97,25 @@ impl SearchTree {
         let operator = buttons.operators().next();
         let conclusion = PackedKeys::of(operator.as_slice());
         let mut answers = Box::<SetAnswers>::default();
-        for target in Target::all() {
-            let value = target.get().into();
-            let is_pending = self.pending.contains(value);
-            // Neither choice has a pattern, so a branch would often be mispredicted.
-            let path = self.paths[value];
-            let path = select(is_pending, path.then(conclusion), path);
-            let answer = select(self.unseen.contains(value), PackedKeys::EMPTY, path);
-            answers.packed[target.index()] = answer;
-            if !answer.is_complete() {
-                let mut keys = self.keys(value);
-                keys.extend(operator.filter(|_| is_pending));
-                answers.set(target, &keys);
+        let mut are_complete = true;
+        // This has no branch and takes 64 targets at a time, so it compiles to vector code.
+        for (start, group) in (0..).step_by(64).zip(answers.packed.chunks_mut(64)) {
+            let (pending, unseen) = (self.pending.mask_from(start), self.unseen.mask_from(start));
+            let paths = self.paths.starting_at(start);
+            for (bit, (answer, &path)) in group.iter_mut().zip(paths).enumerate() {
+                let path = select(pending >> bit & 1 == 1, path.then(conclusion), path);
+                *answer = select(unseen >> bit & 1 == 1, PackedKeys::EMPTY, path);
+                are_complete &= answer.is_complete();
+            }
+        }
+        if !are_complete {
+            for target in Target::all() {
+                if !answers.packed[target.index()].is_complete() {
+                    let value = target.get().into();
+                    let mut keys = self.keys(value);
+                    keys.extend(operator.filter(|_| self.pending.contains(value)));
+                    answers.set(target, &keys);
+                }
             }
         }
         if let Some(operator) = operator {

@@ -44,6 +44,12 @@ impl NearSet {
         self.0.get(bit / 64).is_some_and(|limb| limb >> (bit % 64) & 1 == 1)
     }
 
+    /// The bits of the 64 values from `start`, which is a multiple of 64.
+    #[inline(always)]
+    pub fn mask_from(&self, start: i32) -> u64 {
+        self.0[(NEAR + start) as usize / 64]
+    }
+
     /// A bit for each of `values` that is a member, in 64 lookups at once. The bit of a value that
     /// is not near may be anything.
     #[inline(always)]
@@ -230,6 +236,12 @@ impl<T: Clone + Default> Default for PerValue<T> {
     fn default() -> Self {
         let items = vec![T::default(); 2 * FAR as usize];
         Self(items.try_into().ok().expect("the lengths are equal"))
+    }
+}
+
+impl<T> PerValue<T> {
+    pub fn starting_at(&self, value: i32) -> &[T] {
+        &self.0[(FAR + value) as usize..]
     }
 }
 
