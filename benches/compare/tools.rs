@@ -5,7 +5,7 @@ use crate::lab::{LONG_CASES, Lab, SHORT_CASES, job_of};
 pub fn generate(lab: &Lab) {
     let bytes = lab.bytes / 2;
     lab.heading("`gen`", &["× the job"]);
-    for workload in SHORT_CASES.into_iter().chain(["ancient-long"]) {
+    for workload in SHORT_CASES.into_iter().chain(["ancient-long", "calc-many"]) {
         lab.generate(workload, bytes);
         beside_the_job(lab, workload, &format!("gen {workload} --bytes {bytes}"));
     }

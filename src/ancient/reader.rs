@@ -108,7 +108,7 @@ impl Parser {
     /// Ends in the same state as [`read_chunk`](Self::read_chunk), but reads as little as it can,
     /// because only one thread at a time can do this.
     ///
-    /// Of the lines that end here, only their number matters to later chunks. So it emits only the
+    /// The lines that end here matter to later chunks only through the tally. So it emits only the
     /// events of the tail, which is the line that goes on. If that ends in a run of digits, it
     /// returns the run, with the text where it starts, instead of emitting each digit.
     pub fn skip_chunk<'a>(
@@ -119,13 +119,13 @@ impl Parser {
     ) -> Option<(RunSummary, Text<'a>)> {
         // The survey never counts the first line, which may have begun in an earlier chunk. If it
         // could not count the others either, they are all read here.
-        let uncounted_lines = chunk.line_count().min(survey.inner_cases.map_or(usize::MAX, |_| 1));
-        for (number, line) in chunk.lines(Position::default()).take(uncounted_lines) {
+        let lines_to_read = chunk.line_count().min(survey.inner_cases.map_or(usize::MAX, |_| 1));
+        for (number, line) in chunk.lines(Position::default()).take(lines_to_read) {
             self.tally_line(number, line);
         }
         self.tally.add(survey.inner_cases.unwrap_or(0));
 
-        // The tail is parsed through its first 1. The phase then shows whether the rest need be.
+        // After the first 1 of the tail, the phase shows whether the rest can be skipped.
         let (number, tail) = chunk.tail();
         let (start, rest) = tail.split_at(survey.through_first_one);
         start.iter().for_each(|&byte| self.push(byte, number, emit));

@@ -14,8 +14,9 @@
 //!
 //! - The whole batch is read first, with a case in each lane of a vector. Byte shuffles look up the
 //!   letters, and two multiplications give the value of a target.
-//! - An answer is prefetched [`AHEAD`] cases before it is spelled, so that the wait for the cache
-//!   overlaps with the spelling. Without that, `calc-few` takes 1.2 times as long on a Zen 5.
+//! - While there are few button sets, an answer is prefetched [`AHEAD`] cases before it is spelled, so
+//!   that the wait for the cache overlaps with the spelling. Without that, `calc-few` takes 1.2 times
+//!   as long on a Zen 5.
 //! - Once there are many button sets, an answer takes two reads that both miss the cache: its
 //!   number in the memo's pool, and then the answer with that number. One short loop prefetches all
 //!   the numbers of the batch, and a second one all the answers. A CPU overlaps far more misses in a
@@ -171,8 +172,8 @@ impl<'a> CalcKernel<'a> {
                 memo.prefetch_number(simd, self.case(at));
             }
         }
-        let prefetched = if has_pool { count } else { AHEAD.min(count) };
-        for at in 0..prefetched {
+        let first_prefetches = if has_pool { count } else { AHEAD.min(count) };
+        for at in 0..first_prefetches {
             self.answer_cells[at] = memo.find(self.case(at));
             prefetch(simd, self.answer_cells[at]);
         }

@@ -86,7 +86,7 @@ impl Memo {
     }
 
     /// A quicker form of [`find`](Self::find) for the kernel's inner loop, which takes buttons and the
-    /// value of a target. It gives a placeholder for any set that has no direct row.
+    /// value of a target. It never searches: a set that is new or in the pool gets a placeholder.
     #[inline(always)]
     pub(super) fn direct_finder<'a>(&'a self) -> impl Fn(Buttons, u16) -> &'a AtomicU64 {
         // The loop can keep these in registers.

@@ -186,23 +186,23 @@ pub fn tokens(
     bytes.filter_map(move |byte| Some(tokenizer.push(byte)?.map_err(ParseError::from)))
 }
 
-/// Reads a line a byte at a time, so that the line can be of any length.
+/// Reads one line a byte at a time, so that it can be of any length. Each line needs a new tokenizer.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Tokenizer {
     /// The bytes since the last token, which are not a key so far.
     pending: Quote,
-    last: Option<Token>,
+    last_token: Option<Token>,
 }
 
 impl Tokenizer {
-    /// Takes the next byte, and returns the token that it completes, if any.
+    /// Takes the next byte, and returns any token that it completes. Results after an error mean nothing.
     ///
     /// `impossible` must be alone on its line. So it is held back until the line feed.
     #[inline]
     pub fn push(&mut self, byte: u8) -> Option<Result<Token, Cause>> {
-        match self.end_token(byte) {
+        match self.scan_byte(byte) {
             Some(Ok(token)) => {
-                let previous = self.last.replace(token);
+                let previous = self.last_token.replace(token);
                 if previous.is_some_and(|previous| [previous, token].contains(&Token::Impossible)) {
                     return Some(Err(Cause::NotAlone));
                 } else if token != Token::Impossible {
@@ -212,13 +212,14 @@ impl Tokenizer {
             Some(Err(cause)) => return Some(Err(cause)),
             None => {}
         }
-        (byte == b'\n' && self.last == Some(Token::Impossible)).then_some(Ok(Token::Impossible))
+        (byte == b'\n' && self.last_token == Some(Token::Impossible))
+            .then_some(Ok(Token::Impossible))
     }
 
-    /// The token that ends with `byte`, if any. A key ends with its last letter. Any other text ends
-    /// at white space, or once it is longer than a message would show.
+    /// Keeps `byte`, or returns the token that it ends. A key ends with its last letter. Any other text
+    /// ends at white space, or once it is longer than a message would show.
     #[inline]
-    fn end_token(&mut self, byte: u8) -> Option<Result<Token, Cause>> {
+    fn scan_byte(&mut self, byte: u8) -> Option<Result<Token, Cause>> {
         let is_space = byte.is_ascii_whitespace();
         let token = match self.pending.bytes() {
             [] if is_space => return None,

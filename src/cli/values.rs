@@ -1,4 +1,4 @@
-//! The flags that several subcommands share, and the values that they take.
+//! What subcommands share: flags, their values, and the vector level from the environment.
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;

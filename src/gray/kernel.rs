@@ -182,7 +182,7 @@ pub(super) fn answer_fields<S: Simd>(
         let region = text.region(done.bytes);
         let region_len = REGION.min(text.bytes().len() - done.bytes);
         let mut spans = ArrayVec::new();
-        let listed = list_words(simd, region, region_len, splitter, codec.from, &mut spans);
+        let listed_len = list_words(simd, region, region_len, splitter, codec.from, &mut spans);
         let word = |at: usize| {
             let text = region[spans[at].digits.into()..].first_chunk().expect("a region is padded");
             (text, spans[at].digit_count())
@@ -190,8 +190,8 @@ pub(super) fn answer_fields<S: Simd>(
         let count = words.convert(simd, codec, spans.len(), word);
 
         // Only the lines before the first word that was not converted can be answered.
-        let refused = spans.get(count).map(|span| last_line_start(&region[..span.start.into()]));
-        let len = listed.min(refused.unwrap_or(listed));
+        let bad_line = spans.get(count).map(|span| last_line_start(&region[..span.start.into()]));
+        let len = listed_len.min(bad_line.unwrap_or(listed_len));
         let spans = &spans[..spans.partition_point(|span| usize::from(span.start) < len)];
         let room = output.room(len + (spans.len() + 1) * size_of::<Spelled>());
         let (mut copied, mut written) = (0, 0);
@@ -206,14 +206,15 @@ pub(super) fn answer_fields<S: Simd>(
         output.commit(written);
 
         done += Position { bytes: len, lines: memchr::memchr_iter(b'\n', &region[..len]).count() };
-        if len == 0 || len < listed {
+        if len == 0 || len < listed_len {
             return done;
         }
     }
 }
 
 /// Lists the chosen words in the first `len` bytes of `region`, until `spans` is full or a line needs
-/// the plain parser. Returns the length of the whole lines before that. Words past those mean nothing.
+/// the plain parser. Returns the length of the whole lines before that. The caller must drop any
+/// spans past those. The padding after a text has no line feed, so no line ends there.
 #[inline(always)]
 fn list_words<S: Simd>(
     simd: S,
@@ -262,7 +263,7 @@ struct Marks {
     /// The byte just after each field.
     field_ends: u64,
     line_feeds: u64,
-    /// Signs of a line for the plain parser. The other masks are right only up to the first.
+    /// Bytes that send their line to the plain parser. The other masks hold only before the first.
     refused: u64,
 }
 
@@ -271,14 +272,14 @@ struct FieldFinder {
     delimiter: Option<u8>,
     indents: RunFinder,
     /// 1 if white space or the start of the text comes just before the block, and else 0.
-    last_space: u64,
+    after_space: u64,
     /// All ones if the block starts between double quotes, and else 0.
     in_quotes: u64,
 }
 
 impl FieldFinder {
     fn new(delimiter: Option<u8>) -> Self {
-        Self { delimiter, indents: RunFinder::at_start(), last_space: 1, in_quotes: 0 }
+        Self { delimiter, indents: RunFinder::at_start(), after_space: 1, in_quotes: 0 }
     }
 
     #[inline(always)]
@@ -291,8 +292,8 @@ impl FieldFinder {
         let comments = block.simd_eq(b'/') & (next.simd_eq(b'/') | next.simd_eq(b'*'));
 
         // A line is refused if it starts with a comment or a byte order mark, or has a lone CR.
-        let openings = comments | block.simd_eq(b'#') | block.simd_eq(BYTE_ORDER_MARK[0]);
-        let mut refused = self.indents.after(line_feeds, blanks) & openings.to_bitmask();
+        let bad_initials = comments | block.simd_eq(b'#') | block.simd_eq(BYTE_ORDER_MARK[0]);
+        let mut refused = self.indents.after(line_feeds, blanks) & bad_initials.to_bitmask();
         refused |= (returns & !next.simd_eq(b'\n')).to_bitmask();
 
         let field_ends = if let Some(delimiter) = self.delimiter {
@@ -303,8 +304,8 @@ impl FieldFinder {
             (block.simd_eq(delimiter).to_bitmask() & !quoted) | line_feeds
         } else {
             let spaces = blanks | line_feeds;
-            let after_spaces = spaces << 1 | self.last_space;
-            self.last_space = spaces >> (BLOCK - 1);
+            let after_spaces = spaces << 1 | self.after_space;
+            self.after_space = spaces >> (BLOCK - 1);
             let addresses = block.simd_eq(b'@').to_bitmask() & after_spaces;
             refused |= comments.to_bitmask() | addresses;
             spaces & !after_spaces

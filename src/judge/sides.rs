@@ -40,13 +40,14 @@ impl Check<'_, '_, '_> {
         judge: impl Fn(Side<C>, Side<A>, &mut Score) -> Result<(), Error>,
     ) -> Result<Verdict, Error> {
         let Self { settings, demands: Demands { most_described, .. }, ref mut report, .. } = self;
-        // `schedule` starts workers between two rounds of a long run. A check has no rounds, as
-        // `judge` asks for each chunk itself, so the size of the cases decides that beforehand.
+        // `judge` drives the loop, so workers cannot join midway as they do in a job. Cases that are
+        // known to be small get none, unless the settings ask for workers at once.
         let is_small = self.cases.size_hint().is_some_and(|size| size < SMALL_INPUT);
         let works_alone = is_small && !settings.solo.is_zero();
         let described = report.described();
         let (cases, mut case_feed) =
             Pipeline::open(case_reader, &mut self.cases, settings, described, Error::Read)?;
+        // Answers have no faults to describe, only flaws.
         let (answers, mut answer_feed) =
             Pipeline::open(answer_reader, &mut self.answers, settings, 0, Error::ReadAnswers)?;
         let mut score =

@@ -6,7 +6,7 @@
 //! ```text
 //! as it is ────────────▶ batch ──▶ the job's kernel
 //! tidied   ────────────▶ batch ──▶ the job's kernel
-//! as it is ──▶ reader ──▶ the job's plain parser, which also words the fault
+//! as it is ──▶ reader ──▶ the job's plain parser, which also explains a fault
 //! ```
 
 mod batch;

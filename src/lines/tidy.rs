@@ -19,7 +19,7 @@
 //! Here each of those rules is a mask over a block, and one step then moves the kept bytes together.
 //!
 //! Tidying makes no malformed line valid. `R1 2` keeps its gap, so the kernel refuses it, and the
-//! plain parser words the fault from the raw line.
+//! plain parser explains the fault from the raw line.
 
 use std::cell::RefCell;
 

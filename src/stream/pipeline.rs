@@ -91,7 +91,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         if slot.output.lacks_memory { Err(Error::OutOfMemory) } else { Ok(Some(slot)) }
     }
 
-    /// A slot for the next chunk. `None` if there is no more, or none for now.
+    /// A slot for the next chunk. `None` means the end if the window is empty, and else "not yet".
     fn new_task(
         &self,
         feed: &mut Feed,
@@ -109,9 +109,10 @@ impl<'a, C: Converter> Pipeline<'a, C> {
                     return Ok(Some(slot));
                 }
                 Err(error) if error.kind() != io::ErrorKind::NotSeekable => return Err(error),
-                // The rest can only be decoded in order, which starts once the window is empty.
+                // The rest can only be decoded in order. The window drains, and then the code below
+                // reads it as a stream.
                 Err(_) if load.in_flight > 0 => return Ok(None),
-                Err(_) => feed.go_on_in_order(text)?,
+                Err(_) => feed.switch_to_stream(text)?,
             }
         }
 
@@ -270,7 +271,7 @@ impl<'a> Feed<'a> {
     /// Reads the rest of a medium as a stream. All its chunks so far must have been returned.
     ///
     /// This is rare, so it simply decodes the text from the start again, and drops what it has had.
-    fn go_on_in_order(&mut self, text: RandomAccess<'a>) -> io::Result<()> {
+    fn switch_to_stream(&mut self, text: RandomAccess<'a>) -> io::Result<()> {
         self.text = None;
         self.stream = in_order(text.medium)?;
         self.stream.follow_byte_order_mark()?;

@@ -1,13 +1,13 @@
-//! Input that can only be read in order, and that may keep its reader waiting.
+//! Input that can only be read in order: waiting, peeking, byte order marks and a final Ctrl-Z.
 //!
 //! The engine must not wait for input while it holds answers, as whoever writes the input may be
 //! waiting for those. Only the innermost reader can tell whether a read would wait, since a decoder
 //! may need any number of bytes for its next text. So the layers are:
 //!
 //! ```text
-//! Stream        sets `may_wait` before each read, and holds the bytes that were only peeked at
+//! Stream        sets `may_wait` for each chunk, and holds the bytes that were only peeked at
 //! decoders      gzip, zstd or UTF-16, if any; they pass `WouldBlock` up, and go on at the next read
-//! NonBlocking   fails with `WouldBlock` if the read would wait and `may_wait` is not set
+//! WaitGate      fails with `WouldBlock` if the read would wait and `may_wait` is not set
 //! reader        a pipe, or anything else
 //! ```
 
@@ -25,7 +25,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::chunk::CTRL_Z;
 use super::{Chunk, Pipe, platform};
 
-/// The most that one read takes from a reader that cannot be polled. All threads share it out.
+/// The most that one read takes from a reader that cannot be polled. It is cut into several chunks.
 const UNPOLLED_READ: usize = 1 << 20;
 
 /// What one read takes of UTF-16, which gives at least half as much text.
@@ -33,13 +33,13 @@ const UTF16_BUFFER: usize = 256 << 10;
 
 /// A reader, behind any number of decoders.
 pub(super) struct Stream<'a> {
-    /// The outermost decoder, or else the [`NonBlocking`].
+    /// The outermost decoder, or else the [`WaitGate`].
     reader: Box<dyn Read + 'a>,
     /// Bytes that have left `reader`, and are the next to be read from the stream.
     peeked: VecDeque<u8>,
-    /// Shared with the [`NonBlocking`].
+    /// Shared with the [`WaitGate`].
     may_wait: Rc<Cell<bool>>,
-    /// Whether there is a decoder, whose checksum may yet show that the text so far is damaged.
+    /// Whether `decode_with` added a decoder, whose checksum may yet show that the text is damaged.
     is_unverified: bool,
     /// Whether the last chunk has been filled, or a read has failed.
     pub is_over: bool,
@@ -49,13 +49,13 @@ pub(super) struct Stream<'a> {
 }
 
 /// Fails with `WouldBlock` in place of a wait that is not allowed.
-struct NonBlocking<R> {
+struct WaitGate<R> {
     reader: R,
     is_ready: fn(&R) -> bool,
     may_wait: Rc<Cell<bool>>,
 }
 
-impl<R: Read> Read for NonBlocking<R> {
+impl<R: Read> Read for WaitGate<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.may_wait.get() || (self.is_ready)(&self.reader) {
             self.reader.read(buffer)
@@ -76,7 +76,7 @@ impl<'a> Stream<'a> {
     /// `is_ready` tells whether a read would return at once.
     pub fn new<R: Read + 'a>(reader: R, is_ready: fn(&R) -> bool) -> Self {
         let may_wait = Rc::new(Cell::new(true));
-        let guarded = NonBlocking { reader, is_ready, may_wait: may_wait.clone() };
+        let guarded = WaitGate { reader, is_ready, may_wait: may_wait.clone() };
         // A terminal that is read again after its end of input waits for more. A chain never goes
         // back to a reader that has ended.
         let reader = Box::new(guarded.chain(io::empty()));

@@ -145,7 +145,7 @@ pub trait Watcher {
     fn warning(&mut self, _warning: &Fault) {}
 
     /// How many faults [`fault`](Self::fault) is to get, which is asked once for each run. The
-    /// default is all. Counting a fault is much quicker than wording it.
+    /// default is all. Counting a fault is much quicker than describing it.
     fn faults_wanted(&self) -> u64 {
         u64::MAX
     }
@@ -183,7 +183,7 @@ impl<'a> Report<'a> {
         Self { stats, watcher, keep_going, faults_wanted }
     }
 
-    /// How many faults of each chunk have to be worded, because they could be asked for.
+    /// How many faults of each chunk have to be described, because they could be asked for.
     pub fn described(&self) -> usize {
         usize::try_from(self.faults_wanted).unwrap_or(usize::MAX).max(Fault::DESCRIBED)
     }

@@ -1,4 +1,6 @@
-//! The threads of a run: how many there are, and how rayon's share the calling thread's work.
+//! A run's settings and threads: how rayon's workers share the calling thread's tasks.
+//!
+//! [`map_in_order`] puts them to work that has no input.
 
 use std::cell::Cell;
 use std::num::NonZeroUsize;
@@ -108,7 +110,7 @@ fn start_pool(threads: usize) -> Option<ThreadPool> {
     pool
 }
 
-/// Repeats `round` on the calling thread until it breaks.
+/// Repeats `round`, which consumes one finished task, on the calling thread until it breaks.
 ///
 /// That thread starts alone, so that a small input costs no threads. Once it has spent
 /// `settings.solo` in `work_on_one`, workers join in and call that too.
@@ -140,8 +142,8 @@ pub(crate) fn schedule<T>(
 
 /// Calls `run` on the calling thread, with the means to start workers that call `work_on_one`.
 ///
-/// A worker is a rayon job that ends as soon as it finds nothing to do. So it never sleeps on a
-/// pool's thread, and the calling thread starts it again when there is a new task.
+/// A worker is a rayon job that ends when no task is unclaimed, so it never idles on a pool's thread.
+/// For a new task the calling thread spawns another, or does that task itself.
 pub(crate) fn with_workers<T>(
     settings: &Settings,
     work_on_one: &(dyn Fn() -> bool + Sync),

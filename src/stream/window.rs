@@ -69,18 +69,11 @@ struct Queue<Task> {
     is_closed: bool,
 }
 
-impl<Task> Queue<Task> {
-    fn is_oldest_finished(&self) -> bool {
-        matches!(self.claimed.front(), Some(Some(_)))
-    }
-}
-
 /// How full a window is.
 #[derive(Clone, Copy)]
 pub(super) struct Load {
     pub in_flight: usize,
     pub unclaimed: usize,
-    pub is_oldest_finished: bool,
 }
 
 impl<Task, Baton> Window<Task, Baton> {
@@ -118,7 +111,7 @@ impl<Task, Baton> Window<Task, Baton> {
             } else if let Some(task) = self.pop() {
                 return Some(task);
             } else if !(workers.work_on_one)() {
-                self.sleep_until(Queue::is_oldest_finished)?;
+                self.sleep_until(|queue| matches!(queue.claimed.front(), Some(Some(_))))?;
             }
         }
     }
@@ -147,7 +140,6 @@ impl<Task, Baton> Window<Task, Baton> {
         Load {
             in_flight: queue.claimed.len() + queue.unclaimed.len(),
             unclaimed: queue.unclaimed.len(),
-            is_oldest_finished: queue.is_oldest_finished(),
         }
     }
 
@@ -166,7 +158,7 @@ impl<Task, Baton> Window<Task, Baton> {
     }
 
     /// The oldest task, if it is finished.
-    fn pop(&self) -> Option<Task> {
+    pub fn pop(&self) -> Option<Task> {
         let mut queue = self.lock();
         let task = queue.claimed.pop_front_if(|task| task.is_some())?;
         queue.popped += 1;

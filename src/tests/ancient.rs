@@ -1,4 +1,4 @@
-//! The Gray code against its definition, and numbers too long to hold.
+//! The Gray code against its definition, `Number`, giant numbers, and the end of the input.
 
 use super::comparison::{Knobs, Variant, outcome};
 use super::plain;

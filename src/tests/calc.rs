@@ -140,6 +140,7 @@ fn default_answers_are_mostly_the_shortest() {
         }
         let share = extras.iter().filter(|&&extra| extra == 0).count() as f64 / extras.len() as f64;
         let mean_extra = extras.iter().sum::<usize>() as f64 / extras.len() as f64;
+        println!("share that is shortest: {share:.3}, extra keys on average: {mean_extra:.3}");
         assert!(share >= least_share && mean_extra <= most_extra, "{share} {mean_extra}");
     }
 }

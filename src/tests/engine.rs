@@ -1,4 +1,4 @@
-//! Pools, panics and live input.
+//! Pools, panics, shards, whole writes and live input.
 
 use std::cell::Cell;
 use std::collections::HashSet;

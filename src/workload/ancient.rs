@@ -103,7 +103,7 @@ fn write_count(out: &mut PieceWriter, cases: u64) -> io::Result<()> {
     out.writer.write_all(format!("{cases}\n").as_bytes())
 }
 
-/// Writes `decks` decks, several to a piece.
+/// Writes `total` decks, several to a piece.
 ///
 /// Each shuffle starts from the order that the one before left, so a piece depends on all earlier
 /// ones. But shuffles compose: each piece computes its own as one permutation, in parallel, and only
@@ -112,13 +112,13 @@ fn write_small_decks(
     out: &mut PieceWriter,
     random: &mut Random,
     deck: &[u64],
-    decks: u64,
+    total: u64,
     decks_per_piece: u64,
 ) -> io::Result<()> {
-    // A deck takes the draws of its shuffle, and then those of its numbers.
+    // In any order, a deck takes the same number of draws: its shuffle's, and then its numbers'.
     let (shuffle_draws, number_draws) = (deck.len() as u64 - 1, draws_of(deck));
-    let tasks = (0..decks.div_ceil(decks_per_piece)).map(|piece| {
-        let decks = decks_per_piece.min(decks - piece * decks_per_piece);
+    let tasks = (0..total.div_ceil(decks_per_piece)).map(|piece| {
+        let decks = decks_per_piece.min(total - piece * decks_per_piece);
         (decks, random.split_off(decks * (shuffle_draws + number_draws)))
     });
     let level = out.settings.vectors.0;
@@ -130,7 +130,7 @@ fn write_small_decks(
             random.shuffle(&mut permutation);
             random.skip(number_draws);
         }
-        // The piece takes the deck as it starts with it, and leaves it as the next piece starts.
+        // This takes the deck as earlier pieces left it, and hands on the order that this piece ends with.
         let permute = |deck: &Vec<u64>| permutation.iter().map(|&at| deck[at]).collect();
         let Some(mut deck) = turn.replace(permute) else { return };
         // The second pass repeats the shuffles on that deck, and spells its numbers.

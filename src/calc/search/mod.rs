@@ -1,7 +1,8 @@
 //! The default search: breadth first over screen values, once for each button set.
 //!
 //! A *move* is a run of keys that takes any value `v` on the screen to `f(v)`, such as `+ 4 2` or
-//! `ms mr 7` (`moves.rs`). Its *cost* is its number of keys. Let the layer `V(k)` be the values that
+//! `ms mr 7` (`moves.rs`). Its *cost* is the keys that it adds to an answer.
+//! Let the layer `V(k)` be the values that
 //! take `k` keys to show and no fewer. Then `V(0) = {0}`, and
 //!
 //! ```text

@@ -1,7 +1,8 @@
 //! The moves of the search: runs of keys that turn one screen value into another.
 //!
-//! A move leaves the calculator in PENDING or not. One that leaves it in PENDING stops short of its
-//! last key, the operator that concludes it, since the next move chooses which one that is.
+//! A move leaves the calculator in PENDING or not. One that ends there pays for the operator that
+//! concludes it, but the next move chooses that key and stores it. So a move from PENDING does not pay
+//! for its first key: `+ 4 2 n` stores four keys and costs three.
 
 use fearless_simd::{i16x16, prelude::*};
 
@@ -11,7 +12,7 @@ use crate::calc::Key::{Clear, Minus, Negate, Plus, Recall, Square, Store, Times,
 use crate::calc::answers::PackedKeys;
 use crate::calc::{Buttons, Key};
 
-/// The most keys in a move.
+/// The highest cost of a move.
 pub(super) const MAX_COST: usize = 10;
 
 /// A set with more digits than this goes without the moves that have long operands or several
@@ -127,7 +128,7 @@ impl Moves {
         }
     }
 
-    /// Makes the moves of `cost` keys, after those of fewer.
+    /// Makes the moves of this `cost`, after all cheaper ones.
     pub fn make(&mut self, buttons: Buttons, cost: usize) {
         if cost > MAX_COST {
             return;
@@ -230,10 +231,10 @@ impl<'a> MoveBuilder<'a> {
                 self.for_each_suffix(cost, 0..=longest, |this, suffix, power| {
                     // The last operand is `v` with the suffix appended.
                     let keys = head.then(suffix.keys);
-                    let result = |sign| Polynomial {
+                    let result = |last_sign| Polynomial {
                         square: 0,
-                        linear: multiple + sign * power,
-                        offset: sign * suffix.value,
+                        linear: multiple + last_sign * power,
+                        offset: last_sign * suffix.value,
                     };
                     this.scale(Pending, keys, Pending, result(sign));
                     if this.buttons.works(Negate) {
@@ -269,23 +270,23 @@ impl<'a> MoveBuilder<'a> {
         }
     }
 
-    /// The numbers of up to `longest` digits that make a move with `other_keys` of the right cost.
-    fn operands(&self, other_keys: usize, longest: usize) -> &'a [TypedNumber] {
-        match self.cost.saturating_sub(other_keys) {
+    /// The numbers of up to `longest` digits that bring `other_cost` up to the cost wanted.
+    fn operands(&self, other_cost: usize, longest: usize) -> &'a [TypedNumber] {
+        match self.cost.saturating_sub(other_cost) {
             len if (1..=longest).contains(&len) => &self.typed[len],
             _ => &[],
         }
     }
 
-    /// Calls `make` with the digits that can be appended in a move with `other_keys`, and with
+    /// Calls `make` with the digits that can be appended to bring `other_cost` up to the cost wanted, and with
     /// the power of ten that they multiply by.
     fn for_each_suffix(
         &mut self,
-        other_keys: usize,
+        other_cost: usize,
         lens: std::ops::RangeInclusive<usize>,
         mut make: impl FnMut(&mut Self, TypedNumber, i32),
     ) {
-        let Some(len) = self.cost.checked_sub(other_keys).filter(|len| lens.contains(len)) else {
+        let Some(len) = self.cost.checked_sub(other_cost).filter(|len| lens.contains(len)) else {
             return;
         };
         let typed = self.typed;
@@ -322,7 +323,7 @@ impl<'a> MoveBuilder<'a> {
         }
     }
 
-    /// Records a [`Scaling`], unless its result does not depend on the magnitude of the value.
+    /// Records a [`Scaling`], unless its result is always 0, as that of `- ms mr` is.
     fn scale(&mut self, from: Mode, keys: PackedKeys, to: Mode, polynomial: Polynomial) {
         let reach = match (polynomial.square, polynomial.linear) {
             (0, 0) => return,

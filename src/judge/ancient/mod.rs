@@ -42,9 +42,9 @@ struct Judge<'c, 'a, 's> {
     last_line: u64,
     /// The last answer, if it has the right symbols but is followed by text that may spoil it.
     ///
-    /// In `a 1 b`, the `b` either starts the next answer or is one symbol too many. Only the next
-    /// case shows which. So the answer is described here in advance, and is then either counted as
-    /// wrong or dropped.
+    /// In `a 1 b`, the `b` either starts the next answer or is one symbol too many. Only the next case
+    /// shows which. A digit on a later line spoils the answer only if no case is left. By then the
+    /// chunk of its own case may be gone, so it is described in advance, and later counted or dropped.
     suspect: Option<WrongAnswer>,
 }
 
@@ -103,7 +103,7 @@ impl Judge<'_, '_, '_> {
         let system = self.cases.take_letter();
         let mut attempt = self.attempt(system)?;
 
-        // This attempt settles the suspect, which is cleared unless the text after it is stray.
+        // The suspect is wrong if this attempt met only stray text. Otherwise it was right.
         let suspect = self.suspect.take();
         if let Some(suspect) = suspect
             && self.is_stray_text(&attempt)

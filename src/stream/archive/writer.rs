@@ -112,9 +112,13 @@ impl<W: Write> ArchiveWriter<W> {
         let mut output = self.output.take().ok_or_else(has_failed)?;
         let Shared { window, compression, .. } = &*self.shared;
         let compress_one = || self.shared.compress_one();
-        while window.load().is_oldest_finished || window.load().in_flight > most {
-            let frame = window.next(&Workers::none(&compress_one), |_| None);
-            let mut frame = frame.ok_or_else(has_failed)?;
+        let workers = Workers::none(&compress_one);
+        loop {
+            let mut frame = match window.pop() {
+                Some(ready) => ready,
+                None if window.load().in_flight <= most => break,
+                None => window.next(&workers, |_| None).ok_or_else(has_failed)?,
+            };
             if let Some(error) = frame.error.take() {
                 return Err(error);
             }
