@@ -39,7 +39,7 @@ impl<J: LineJob> ByLine<'_, J> {
     /// Where a new reader can start and still be in the right state at the end of the chunk.
     fn last_sure_start(&self, chunk: &Chunk) -> Option<Position> {
         if self.options.layout == Layout::OneLine {
-            return (chunk.line_count() > 0).then(|| chunk.tail_start);
+            return (chunk.line_count() > 0).then_some(chunk.tail_start);
         }
         // Right after a first line, the state can depend on a fault that this line revealed in the
         // case before. One line later it no longer does, so the very last line is passed over.
