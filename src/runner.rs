@@ -118,7 +118,9 @@ impl Runner {
     #[must_use]
     pub fn vectors(mut self, vectors: Vectors) -> Self {
         self.settings.vectors = vectors;
-        self.calc = None;
+        if let Some(Calc::Memo(memo)) = &mut self.calc {
+            memo.vectors = vectors;
+        }
         self
     }
 

@@ -40,7 +40,8 @@ pub(crate) struct Memo {
     /// in that row, while any other thread that needs the set waits.
     long: PerSet<OnceLock<Box<LongAnswers>>>,
     is_shortest: bool,
-    vectors: Vectors,
+    /// What searches use. Every level gives the same answers, so it may change between runs.
+    pub vectors: Vectors,
 }
 
 impl Memo {
