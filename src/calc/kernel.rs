@@ -178,7 +178,7 @@ impl<'a> CalcKernel<'a> {
             prefetch(simd, self.answer_cells[at]);
         }
         // Without a pool, the other answers are prefetched while earlier ones are spelled.
-        let left_to_prefetch = (count - prefetched).min(BATCH - AHEAD);
+        let left_to_prefetch = (count - first_prefetches).min(BATCH - AHEAD);
         let find_direct = memo.direct_finder();
 
         let room = output.room_array::<{ ROOM + LONGEST_LINE }>();
