@@ -300,7 +300,9 @@ fn find_starts_by_compress<S: Simd, const LINES: usize, const END: u8>(
     while offset < len.min(REGION) && lines < LINES * BATCH {
         let ends = line_ends::<S, u8x64<S>, END>(simd, &region[offset..]);
         let count = ends.to_bitmask().count_ones() as usize;
-        let positions = u8x64::from_fn(simd, |position| position as u8).compress(ends);
+        // The lanes after the last position may hold anything. Zeroing them is slower on AMD's CPUs.
+        let every_position = u8x64::from_fn(simd, |position| position as u8);
+        let positions = every_position.compress_merge(ends, every_position);
         let room = &mut starts[1 + lines / LINES..];
         if LINES == 2 {
             // Every second position is one half of a `u16`: the high half after an even count.

@@ -118,7 +118,8 @@ pub(crate) fn compress<S: Simd>(bytes: u8x64<S>, kept: u64, room: &mut [u8]) -> 
     let simd = bytes.simd;
     let room: &mut [u8; BLOCK + 16] = room.first_chunk_mut().expect("there is room for a block");
     if S::u8s::LEN == BLOCK {
-        bytes.compress(mask8x64::from_bitmask(simd, kept)).store_slice(&mut room[..BLOCK]);
+        let packed = bytes.compress_merge(mask8x64::from_bitmask(simd, kept), bytes);
+        packed.store_slice(&mut room[..BLOCK]);
         return kept.count_ones() as usize;
     } else if kept == u64::MAX {
         bytes.store_slice(&mut room[..BLOCK]);
