@@ -291,6 +291,7 @@ fn convert_unspaced<S: Simd, const IS_COMPACT: bool>(
 ) -> usize {
     let digit_width = if IS_COMPACT { 1 } else { 2 };
     let room = output.room(digit_width * text.len() + size_of::<Spelled>());
+    let is_binary = conversion.from == System::Binary;
     // A copy stays in a register.
     let (mut running, mut len) = (*conversion, 0);
     for (block, digits_before) in text[1..].as_chunks().0.iter().zip(text.as_chunks().0) {
@@ -299,15 +300,15 @@ fn convert_unspaced<S: Simd, const IS_COMPACT: bool>(
             break;
         }
         let room = room[digit_width * len..].first_chunk_mut().expect("room was made");
-        if running.from == System::Binary {
+        if is_binary {
             put_digits::<S, IS_COMPACT>(values ^ u8x64::load_array_ref(simd, digits_before), room);
-            running.last_binary = block[BLOCK - 1] == b'1';
         } else {
             running.push_with(simd, Digits::read(simd, block)).spell::<S, IS_COMPACT>(simd, room);
         }
         len += BLOCK;
     }
-    *conversion = running;
+    // Reading this byte inside the loop would make the compiler load each block in pieces.
+    conversion.last_binary = if is_binary { text[len] == b'1' } else { running.last_binary };
     output.commit(digit_width * len);
     len
 }
