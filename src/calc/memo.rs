@@ -90,11 +90,11 @@ impl Memo {
     /// value of a target. It never searches: a set that is new or in the pool gets a placeholder.
     #[inline(always)]
     pub(super) fn direct_finder<'a>(&'a self) -> impl Fn(Buttons, u16) -> &'a AtomicU64 {
-        // The loop can keep these in registers.
-        let (rows, direct) = (self.rows.as_array(), &*self.direct);
+        // The loop can keep these in registers, and one index needs only one bounds check.
+        let (rows, direct) = (self.rows.as_array(), self.direct.as_flattened());
         move |buttons, target| {
             let row = rows[buttons.index()].load(Acquire);
-            direct.get(usize::from(row)).map_or(&PLACEHOLDER, |row| &row[usize::from(target)])
+            direct.get(usize::from(row) * TARGETS + usize::from(target)).unwrap_or(&PLACEHOLDER)
         }
     }
 
