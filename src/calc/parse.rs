@@ -67,11 +67,15 @@ fn key(name: &[u8]) -> Result<Key, Cause> {
 }
 
 fn buttons(text: &[u8]) -> Result<Buttons, Cause> {
-    let button = |at| {
-        Key::named(&text[at..=at])
-            .ok_or_else(|| Cause::Button(Quote::first_char(&text[at..]), Quote::new(text)))
-    };
-    (0..text.len()).filter(|&at| !is_blank(text[at])).map(button).collect()
+    let mut bits = 0;
+    for (at, &letter) in text.iter().enumerate() {
+        match Key::named(&[letter]) {
+            Some(key) => bits |= 1 << key as u16,
+            None if is_blank(letter) => {}
+            None => return Err(Cause::Button(Quote::first_char(&text[at..]), Quote::new(text))),
+        }
+    }
+    Ok(Buttons::from_bits(bits))
 }
 
 fn target(text: &[u8]) -> Result<Target, Cause> {

@@ -29,6 +29,7 @@ pub(crate) fn trim(text: &[u8]) -> &[u8] {
 
 /// Calls `read` with `text` trimmed, an ASCII space for each no-break space, and no byte order mark
 /// in front.
+#[inline]
 pub(crate) fn with_ascii_blanks<T>(text: &[u8], read: impl FnOnce(&[u8]) -> T) -> T {
     // The buffer is reused, so that no line needs an allocation.
     thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });

@@ -112,6 +112,7 @@ impl<F: LineFormat> LineReader<F> {
 }
 
 /// Calls `read` with a line that has no CRs, only ASCII blanks, and none of those around it.
+#[inline]
 pub(super) fn with_clean_line<T>(line: &[u8], read: impl FnOnce(Result<&[u8], BadLine>) -> T) -> T {
     // A line that a chunk cuts is judged by this much, and every other must be judged the same.
     let line = &line[..line.len().min(KEPT)];

@@ -7,6 +7,7 @@
 use std::io::{self, Read};
 use std::mem;
 use std::ops::Range;
+use std::thread::{self, ThreadId};
 
 use super::input::END_OF_INPUT;
 use super::medium::{RandomAccess, in_order};
@@ -30,14 +31,19 @@ pub(crate) struct Slot<C: Converter> {
     pub output: Output,
     /// The state before the chunk.
     pub before: C::State,
-    /// The part of a medium to read into the chunk. `None` if a stream has filled it already.
-    range: Option<Range<u64>>,
+    /// The thread that last filled the buffers, and so has them in its cache.
+    owner: ThreadId,
     /// Whether the chunk lies in the shard. One that comes before it is only advanced past.
     is_answered: bool,
 }
 
-/// A read error goes through the window in its chunk's place, so that earlier answers come first.
-type Task<C> = io::Result<Box<Slot<C>>>;
+/// A chunk on its way through the window.
+enum Task<C: Converter> {
+    /// A part of a medium, which the thread that claims it reads into a slot of its own.
+    Unread(Range<u64>),
+    /// A read error goes through the window in its chunk's place, so that earlier answers come first.
+    Read(io::Result<Box<Slot<C>>>),
+}
 
 /// What each chunk hands to the next: the converter's state, and the number of the next line.
 type Baton<C> = (<C as Converter>::State, u64);
@@ -50,6 +56,8 @@ pub(crate) struct Pipeline<'a, C: Converter> {
     described: usize,
     /// The text of the input, if that is a medium.
     text: Option<RandomAccess<'a>>,
+    /// Where the shard starts in that text.
+    shard_start: u64,
     window: Window<Task<C>, Baton<C>>,
 }
 
@@ -66,7 +74,8 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         check_headroom().map_err(failed)?;
         let mut feed = Feed::open(input, read_error).map_err(failed)?;
         let window = Window::new(feed.skip_to_shard(converter).map_err(failed)?);
-        Ok((Self { converter, settings, described, text: feed.text, window }, feed))
+        let (text, shard_start) = (feed.text, feed.answered.start);
+        Ok((Self { converter, settings, described, text, shard_start, window }, feed))
     }
 
     /// The next chunk in order, or `None` after the last. `used` is the one before.
@@ -78,12 +87,15 @@ impl<'a, C: Converter> Pipeline<'a, C> {
     ) -> Result<Option<Box<Slot<C>>>, Error> {
         match used {
             Some(slot) if slot.chunk.is_last => return Ok(None),
-            Some(slot) => self.window.recycle(Ok(slot)),
+            Some(slot) => self.window.recycle(Task::Read(Ok(slot))),
             None => {}
         }
-        let new_task = |load| self.new_task(feed, load, workers.threads).transpose();
-        let Some(task) = self.window.next(workers, new_task) else { return Ok(None) };
-        let mut slot = task.map_err(|error| feed.failed(error))?;
+        let new_task = |load| {
+            self.new_task(feed, load, workers.threads)
+                .unwrap_or_else(|it| Some(Task::Read(Err(it))))
+        };
+        let Some(Task::Read(read)) = self.window.next(workers, new_task) else { return Ok(None) };
+        let mut slot = read.map_err(|error| feed.failed(error))?;
         feed.returned += slot.chunk.input_len() as u64;
         for fault in &mut slot.output.faults {
             fault.line += feed.skipped_lines()?;
@@ -91,23 +103,12 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         if slot.output.lacks_memory { Err(Error::OutOfMemory) } else { Ok(Some(slot)) }
     }
 
-    /// A slot for the next chunk. `None` means the end if the window is empty, and else "not yet".
-    fn new_task(
-        &self,
-        feed: &mut Feed,
-        load: Load,
-        threads: usize,
-    ) -> io::Result<Option<Box<Slot<C>>>> {
+    /// The task of the next chunk. `None` means the end if the window is empty, and else "not yet".
+    fn new_task(&self, feed: &mut Feed, load: Load, threads: usize) -> io::Result<Option<Task<C>>> {
         let len = self.chunk_len(feed);
         if let Some(text) = feed.text {
             match feed.next_range(text, len) {
-                Ok(None) => return Ok(None),
-                Ok(Some(range)) => {
-                    let mut slot = self.empty_slot()?;
-                    slot.is_answered = range.start >= feed.answered.start;
-                    slot.range = Some(range);
-                    return Ok(Some(slot));
-                }
+                Ok(range) => return Ok(range.map(Task::Unread)),
                 Err(error) if error.kind() != io::ErrorKind::NotSeekable => return Err(error),
                 // The rest can only be decoded in order. The window drains, and then the code below
                 // reads it as a stream.
@@ -124,11 +125,11 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         let may_wait = load.in_flight == 0;
         let mut slot = self.empty_slot()?;
         if !feed.stream.fill(&mut slot.chunk, len, may_wait)? {
-            self.window.recycle(Ok(slot));
+            self.window.recycle(Task::Read(Ok(slot)));
             return Ok(None);
         }
         feed.offset += slot.chunk.input_len() as u64;
-        Ok(Some(slot))
+        Ok(Some(Task::Read(Ok(slot))))
     }
 
     fn chunk_len(&self, feed: &Feed) -> usize {
@@ -141,29 +142,33 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         self.settings.chunk_len.unwrap_or(len.min(self.converter.longest_chunk()))
     }
 
-    fn empty_slot(&self) -> Task<C> {
-        if let Some(spare) = self.window.spare() {
-            return spare;
+    /// A slot that this thread has filled before, if one is spare. Where two cores share no cache, taking
+    /// any slot makes `ancient` up to 1.2 times as slow.
+    fn empty_slot(&self) -> io::Result<Box<Slot<C>>> {
+        let owner = thread::current().id();
+        let is_own = |task: &_| matches!(task, Task::Read(Ok(slot)) if slot.owner == owner);
+        if let Some(Task::Read(Ok(mut slot))) = self.window.spare(is_own) {
+            slot.owner = owner;
+            return Ok(slot);
         }
         check_headroom()?;
-        let (chunk, output) = (Chunk::new(self.settings.vectors), Output::default());
-        let before = self.converter.start();
-        Ok(Box::new(Slot { chunk, output, before, range: None, is_answered: true }))
+        let (chunk, before) = (Chunk::new(self.settings.vectors), self.converter.start());
+        Ok(Box::new(Slot { chunk, output: Output::default(), before, owner, is_answered: true }))
     }
 
     /// Converts the oldest unclaimed chunk, and returns whether there was one.
     pub fn convert_one(&self) -> bool {
         self.window.work_on_one(|task, claim| {
-            if let Ok(slot) = task
-                && let (Some(text), Some(range)) = (self.text, slot.range.take())
-                && let Err(error) = text.fill(&mut slot.chunk, range)
-            {
-                *task = Err(error);
+            if let (Task::Unread(range), Some(text)) = (&*task, self.text) {
+                *task = Task::Read(self.empty_slot().and_then(|mut slot| {
+                    slot.is_answered = range.start >= self.shard_start;
+                    text.fill(&mut slot.chunk, range.clone()).map(|()| slot)
+                }));
             }
             match task {
-                Ok(slot) => self.convert(slot, claim),
+                Task::Read(Ok(slot)) => self.convert(slot, claim),
                 // Later chunks wait for this one's turn, so it has to take it.
-                Err(_) => claim.take_turn(|_| ()),
+                _ => claim.take_turn(|_| ()),
             }
         })
     }

@@ -250,7 +250,7 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
     let mut tasks = tasks.fuse();
     let mut new_task = |_| {
         let task = tasks.next()?;
-        let (_, product) = window.spare().unwrap_or_default();
+        let (_, product) = window.spare(|_| true).unwrap_or_default();
         Some((Some(task), product))
     };
     schedule(settings, &work_on_one, |workers| {

@@ -152,9 +152,11 @@ impl<Task, Baton> Window<Task, Baton> {
         self.lock().spares.push(task);
     }
 
-    /// The task that was last recycled.
-    pub fn spare(&self) -> Option<Task> {
-        self.lock().spares.pop()
+    /// The last recycled task that `is_preferred`. Any other is given out only once two lie idle.
+    pub fn spare(&self, is_preferred: impl Fn(&Task) -> bool) -> Option<Task> {
+        let spares = &mut self.lock().spares;
+        let index = spares.iter().rposition(is_preferred).or((spares.len() >= 2).then_some(0))?;
+        Some(spares.remove(index))
     }
 
     /// The oldest task, if it is finished.

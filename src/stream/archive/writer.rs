@@ -95,7 +95,7 @@ impl<W: Write> ArchiveWriter<W> {
     }
 
     fn push_open_frame(&mut self) {
-        let mut frame = self.shared.window.spare().unwrap_or_default();
+        let mut frame = self.shared.window.spare(|_| true).unwrap_or_default();
         frame.text.clear();
         mem::swap(&mut frame.text, &mut self.open);
         self.shared.window.push(frame);
