@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-pub use self::system::*;
 use io_close::Close;
+
+pub use self::system::*;
 
 /// How many symbolic links are followed in one path. Linux has the same limit.
 pub const MAX_LINKS: usize = 40;
