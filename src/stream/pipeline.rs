@@ -142,8 +142,8 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         self.settings.chunk_len.unwrap_or(len.min(self.converter.longest_chunk()))
     }
 
-    /// A slot that this thread has filled before, if one is spare. Where two cores share no cache, taking
-    /// any slot makes `ancient` up to 1.2 times as slow.
+    /// A slot that this thread has filled before, if one is spare. With any slot, `ancient` takes up to
+    /// 1.2 times as long on a Zen 5, probably while the two cores share no cache.
     fn empty_slot(&self) -> io::Result<Box<Slot<C>>> {
         let owner = thread::current().id();
         let is_own = |task: &_| matches!(task, Task::Read(Ok(slot)) if slot.owner == owner);

@@ -152,7 +152,7 @@ impl<Task, Baton> Window<Task, Baton> {
         self.lock().spares.push(task);
     }
 
-    /// The last recycled task that `is_preferred`. Any other is given out only once two lie idle.
+    /// The last recycled task that `is_preferred`, or else any once two lie idle, which bounds memory.
     pub fn spare(&self, is_preferred: impl Fn(&Task) -> bool) -> Option<Task> {
         let spares = &mut self.lock().spares;
         let index = spares.iter().rposition(is_preferred).or((spares.len() >= 2).then_some(0))?;
