@@ -7,7 +7,7 @@ use std::io::Write;
 use std::ops::ControlFlow;
 
 use super::memory::try_reserve;
-use super::pipeline::LONGEST_CHUNK;
+use super::pipeline::{LONGEST_CHUNK, SHORT_CHUNK};
 use super::{Converter, Error, Fault, Input, Pipeline, Report, Settings, Workers, schedule};
 
 /// What a chunk is turned into: its answers, or what a judge compares. The buffers are reused.
@@ -164,17 +164,18 @@ pub(crate) fn run<C: Converter>(
         Pipeline::open(converter, &mut input, settings, described, Error::Read)?;
     let mut sink = Sink { writer, report, open_len: 0, held: Vec::new() };
     let mut slot = None;
-    // Returns whether the run goes on.
+    let full_chunk = SHORT_CHUNK.min(converter.longest_chunk()) as u64;
+    // Returns the bytes read so far, unless the input has ended.
     let mut write_next_chunk = |workers: &Workers| {
         sink.report.stats.workers = workers.threads - 1;
         slot = pipeline.next(&mut feed, slot.take(), workers)?;
-        let Some(slot) = &mut slot else { return Ok(false) };
+        let Some(slot) = &mut slot else { return Ok(None) };
         sink.accept(&mut slot.output)?;
-        Ok(!slot.chunk.is_last)
+        Ok((!slot.chunk.is_last).then_some(sink.report.stats.summary.bytes_read))
     };
     let result =
         schedule(settings, &|| pipeline.convert_one(), |workers| match write_next_chunk(workers) {
-            Ok(true) => ControlFlow::Continue(()),
+            Ok(Some(bytes_read)) => ControlFlow::Continue(bytes_read >= full_chunk),
             end => ControlFlow::Break(end.map(drop)),
         });
     feed.close(result)

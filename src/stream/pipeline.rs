@@ -18,7 +18,7 @@ use super::{Chunk, Converter, Error, Fault, Input, Output, Settings, Shard, Work
 
 /// Chunks start short, since a small input is over before large buffers have repaid their page
 /// faults. They stay short if every fault is described, which can take fifty times their bytes.
-const SHORT_CHUNK: usize = 32 << 10;
+pub(super) const SHORT_CHUNK: usize = 32 << 10;
 const LONG_CHUNK: usize = 256 << 10;
 const SMALL_INPUT: u64 = 2 << 20;
 

@@ -110,14 +110,16 @@ fn start_pool(threads: usize) -> Option<ThreadPool> {
     pool
 }
 
-/// Repeats `round`, which consumes one finished task, on the calling thread until it breaks.
+/// Repeats `round`, which consumes one finished task, on the calling thread until it breaks. To go on,
+/// it returns whether there has been enough input to share out.
 ///
-/// That thread starts alone, so that a small input costs no threads. Once it has spent
-/// `settings.solo` in `work_on_one`, workers join in and call that too.
+/// That thread starts alone, so that a small input costs no threads. Once there is enough input, and it
+/// has spent `settings.solo` in `work_on_one`, workers join in and call that too. The time alone would
+/// not do, since on a busy machine even the smallest task can take that long.
 pub(crate) fn schedule<T>(
     settings: &Settings,
     work_on_one: &(dyn Fn() -> bool + Sync),
-    mut round: impl FnMut(&Workers) -> ControlFlow<T>,
+    mut round: impl FnMut(&Workers) -> ControlFlow<T, bool>,
 ) -> T {
     let worked = Cell::new(Duration::ZERO);
     let work_and_time = || {
@@ -126,9 +128,11 @@ pub(crate) fn schedule<T>(
         worked.update(|worked| worked + start.elapsed());
         has_worked
     };
-    while worked.get() < settings.solo {
-        if let ControlFlow::Break(result) = round(&Workers::none(&work_and_time)) {
-            return result;
+    let mut is_small = false;
+    while is_small || worked.get() < settings.solo {
+        match round(&Workers::none(&work_and_time)) {
+            ControlFlow::Continue(is_enough) => is_small = !is_enough,
+            ControlFlow::Break(result) => return result,
         }
     }
     with_workers(settings, work_on_one, |workers| {
@@ -259,6 +263,6 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
         };
         let outcome = consume(&mut product);
         window.recycle((None, product));
-        outcome.map_break(ControlFlow::Break)
+        outcome.map_break(ControlFlow::Break).map_continue(|()| true)
     })
 }

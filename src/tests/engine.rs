@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
+use std::time::Duration;
 
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
@@ -170,10 +171,17 @@ fn no_answer_is_split_across_writes() {
 }
 
 #[test]
-fn a_small_input_has_one_thread() {
+fn a_small_input_has_one_thread_however_long_it_takes() {
     let mut runner = Runner::new(Job::Jg).threads(8.try_into().unwrap());
-    runner.run("1\nSET R1\n".as_bytes(), io::sink()).unwrap();
-    assert_eq!(runner.threads_used(), 1);
+    // Any chunk takes longer than this, as it may on a busy machine.
+    runner.settings.solo = Duration::from_nanos(1);
+    for (cases, threads) in [(1, 1), (3000, 1), (30_000, 8)] {
+        let text = "1\nSET R1\n".repeat(cases);
+        for input in [Input::bytes(&text), Input::reader(text.as_bytes())] {
+            runner.run_input(input, io::sink()).unwrap();
+            assert_eq!(runner.threads_used(), threads, "{cases} cases");
+        }
+    }
 }
 
 /// Gives pieces that end anywhere, and insists that all whole cases so far have been answered.
