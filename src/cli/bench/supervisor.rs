@@ -13,7 +13,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -86,8 +86,20 @@ pub(super) fn supervise(script: &str, timeout: Duration, mut judge: Runner) -> S
         command.env("TRISTREAM_JOB", judge.job().name()).env(PROGRAM_VARIABLE, env::current_exe()?);
         command.stdout(answers.try_clone()?);
         let most_output = cases.metadata()?.len() * MOST_OUTPUT_PER_BYTE + SPARE_OUTPUT;
-        let limits = Limits { timeout, outputs: [&answers, &platform::stderr()?], most_output };
-        let sample = platform::uninterrupted(|_| time(command, &limits))?;
+        let outputs = [&answers, &platform::stderr()?];
+        let has_too_much = |file: &File| file.metadata().is_ok_and(|it| it.len() > most_output);
+        let reason_to_stop = |elapsed| {
+            if platform::is_interrupted() || writeln!(io::stdout()).is_err() {
+                Some("it was interrupted".into())
+            } else if elapsed > timeout {
+                Some(format!("it timed out after {timeout:?}"))
+            } else if outputs.into_iter().any(has_too_much) {
+                Some(format!("it wrote far too much: over {}", units::size(most_output as f64)))
+            } else {
+                None
+            }
+        };
+        let sample = platform::uninterrupted(|_| time(command, &reason_to_stop))?;
 
         let verdict = judge.check(Input::file(rewound(&cases)?)?, Input::file(rewound(&answers)?)?);
         match verdict.map_err(io::Error::other)?.wrong_answers.first() {
@@ -99,59 +111,39 @@ pub(super) fn supervise(script: &str, timeout: Duration, mut judge: Runner) -> S
     serde_json::json!(report).to_string()
 }
 
-/// Runs and times `command`. Nothing that it started is left running afterwards, even if it succeeds.
-fn time(mut command: Command, limits: &Limits) -> io::Result<Sample> {
+/// Runs and times `command`. At each tick it asks for a `reason_to_stop`, given the time so far.
+///
+/// Nothing that the command started is left running afterwards, even if it succeeds.
+fn time(
+    mut command: Command,
+    reason_to_stop: &dyn Fn(Duration) -> Option<String>,
+) -> io::Result<Sample> {
     platform::adopt_orphans();
     let started = Instant::now();
     let child = command.spawn()?;
     let id = child.id();
-    let (running, ended) = mpsc::channel();
-    // This thread only waits, so the time is exact and not rounded up to a tick. Another watches
-    // the limits, until `running` is dropped.
-    let (waited, reason) = thread::scope(|scope| {
-        let watchdog = thread::Builder::new().spawn_scoped(scope, move || {
-            limits.watch(&ended, started).inspect(|_| platform::kill_group(id))
-        });
-        let watchdog = watchdog.inspect_err(|_| platform::kill_group(id))?;
-        let waited = Sample::of_child(child, started);
-        drop(running);
-        io::Result::Ok((waited, watchdog.join().ok().flatten()))
-    })?;
+    // A thread of its own waits for the child, so the time is exact and not rounded up to a tick.
+    let (sender, ended) = mpsc::channel();
+    let wait = move || sender.send(Sample::of_child(child, started));
+    let waited = thread::Builder::new().spawn(wait).and_then(|_| {
+        loop {
+            if let Ok(waited) = ended.recv_timeout(TICK) {
+                return waited;
+            } else if let Some(reason) = reason_to_stop(started.elapsed()) {
+                platform::kill_group(id);
+                // The other thread collects the child, before this one looks for what is left.
+                let _ = ended.recv();
+                return Err(io::Error::other(reason));
+            }
+        }
+    });
     platform::kill_leftovers(id);
     let (sample, status) = waited?;
     // `ExitStatus` names a signal that ended the shell, but not one that ended a program in it.
-    let reason = match (reason, status.code().and_then(platform::signal_in_exit_code)) {
-        (Some(reason), _) => reason,
-        _ if status.success() => return Ok(sample),
-        (None, Some(signal)) => format!("it failed with {status} ({signal})"),
-        (None, None) => format!("it failed with {status}"),
-    };
-    Err(io::Error::other(reason))
-}
-
-/// What a solution may use before it is stopped.
-struct Limits<'a> {
-    timeout: Duration,
-    /// The files of its standard output and standard error.
-    outputs: [&'a File; 2],
-    most_output: u64,
-}
-
-impl Limits<'_> {
-    /// Returns a reason to stop the solution, or nothing once the sender of `ended` is dropped.
-    fn watch(&self, ended: &Receiver<()>, started: Instant) -> Option<String> {
-        let size_of = |file: &File| file.metadata().map_or(0, |file| file.len());
-        while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-            if platform::is_interrupted() || writeln!(io::stdout()).is_err() {
-                return Some("it was interrupted".into());
-            } else if started.elapsed() > self.timeout {
-                return Some(format!("it timed out after {:?}", self.timeout));
-            } else if self.outputs.iter().any(|file| size_of(file) > self.most_output) {
-                let limit = units::size(self.most_output as f64);
-                return Some(format!("it wrote far too much: over {limit}"));
-            }
-        }
-        None
+    match status.code().and_then(platform::signal_in_exit_code) {
+        _ if status.success() => Ok(sample),
+        Some(signal) => Err(io::Error::other(format!("it failed with {status} ({signal})"))),
+        None => Err(io::Error::other(format!("it failed with {status}"))),
     }
 }
 
