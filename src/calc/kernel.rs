@@ -46,11 +46,11 @@ const AHEAD: usize = 32;
 #[repr(C, align(64))]
 pub(super) struct CalcKernel<'a> {
     /// Where the memo has each answer.
-    answer_cells: [&'a AtomicU64; BATCH],
+    answer_cells: [&'a AtomicU64; BATCH + AHEAD],
     /// Zero if the target is not a number.
-    targets: [u16; BATCH],
+    targets: [u16; BATCH + AHEAD],
     /// The bits of a [`Buttons`].
-    buttons: [u16; BATCH],
+    buttons: [u16; BATCH + AHEAD],
     /// Where the target starts within its case, and its length.
     target_starts: [u8; BATCH],
     target_lens: [u8; BATCH],
@@ -78,11 +78,12 @@ impl<'a> CalcKernel<'a> {
             self.read_buttons(simd, batch, first);
         }
         let count = self.read_targets::<S>(batch).min(batch.count);
-        // Each call gets a loop of its own, which need not test the option.
-        if self.with_input {
-            self.write_lines(simd, count, true, output);
-        } else {
-            self.write_lines(simd, count, false, output);
+        let has_pool = self.memo.has_pool();
+        // Each call gets a loop of its own, which need not test the flags.
+        match (has_pool, self.with_input) {
+            (false, false) => self.write_lines(simd, count, false, false, output),
+            (false, true) => self.write_lines(simd, count, false, true, output),
+            (true, with_input) => self.write_lines(simd, count, true, with_input, output),
         }
         count
     }
@@ -158,38 +159,36 @@ impl<'a> CalcKernel<'a> {
         &mut self,
         simd: S,
         count: usize,
+        has_pool: bool,
         with_input: bool,
         output: &mut Output,
     ) {
         // Each `min` with `BATCH` changes nothing, and only spares bounds checks.
         let count = count.min(BATCH);
         let memo = self.memo;
-        let has_pool = memo.has_pool();
+        let find_direct = memo.direct_finder();
         if has_pool {
             // An answer cannot be prefetched until its number has arrived. So all the numbers go
             // first, and the next loop then prefetches all the answers.
             for at in 0..count {
                 memo.prefetch_number(simd, self.case(at));
             }
+            for at in 0..count {
+                self.answer_cells[at] = memo.find(self.case(at));
+                prefetch(simd, self.answer_cells[at]);
+            }
+        } else {
+            // Only the first answers are prefetched now, and the others while earlier ones are spelled.
+            for at in 0..AHEAD {
+                self.prefetch_direct(simd, &find_direct, at);
+            }
         }
-        let first_prefetches = if has_pool { count } else { AHEAD.min(count) };
-        for at in 0..first_prefetches {
-            self.answer_cells[at] = memo.find(self.case(at));
-            prefetch(simd, self.answer_cells[at]);
-        }
-        // Without a pool, the other answers are prefetched while earlier ones are spelled.
-        let left_to_prefetch = (count - first_prefetches).min(BATCH - AHEAD);
-        let find_direct = memo.direct_finder();
 
         let room = output.room_array::<{ ROOM + LONGEST_LINE }>();
         let (mut len, mut lacks_memory) = (0, false);
         for at in 0..count {
-            if at < left_to_prefetch {
-                let later = at + AHEAD;
-                let cell =
-                    find_direct(Buttons::from_bits(self.buttons[later]), self.targets[later]);
-                prefetch(simd, cell);
-                self.answer_cells[later] = cell;
+            if !has_pool {
+                self.prefetch_direct(simd, &find_direct, at + AHEAD);
             }
             debug_assert!(len + LONGEST_CASE < ROOM);
             if with_input {
@@ -213,6 +212,18 @@ impl<'a> CalcKernel<'a> {
         }
         output.commit(len);
         output.lacks_memory |= lacks_memory;
+    }
+
+    /// Prefetches an answer from the memo's direct rows. The case need not be valid.
+    #[inline(always)]
+    fn prefetch_direct<S: Simd>(
+        &mut self,
+        simd: S,
+        find: impl Fn(Buttons, u16) -> &'a AtomicU64,
+        at: usize,
+    ) {
+        self.answer_cells[at] = find(Buttons::from_bits(self.buttons[at]), self.targets[at]);
+        prefetch(simd, self.answer_cells[at]);
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@
 //! A row never changes once it is filled in, and the pool only grows. So a reader needs no lock.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU16, AtomicU64};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU64};
 use std::sync::{Mutex, OnceLock};
 
 use fearless_simd::{Simd, dispatch};
@@ -24,7 +24,11 @@ use crate::stream::check_room_for;
 
 /// The first rows hold their answers at eight bytes each, which is quickest to fill and to read.
 /// Later ones take two bytes, so only an input of many sets pays for the [`AnswerPool`].
-const DIRECT_ROWS: usize = 256;
+const DIRECT_ROWS: usize = 1 << u8::BITS;
+
+/// The answer for each target. Its length is a power of two, so that a mask can replace a bounds check.
+type DirectRow = [AtomicU64; DIRECT_ROW_LEN];
+const DIRECT_ROW_LEN: usize = TARGETS.next_power_of_two();
 
 /// The row of a set that has not been searched. It is full of placeholders.
 const UNSEARCHED_ROW: u16 = 0;
@@ -32,9 +36,12 @@ const UNSEARCHED_ROW: u16 = 0;
 pub(crate) struct Memo {
     /// The row of each set. Sets that differ only in a useless button share one.
     rows: PerSet<AtomicU16>,
+    /// The same for a row that is direct, and else [`UNSEARCHED_ROW`]. As an index, a byte needs no
+    /// bounds check.
+    direct_rows: PerSet<AtomicU8>,
     last_row: AtomicU16,
     /// The system zeroes each page on first use, so a row costs nothing until it is filled.
-    direct: Box<[[AtomicU64; TARGETS]; DIRECT_ROWS]>,
+    direct: Box<[DirectRow; DIRECT_ROWS]>,
     pool: OnceLock<AnswerPool>,
     /// The answers that are too long for the set's row. The thread that initializes them also fills
     /// in that row, while any other thread that needs the set waits.
@@ -46,10 +53,11 @@ pub(crate) struct Memo {
 
 impl Memo {
     pub fn new(is_shortest: bool, vectors: Vectors) -> Self {
-        let mut direct: Box<[[AtomicU64; TARGETS]; DIRECT_ROWS]> = bytemuck::zeroed_box();
+        let mut direct: Box<[DirectRow; DIRECT_ROWS]> = bytemuck::zeroed_box();
         direct[usize::from(UNSEARCHED_ROW)].fill_with(|| PLACEHOLDER.load(Relaxed).into());
         Self {
             rows: PerSet::default(),
+            direct_rows: PerSet::default(),
             last_row: UNSEARCHED_ROW.into(),
             direct,
             pool: OnceLock::new(),
@@ -90,11 +98,11 @@ impl Memo {
     /// value of a target. It never searches: a set that is new or in the pool gets a placeholder.
     #[inline(always)]
     pub(super) fn direct_finder<'a>(&'a self) -> impl Fn(Buttons, u16) -> &'a AtomicU64 {
-        // The loop can keep these in registers, and one index needs only one bounds check.
-        let (rows, direct) = (self.rows.as_array(), self.direct.as_flattened());
+        // The loop can keep these in registers.
+        let (rows, direct) = (self.direct_rows.as_array(), &*self.direct);
         move |buttons, target| {
             let row = rows[buttons.index()].load(Acquire);
-            direct.get(usize::from(row) * TARGETS + usize::from(target)).unwrap_or(&PLACEHOLDER)
+            &direct[usize::from(row)][usize::from(target) % DIRECT_ROW_LEN]
         }
     }
 
@@ -135,8 +143,14 @@ impl Memo {
         let searched = self.searched_for(buttons);
         self.long[searched].get_or_init(|| self.search(searched).into());
         let row = self.rows[searched].load(Acquire);
-        self.rows[buttons].store(row, Release);
+        self.set_row(buttons, row);
         Some(row)
+    }
+
+    /// Lets all threads read a row, which has been filled in.
+    fn set_row(&self, buttons: Buttons, row: u16) {
+        self.direct_rows[buttons].store(row.try_into().unwrap_or(UNSEARCHED_ROW as u8), Release);
+        self.rows[buttons].store(row, Release);
     }
 
     /// Fills in the next row for `buttons`, and returns the answers that do not fit in it.
@@ -154,7 +168,7 @@ impl Memo {
             let pool = self.pool.get_or_init(AnswerPool::new);
             dispatch!(self.vectors.0, simd => pool.fill_row(simd, row, &answers.packed));
         }
-        self.rows[buttons].store(row, Release);
+        self.set_row(buttons, row);
         answers.long
     }
 }
