@@ -98,7 +98,7 @@ impl Converter for Validator {
             Job::Ancient => check_numbers(chunk, before[REMEMBERED - 1], &seen.first_line, output),
             _ => self.check_two_line_cases(chunk, &before, output),
         };
-        if let Err(fault) = result {
+        if let Err(fault) = result.and_then(|()| self.check_end(chunk, seen)) {
             output.report(fault.line, fault.cause);
         }
     }
@@ -116,11 +116,10 @@ impl Validator {
         let mut current = earlier_lines.next().unwrap_or_default();
         let mut previous = earlier_lines.next().unwrap_or_default();
         let mut position = Position::default();
-        while let Some(part) = input_text(chunk)[position.bytes..].lines_with_terminator().next() {
-            let number = chunk.line_number(position);
+        while let Some((number, part)) = chunk.next_line(&mut position) {
             extend(&mut current, part);
-            let ends_line = part.ends_with(b"\n");
-            if !ends_line && !current.is_cut() {
+            // A line that may never end is refused as soon as it is too long.
+            if number == unended_line(chunk) && !current.is_cut() {
                 break;
             }
             let first = is_second(number).then(|| previous.bytes().to_str().unwrap_or_default());
@@ -130,25 +129,13 @@ impl Validator {
             });
             result.map_err(|cause| Fault::new(number, cause))?;
             previous = std::mem::take(&mut current);
-            position += Position { bytes: part.len(), lines: 1 };
             if is_second(number) {
                 let skipped = self.skip_valid_cases(chunk, position, output);
                 output.cases += 1 + skipped.lines as u64 / 2;
                 position += skipped;
             }
         }
-        if !chunk.is_last {
-            return Ok(());
-        }
-        let number = chunk.line_number(position);
-        check_last_byte(chunk, number, current.bytes().is_empty())?;
-        match number {
-            1 => Err(Fault::new(1, "expected at least one case, found an empty input")),
-            _ if is_second(number) => {
-                Err(Fault::new(number - 1, "the input ends inside this case"))
-            }
-            _ => Ok(()),
-        }
+        Ok(())
     }
 
     /// Passes the valid cases from `position` on through the cache, and returns how far it got.
@@ -195,6 +182,28 @@ impl Validator {
             }
         }
     }
+
+    /// Checks that the input may end after `chunk`, if it does. All that it has so far is valid.
+    fn check_end(&self, chunk: &Chunk, seen: &Seen) -> Result<(), Fault> {
+        let line = unended_line(chunk);
+        let fault = |line, cause: &str| Err(Fault::new(line, cause));
+        match self.job {
+            _ if !chunk.is_last => Ok(()),
+            _ if chunk.had_ctrl_z => fault(line, "a Ctrl-Z at the end of the input"),
+            _ if !seen.last_bytes.ends_with(b"\n") => fault(line, "the last line has no line feed"),
+            Job::Ancient if line > 1 => {
+                let (count, cases) = (parse_count(&seen.first_line)?, line - 2);
+                if cases < count {
+                    return fault(1, &format!("the count is {count}, but the input has {cases}"));
+                }
+                Ok(())
+            }
+            Job::Ancient => fault(1, "expected the number of cases, found an empty input"),
+            _ if line == 1 => fault(1, "expected at least one case, found an empty input"),
+            _ if is_second(line) => fault(line - 1, "the input ends inside this case"),
+            _ => Ok(()),
+        }
+    }
 }
 
 fn is_second(line_number: u64) -> bool {
@@ -208,62 +217,43 @@ fn check_numbers(
     first_line: &Quote,
     output: &mut Output,
 ) -> Result<(), Fault> {
-    let (text, start_line) = (input_text(chunk), chunk.line_number(Position::default()));
-    // These are about the byte after the chunk.
-    let next_line = chunk.tail().0 - u64::from(chunk.is_last);
-    let is_at_line_start = *text.last().unwrap_or(&byte_before) == b'\n';
-    if next_line == 1 && !first_line.is_cut() {
-        if !chunk.is_last {
-            return Ok(());
-        }
-        check_last_byte(chunk, 1, is_at_line_start)?;
-        return Err(Fault::new(1, "expected the number of cases, found an empty input"));
+    if unended_line(chunk) == 1 && !first_line.is_cut() {
+        return Ok(());
     }
-    let count_line = short_line(first_line).map_err(|cause| Fault::new(1, cause))?;
-    let Ok(count) = standard::<u64>(count_line) else {
-        let what = "the number of cases, with no leading zero or blank";
-        return Err(Fault::new(1, expected(what, count_line)));
-    };
+    let count = parse_count(first_line)?;
 
-    let misfit = match text.find_byte(b'\n') {
-        Some(end) if start_line == 1 => {
-            first_misfit(b'\n', &text[end + 1..]).map(|at| end + 1 + at)
-        }
-        _ => first_misfit(byte_before, text),
-    };
-    // The last line that has begun, up to the misfit. The first case is on line 2.
-    let last_line = match misfit {
-        Some(at) => start_line + memchr::memchr_iter(b'\n', &text[..at]).count() as u64,
-        None => next_line - u64::from(is_at_line_start),
-    };
-    let first_unfinished_line = if misfit.is_some() { last_line } else { next_line };
-    output.cases =
-        first_unfinished_line.min(count.saturating_add(2)).saturating_sub(start_line.max(2));
-    let cases = last_line - 1;
-    if cases > count {
-        return Err(Fault::new(count + 2, format!("the count is {count}, but the input goes on")));
+    // The pairs are tested from the end of the count on, and fit up to `end`, which is on `line`.
+    let (text, start_line) = (input_text(chunk), chunk.line_number(Position::default()));
+    let before = |at: usize| *text[..at].last().unwrap_or(&byte_before);
+    let start = if start_line == 1 { text.find_byte(b'\n').map_or(0, |at| at + 1) } else { 0 };
+    let end = start + count_fitting(before(start), &text[start..]);
+    let line = unended_line(chunk) - memchr::memchr_iter(b'\n', &text[end..]).count() as u64;
+    let misfit = text.get(end);
+
+    // The cases are on the lines from 2 up to this one, where the input must end.
+    let end_line = count.saturating_add(2);
+    output.cases = line.min(end_line).saturating_sub(start_line.max(2));
+    let has_line_begun = misfit.is_some() || before(end) != b'\n';
+    if line > end_line || line == end_line && has_line_begun {
+        return Err(Fault::new(end_line, format!("the count is {count}, but the input goes on")));
     }
-    if let Some(at) = misfit {
-        let before = at.checked_sub(1).map_or(byte_before, |at| text[at]);
-        return Err(Fault::new(last_line, explain(before, text[at])));
-    }
-    if chunk.is_last {
-        check_last_byte(chunk, next_line, is_at_line_start)?;
-        if cases < count {
-            return Err(Fault::new(1, format!("the count is {count}, but the input has {cases}")));
-        }
-    }
-    Ok(())
+    misfit.map_or(Ok(()), |&byte| Err(Fault::new(line, explain(before(end), byte))))
 }
 
-/// Where the first byte is that may not follow the one before it.
-fn first_misfit(byte_before: u8, text: &[u8]) -> Option<usize> {
-    let (&first, rest) = text.split_first()?;
-    if !may_follow(byte_before, first) {
-        return Some(0);
+/// The number of cases that the first line of `ancient` promises.
+fn parse_count(first_line: &Quote) -> Result<u64, Fault> {
+    let line = short_line(first_line).map_err(|cause| Fault::new(1, cause))?;
+    let what = "the number of cases, with no leading zero or blank";
+    standard(line).map_err(|_| Fault::new(1, expected(what, line)))
+}
+
+/// How many bytes come before the first that may not follow the one before it.
+fn count_fitting(byte_before: u8, text: &[u8]) -> usize {
+    if text.first().is_some_and(|&first| may_follow(byte_before, first)) {
+        1 + count_passing(text, &text[1..], may_follow)
+    } else {
+        0
     }
-    let fitting = 1 + count_passing(text, rest, may_follow);
-    (fitting < text.len()).then_some(fitting)
 }
 
 /// This has no branches, so that the compiler can test many pairs at once in vectors.
@@ -327,13 +317,7 @@ fn input_text(chunk: &Chunk) -> &[u8] {
     &chunk.text()[..chunk.text().len() - usize::from(chunk.is_last)]
 }
 
-/// Checks that the input stops right after a line feed, in its last chunk. `line` is the next line.
-fn check_last_byte(chunk: &Chunk, line: u64, is_at_line_start: bool) -> Result<(), Fault> {
-    if chunk.had_ctrl_z {
-        Err(Fault::new(line, "a Ctrl-Z at the end of the input"))
-    } else if is_at_line_start {
-        Ok(())
-    } else {
-        Err(Fault::new(line, "the last line has no line feed"))
-    }
+/// The number of the line that the input leaves open after this chunk. It may have no byte yet.
+fn unended_line(chunk: &Chunk) -> u64 {
+    chunk.tail().0 - u64::from(chunk.is_last)
 }
