@@ -4,7 +4,7 @@
 
 use super::by_line::{Answer, LineJudge, NEVER_RIGHT, Replay};
 use super::cache::Record;
-use super::{WrongAnswer, is_written_as};
+use super::{WrongAnswer, parse_standard};
 use crate::jg::{Case, Instruction, Parser, Word};
 
 /// The record of a word's 16 digits is this plus the word.
@@ -30,13 +30,9 @@ impl LineJudge for JgJudge {
         let text = str::from_utf8(answer.excerpt.text()).unwrap_or_default();
         if text == "Error!" {
             ERROR
-        } else if let Ok(word) = text.parse::<Word>()
-            && is_written_as(word, text)
-        {
+        } else if let Some(word) = parse_standard::<Word>(text) {
             DIGITS + Record::from(word.bits())
-        } else if let Ok(instruction) = text.parse::<Instruction>()
-            && is_written_as(instruction, text)
-        {
+        } else if let Some(instruction) = parse_standard::<Instruction>(text) {
             instruction.encode().bits().into()
         } else {
             NEVER_RIGHT

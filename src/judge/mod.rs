@@ -19,6 +19,7 @@ mod sides;
 mod validate;
 
 use std::fmt::{Display, Write};
+use std::str::FromStr;
 
 #[cfg(test)]
 pub(crate) use self::cache::CACHE_HITS;
@@ -163,11 +164,11 @@ fn count_passing<T: Copy>(left: &[T], right: &[T], test: impl Fn(T, T) -> bool) 
     start + left[start..].iter().zip(&right[start..]).take_while(|&pair| passes(pair)).count()
 }
 
-/// Whether `text` is the standard spelling of `value`, which is the one that it prints.
-fn is_written_as(value: impl Display, text: &str) -> bool {
+/// The value of `text`, if that is in the standard spelling, which is the one that the value prints.
+fn parse_standard<T: FromStr + Display>(text: &str) -> Option<T> {
     /// A count of cases has the longest text.
     const LONGEST: usize = u64::MAX.ilog10() as usize + 1;
 
     let mut standard = arrayvec::ArrayString::<LONGEST>::new();
-    write!(standard, "{value}").is_ok() && *standard == *text
+    text.parse().ok().filter(|value| write!(standard, "{value}").is_ok() && *standard == *text)
 }

@@ -15,7 +15,7 @@ use bstr::ByteSlice;
 
 use super::cache::{BLANK, RecordCache};
 use super::reach::Reachable;
-use super::{count_passing, is_written_as};
+use super::{count_passing, parse_standard};
 use crate::calc::{Buttons, Target};
 use crate::jg::{Instruction, Word};
 use crate::job::Job;
@@ -244,7 +244,7 @@ fn check_numbers(
 fn parse_count(first_line: &Quote) -> Result<u64, Fault> {
     let line = short_line(first_line).map_err(|cause| Fault::new(1, cause))?;
     let what = "the number of cases, with no leading zero or blank";
-    standard(line).map_err(|_| Fault::new(1, expected(what, line)))
+    parse_standard(line).ok_or_else(|| Fault::new(1, expected(what, line)))
 }
 
 /// How many bytes come before the first that may not follow the one before it.
@@ -284,11 +284,9 @@ fn parse<T: FromStr<Err: Display>>(line: &str) -> Result<T, String> {
 
 /// The value of a line that is in the standard spelling.
 fn standard<T: FromStr<Err: Display> + Display>(line: &str) -> Result<T, String> {
-    let value = parse(line)?;
-    if is_written_as(&value, line) {
-        Ok(value)
-    } else {
-        Err(expected(format_args!("'{value}'"), line))
+    match parse_standard(line) {
+        Some(value) => Ok(value),
+        None => Err(expected(format_args!("'{}'", parse::<T>(line)?), line)),
     }
 }
 
