@@ -211,9 +211,9 @@ impl<R: Replay> Answer<R> {
 }
 
 /// Writes a record for each line that is not blank.
-pub(super) struct AnswerLines<'a, R> {
-    pub record_of: &'a (dyn Fn(&Answer<R>) -> Record + Sync),
-    pub cache: RecordCache,
+struct AnswerLines<'a, R> {
+    record_of: &'a (dyn Fn(&Answer<R>) -> Record + Sync),
+    cache: RecordCache,
 }
 
 impl<R: Replay> Converter for AnswerLines<'_, R> {
@@ -236,17 +236,12 @@ impl<R: Replay> Converter for AnswerLines<'_, R> {
     fn convert(&self, answer: &mut Answer<R>, chunk: &Chunk, output: &mut Output) {
         let work_out =
             |line: &[u8]| Some(Answer::default().read(line, self.record_of).unwrap_or(BLANK));
-        let mut read_uncached = |part, output: &mut Output| {
-            answer.read(part, |answer| output.write(&(self.record_of)(answer).to_ne_bytes()))
-        };
-        let (text, mut start) = (chunk.text(), 0);
+        let mut position = Position::default();
         // The cache takes all lines but the first, the tail and any that are too long for a batch.
-        while let Some(len) = memchr::memchr(b'\n', &text[start..]) {
-            read_uncached(&text[start..][..=len], output);
-            start += len + 1;
-            let rest = chunk.text_from(start);
-            start += self.cache.write_records(rest, Layout::OneLine, &work_out, output).bytes;
+        while let Some((_, part)) = chunk.next_line(&mut position) {
+            answer.read(part, |answer| output.write(&(self.record_of)(answer).to_ne_bytes()));
+            let rest = chunk.text_from(position.bytes);
+            position += self.cache.write_records(rest, Layout::OneLine, &work_out, output);
         }
-        read_uncached(&text[start..], output);
     }
 }
