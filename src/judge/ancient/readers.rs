@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x16, u8x64};
 
-use super::symbols::{SPARE_ROOM, is_digit, letters};
+use super::symbols::{SPARE_ROOM, is_digit, is_letter, letters};
 use crate::ancient::{Event, LETTERS, NumberSink, Parser, Survey, System, Tally};
 use crate::judge::WrongAnswer;
 use crate::judge::by_line::Excerpt;
@@ -29,7 +29,7 @@ pub(super) struct CaseReader {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct CaseState {
     parser: Parser,
-    /// The start of the case on a line that has not ended, in the standard spacing, for a message.
+    /// The first letters and digits of a line that has not ended, for a message.
     line_so_far: Quote,
 }
 
@@ -44,15 +44,8 @@ impl CaseState {
 
     /// Adds a part of the current line to `line_so_far`.
     fn note(&mut self, part: &[u8]) {
-        let text = &mut self.line_so_far;
-        for byte in part.iter().map(u8::to_ascii_lowercase) {
-            match byte {
-                _ if text.is_cut() => break,
-                b'a' | b'b' => text.extend([byte, b' '].into_iter()),
-                b'0' | b'1' => text.push(byte),
-                _ => {}
-            }
-        }
+        let bytes = part.iter().map(u8::to_ascii_lowercase);
+        self.line_so_far.extend(bytes.filter(|&byte| is_letter(byte) || is_digit(byte)));
     }
 }
 
@@ -223,13 +216,15 @@ impl Side<'_, CaseReader> {
             state.note(part);
             let text = std::mem::take(&mut state.line_so_far);
             match last_event? {
-                Event::End => Some((line, Some(text.to_string()))),
+                Event::End => Some((line, Some(text))),
                 Event::Malformed(_) => Some((line, None)),
                 _ => None,
             }
         });
         let (line, text) = found.expect("the parser finds the cases that it found before");
-        wrong.with_case(number, Some(line), text)
+        // The standard spelling has a space after the letter.
+        let spell = |text: &[u8]| Quote::new(&[&text[..1], b" ", &text[1..]].concat()).to_string();
+        wrong.with_case(number, Some(line), text.map(|text| spell(text.bytes())))
     }
 }
 
