@@ -73,10 +73,9 @@ impl Converter for CaseReader {
 
     fn convert(&self, state: &mut CaseState, chunk: &Chunk, output: &mut Output) {
         state.note_tail(chunk);
-        let parser = &mut state.parser;
         output.room(chunk.text().len() + SPARE_ROOM);
-        parser.read_chunk(chunk, &mut SymbolSink { output, has_letter: parser.has_open_case() });
-        output.has_open_case = parser.is_in_case();
+        output.has_open_case = state.parser.has_open_case();
+        state.parser.read_chunk(chunk, output);
     }
 
     fn finish(&self, state: &CaseState, output: &mut Output) {
@@ -86,29 +85,22 @@ impl Converter for CaseReader {
     }
 }
 
-/// Writes the symbols of the cases that it is given.
-struct SymbolSink<'a> {
-    output: &'a mut Output,
-    /// Whether a case has started and not ended.
-    has_letter: bool,
-}
-
-impl NumberSink for SymbolSink<'_> {
+/// Writes the symbols of the cases that it is given, and keeps `has_open_case` up to date.
+impl NumberSink for Output {
     fn take_event(&mut self, line: u64, event: Event) {
-        let output = &mut *self.output;
         match event {
-            Event::Start(system) => output.write(&[system.letter()]),
-            Event::Digit(digit) => output.write(&[b'0' + u8::from(digit)]),
-            Event::Malformed(_) if self.has_letter => output.write(&[BAD_END]),
-            Event::Malformed(_) => output.write(&[NO_LETTER]),
+            Event::Start(system) => self.write(&[system.letter()]),
+            Event::Digit(digit) => self.write(&[b'0' + u8::from(digit)]),
+            Event::Malformed(_) if self.has_open_case => self.write(&[BAD_END]),
+            Event::Malformed(_) => self.write(&[NO_LETTER]),
             Event::End | Event::Miscount(_) => {}
         }
-        self.has_letter = matches!(event, Event::Start(_) | Event::Digit(_));
+        self.has_open_case = matches!(event, Event::Start(_) | Event::Digit(_));
         if let Event::Malformed(cause) | Event::Miscount(cause) = &event {
-            output.report(line, cause);
+            self.report(line, cause);
         }
         if matches!(event, Event::End | Event::Malformed(_)) {
-            output.count_plain_case();
+            self.count_plain_case();
         }
     }
 
@@ -119,7 +111,7 @@ impl NumberSink for SymbolSink<'_> {
     fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, tally: &mut Tally) {
         let text = chunk.text_from(position.bytes);
         let len = chunk.tail_start.bytes - position.bytes;
-        let (room, most_cases) = (self.output.room(len + SPARE_ROOM), tally.room());
+        let (room, most_cases) = (self.room(len + SPARE_ROOM), tally.room());
         let (taken, taken_cases, taken_symbols) = dispatch!(text.vectors.0, simd => {
             let (mut line_start, mut after_letter) = (RunFinder::at_start(), RunFinder::default());
             let (room, mut cases, mut written) = (room, 0, 0);
@@ -157,12 +149,12 @@ impl NumberSink for SymbolSink<'_> {
         });
         *position += taken;
         tally.add(taken_cases);
-        self.output.cases += taken_cases as u64;
-        self.output.commit(taken_symbols);
+        self.cases += taken_cases as u64;
+        self.commit(taken_symbols);
     }
 
     fn take_digits(&mut self, text: Text) -> usize {
-        let room = self.output.room(text.bytes().len() + SPARE_ROOM);
+        let room = self.room(text.bytes().len() + SPARE_ROOM);
         let (read, written) = dispatch!(text.vectors.0, simd => {
             let (room, mut read, mut written) = (room, 0, 0);
             loop {
@@ -176,7 +168,7 @@ impl NumberSink for SymbolSink<'_> {
                 read += BLOCK;
             }
         });
-        self.output.commit(written);
+        self.commit(written);
         read
     }
 }
