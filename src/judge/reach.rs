@@ -4,17 +4,21 @@ use std::sync::{LazyLock, OnceLock};
 
 use crate::calc::{Buttons, Key, PerSet, Target};
 
-/// A bit for each value up to the largest target.
-type Values = [u64; (Target::MAX + 1).div_ceil(64)];
-
-/// The targets that one button set reaches.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct TargetSet(Values);
+/// The targets that one button set reaches, as a bit for each value up to the largest target.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct TargetSet([u64; (Target::MAX + 1).div_ceil(64)]);
 
 impl TargetSet {
     #[inline]
-    pub fn contains(&self, target: Target) -> bool {
-        has(&self.0, target.index())
+    pub fn contains(&self, value: usize) -> bool {
+        self.0[value / 64] >> (value % 64) & 1 == 1
+    }
+
+    /// Adds a value, unless it is too large for a target.
+    fn add(&mut self, value: usize) {
+        if value <= Target::MAX {
+            self.0[value / 64] |= 1 << (value % 64);
+        }
     }
 }
 
@@ -25,13 +29,13 @@ pub(crate) struct Reachable(LazyLock<PerSet<OnceLock<Box<TargetSet>>>>);
 impl Reachable {
     #[inline]
     pub fn contains(&self, buttons: Buttons, target: Target) -> bool {
-        self.targets(buttons).contains(target)
+        self.targets(buttons).contains(target.index())
     }
 
     #[inline]
     pub fn targets(&self, buttons: Buttons) -> &TargetSet {
         let buttons = simplify(buttons);
-        self.0[buttons].get_or_init(|| Box::new(TargetSet(reachable_values(buttons))))
+        self.0[buttons].get_or_init(|| Box::new(reachable_values(buttons)))
     }
 }
 
@@ -53,54 +57,43 @@ fn simplify(buttons: Buttons) -> Buttons {
     })
 }
 
-fn reachable_values(buttons: Buttons) -> Values {
+fn reachable_values(buttons: Buttons) -> TargetSet {
     let digits: Vec<usize> = buttons.iter().filter_map(Key::digit).map(usize::from).collect();
-    let mut values = Values::default();
+    let mut values = TargetSet::default();
 
     // With subtraction, exactly the multiples of the digits' greatest common divisor.
     if buttons.works(Key::Minus) {
         if let divisor @ 1.. = digits.iter().copied().fold(0, gcd) {
-            (0..=Target::MAX).step_by(divisor).for_each(|value| add(&mut values, value));
+            (0..=Target::MAX).step_by(divisor).for_each(|value| values.add(value));
         }
         return values;
     }
 
     // Without it magnitudes never shrink, so each value only leads on to larger ones.
-    digits.iter().for_each(|&digit| add(&mut values, digit));
+    digits.iter().for_each(|&digit| values.add(digit));
     for value in 1..=Target::MAX {
-        if !has(&values, value) {
+        if !values.contains(value) {
             continue;
         }
         if value <= Target::MAX / 10 {
-            digits.iter().for_each(|digit| add(&mut values, 10 * value + digit));
+            digits.iter().for_each(|digit| values.add(10 * value + digit));
         }
         // With `+`, every reachable value is a sum of single digits, so adding one at a time finds all.
         if buttons.works(Key::Plus) {
-            digits.iter().for_each(|digit| add(&mut values, value + digit));
+            digits.iter().for_each(|digit| values.add(value + digit));
         }
         if buttons.works(Key::Square) {
-            add(&mut values, value * value);
+            values.add(value * value);
         }
         if buttons.works(Key::Times) {
             for factor in 2..=value.min(Target::MAX / value) {
-                if has(&values, factor) {
-                    add(&mut values, value * factor);
+                if values.contains(factor) {
+                    values.add(value * factor);
                 }
             }
         }
     }
     values
-}
-
-#[inline]
-fn has(values: &Values, value: usize) -> bool {
-    values[value / 64] >> (value % 64) & 1 == 1
-}
-
-fn add(values: &mut Values, value: usize) {
-    if value <= Target::MAX {
-        values[value / 64] |= 1 << (value % 64);
-    }
 }
 
 fn gcd(a: usize, b: usize) -> usize {

@@ -57,7 +57,7 @@ fn any_target(random: &mut Random) -> Target {
 fn target_among(random: &mut Random, targets: &TargetSet) -> Target {
     loop {
         let target = any_target(random);
-        if targets.contains(target) {
+        if targets.contains(target.index()) {
             return target;
         }
     }
