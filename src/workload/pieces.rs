@@ -1,7 +1,6 @@
 //! Writes a workload in pieces that any thread can spell, and ends it at the right case.
 
 use std::io::{self, Write};
-use std::iter;
 use std::ops::ControlFlow;
 
 use crate::stream::{Settings, Turn, map_in_order};
@@ -43,13 +42,9 @@ impl PieceWriter<'_> {
     /// How many `jg` or `calc` cases go into each piece. For a size in bytes that adds up to more than
     /// enough, and writing stops at the size.
     pub fn case_counts(&self) -> impl Iterator<Item = usize> + use<> {
-        let (Amount::Cases(mut left) | Amount::Bytes(mut left)) = self.amount;
-        let most = (self.piece_len() / CASE_LEN) as u64;
-        iter::from_fn(move || {
-            let count = left.min(most);
-            left -= count;
-            (count > 0).then_some(count as usize)
-        })
+        let (Amount::Cases(total) | Amount::Bytes(total)) = self.amount;
+        let most = self.piece_len() / CASE_LEN;
+        (0..total).step_by(most).map(move |done| (total - done).min(most as u64) as usize)
     }
 
     /// Writes `jg` or `calc` cases that are listed on the calling thread and spelled on any.
