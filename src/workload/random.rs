@@ -3,12 +3,14 @@
 //! The generator is xoshiro256++. It is written out here because skipping needs its state, which
 //! the crates that implement it keep private.
 
+use std::sync::OnceLock;
+
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
 /// A sequence of random 64-bit numbers. Taking one is called a draw.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Random([u64; 4]);
+pub(super) struct Random(Bits);
 
 impl Random {
     pub fn new(seed: u64) -> Self {
@@ -18,8 +20,8 @@ impl Random {
 
     #[inline(always)]
     pub fn draw(&mut self) -> u64 {
-        let [a, b, c, d] = self.0;
-        self.0 = [a ^ b ^ d, a ^ b ^ c, a ^ c ^ b << 17, (b ^ d).rotate_left(45)];
+        let [a, _, _, d] = self.0;
+        self.0 = next_state(self.0);
         a.wrapping_add(d).rotate_left(23).wrapping_add(a)
     }
 
@@ -48,23 +50,19 @@ impl Random {
     pub fn skip(&mut self, mut draws: u64) {
         // A jump costs about as much as `DEGREE` draws.
         while draws >= DEGREE as u64 {
-            *self = self.clone().jump(&JUMPS[draws.ilog2() as usize]);
+            self.0 = apply(jump(draws.ilog2() as usize), next_state, self.0);
             draws -= 1 << draws.ilog2();
         }
         for _ in 0..draws {
             self.draw();
         }
     }
+}
 
-    /// The XOR of those of the next states that `polynomial` has a term for.
-    fn jump(mut self, polynomial: &Polynomial) -> Self {
-        let mut sum = [0; 4];
-        for power in 0..DEGREE {
-            sum = add_if(has_term(polynomial, power), sum, self.0);
-            self.draw();
-        }
-        Self(sum)
-    }
+/// What a draw does to the generator's state.
+#[inline(always)]
+fn next_state([a, b, c, d]: Bits) -> Bits {
+    [a ^ b ^ d, a ^ b ^ c, a ^ c ^ b << 17, (b ^ d).rotate_left(45)]
 }
 
 /// Several small choices out of one draw. They are even enough while the product of their ranges
@@ -81,49 +79,50 @@ impl Dice {
     }
 }
 
-/// A polynomial over GF(2) of less than this degree, in which bit `k` is the term x^k.
-type Polynomial = [u64; 4];
+/// A state of the generator, or a polynomial over GF(2) in which bit `k` is the term x^k.
+type Bits = [u64; 4];
 
-/// The bits in the generator's state.
+/// How many bits those have.
 const DEGREE: usize = 256;
 
 /// A draw is a linear map of the state's bits. This is that map's characteristic polynomial,
 /// without its term x^256.
-const CHARACTERISTIC: Polynomial =
+const CHARACTERISTIC: Bits =
     [0x9d11_6f2b_b0f0_f001, 0x0280_002b_cefd_1a5e, 0x04b4_edcf_2625_9f85, 0x0003_c03c_3f3e_cb19];
 
-/// Entry `k` skips 2^k draws. A linear map is a root of its characteristic polynomial, so `n` draws
-/// have the same effect as the remainder of x^n by that polynomial.
-static JUMPS: [Polynomial; 64] = {
-    let x = [0b10, 0, 0, 0];
-    let mut jumps = [x; 64];
-    let mut bit = 1;
-    while bit < jumps.len() {
-        jumps[bit] = square(jumps[bit - 1]);
-        bit += 1;
-    }
-    jumps
-};
+/// The polynomial that skips 2^`k` draws. A linear map is a root of its characteristic polynomial,
+/// so `n` draws have the same effect as the remainder of x^n by that polynomial.
+fn jump(k: usize) -> Bits {
+    static JUMPS: [OnceLock<Bits>; 64] = [const { OnceLock::new() }; _];
 
-/// The remainder of the square by the characteristic polynomial, by Horner's rule.
-const fn square(polynomial: Polynomial) -> Polynomial {
-    let mut result = [0; 4];
-    let mut power = DEGREE;
-    while power > 0 {
-        power -= 1;
-        let [a, b, c, d] = result;
-        let times_x = [a << 1, b << 1 | a >> 63, c << 1 | b >> 63, d << 1 | c >> 63];
-        result = add_if(has_term(&result, DEGREE - 1), times_x, CHARACTERISTIC);
-        result = add_if(has_term(&polynomial, power), result, polynomial);
-    }
-    result
+    // The first is x, and each later one is the square of the one before.
+    *JUMPS[k].get_or_init(|| match k {
+        0 => [0b10, 0, 0, 0],
+        _ => apply(jump(k - 1), times_x, jump(k - 1)),
+    })
 }
 
-const fn has_term(polynomial: &Polynomial, power: usize) -> bool {
-    polynomial[power / 64] >> (power % 64) & 1 == 1
+/// Applies a polynomial of the linear map `step` to `value`. That is the sum, over the terms x^k,
+/// of `value` after `k` steps.
+///
+/// With [`next_state`] it moves a generator ahead, and with [`times_x`] it multiplies two polynomials.
+fn apply(polynomial: Bits, step: impl Fn(Bits) -> Bits, mut value: Bits) -> Bits {
+    let mut sum = [0; 4];
+    for power in 0..DEGREE {
+        let has_term = polynomial[power / 64] >> (power % 64) & 1 == 1;
+        sum = add_if(has_term, sum, value);
+        value = step(value);
+    }
+    sum
 }
 
-const fn add_if(condition: bool, a: [u64; 4], b: [u64; 4]) -> [u64; 4] {
+/// Multiplies a polynomial by x, and takes the remainder by the characteristic polynomial.
+fn times_x([a, b, c, d]: Bits) -> Bits {
+    let shifted = [a << 1, b << 1 | a >> 63, c << 1 | b >> 63, d << 1 | c >> 63];
+    add_if(d >> 63 == 1, shifted, CHARACTERISTIC)
+}
+
+fn add_if(condition: bool, a: Bits, b: Bits) -> Bits {
     if condition { [a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]] } else { a }
 }
 
