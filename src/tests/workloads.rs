@@ -215,9 +215,15 @@ fn settings(threads: usize, piece_len: Option<usize>, vectors: Vectors) -> Setti
     settings
 }
 
+fn write_with(generator: &Generator, settings: &Settings, writer: impl Write) -> io::Result<()> {
+    let mut generator = generator.clone();
+    generator.settings = settings.clone();
+    generator.write_to(writer)
+}
+
 fn generate(generator: &Generator, settings: &Settings) -> String {
     let mut text = Vec::new();
-    generator.write_with(settings, &mut text).unwrap();
+    write_with(generator, settings, &mut text).unwrap();
     String::from_utf8(text).unwrap()
 }
 
@@ -262,7 +268,7 @@ fn a_failed_write_ends_an_endless_workload() {
         let generator = Generator::new(workload).amount(Amount::Bytes(u64::MAX)).unwrap();
         let mut room = [0; 2000];
         let writer: &mut dyn Write = &mut room.as_mut_slice();
-        let error = generator.write_with(&settings(8, Some(300), Vectors::best()), writer);
+        let error = write_with(&generator, &settings(8, Some(300), Vectors::best()), writer);
         assert_eq!(error.unwrap_err().kind(), io::ErrorKind::WriteZero, "{workload}");
     }
 }

@@ -150,7 +150,7 @@ pub struct Generator {
     lines: bool,
     digits: Option<RangeInclusive<u64>>,
     calc: calc::CaseFilter,
-    settings: Settings,
+    pub(crate) settings: Settings,
 }
 
 impl Generator {
@@ -252,12 +252,8 @@ impl Generator {
     ///
     /// If writing fails.
     pub fn write_to(&self, mut writer: impl Write) -> io::Result<()> {
-        self.write_with(&self.settings, &mut writer)
-    }
-
-    pub(crate) fn write_with(&self, settings: &Settings, writer: &mut dyn Write) -> io::Result<()> {
-        let out =
-            &mut PieceWriter { writer, settings, amount: self.amount, is_one_line: self.lines };
+        let Self { ref settings, amount, lines: is_one_line, .. } = *self;
+        let out = &mut PieceWriter { writer: &mut writer, settings, amount, is_one_line };
         let (random, digits) = (Random::new(self.seed), self.digits.clone());
         match self.workload {
             Workload::Jg => jg::random(out, random),
