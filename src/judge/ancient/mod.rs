@@ -198,7 +198,7 @@ impl Judge<'_, '_, '_> {
         }
 
         // All is right so far, but what follows may be part of the answer too.
-        let Some(Symbol { byte, line }) = next else { return Ok(None) };
+        let Some(Symbol { byte, line, .. }) = next else { return Ok(None) };
         let (is_same_line, is_wrapped) = (line == self.last_line, self.last_line > first.line);
         let (last_place, shown) = (attempt.right - 1, char::from(byte));
         let reason = match byte {
@@ -221,7 +221,7 @@ impl Judge<'_, '_, '_> {
 
     /// Why `next` is not the digit in this place, or the letter if the place is 0.
     fn explain_mismatch(&self, place: u64, expected: u8, next: Option<Symbol>) -> WrongAnswer {
-        let starts_next_answer = |Symbol { byte, line }| {
+        let starts_next_answer = |Symbol { byte, line, .. }| {
             is_letter(byte) || line > self.last_line && !byte.is_ascii_digit()
         };
         let Some(found) = next.filter(|&next| place == 0 || !starts_next_answer(next)) else {
@@ -244,7 +244,7 @@ impl Judge<'_, '_, '_> {
         let Some(first) = attempt.first else { return Ok(()) };
         let full_len = digits + u64::from(!first.byte.is_ascii_digit());
         let mut len = attempt.right;
-        while let Some(Symbol { byte, line }) = self.answers.peek()? {
+        while let Some(Symbol { byte, line, .. }) = self.answers.peek()? {
             let is_wrapped = self.last_line > first.line;
             let is_part = match (attempt.starts_line, line == self.last_line) {
                 // It has this line to itself.

@@ -287,6 +287,8 @@ impl Converter for AnswerReader {
 pub(super) struct Symbol {
     pub byte: u8,
     pub line: u64,
+    /// Where it is in the text of its chunk.
+    offset: usize,
 }
 
 impl Side<'_, AnswerReader> {
@@ -297,15 +299,22 @@ impl Side<'_, AnswerReader> {
 
     /// The symbol with this index in the current chunk.
     pub(super) fn symbol(&self, index: usize) -> Symbol {
-        let (chunk, position) = (&self.current().chunk, self.locate(index));
-        Symbol { byte: chunk.text()[position.bytes], line: chunk.line_number(position) }
+        let Slot { chunk, output: Output { before_block, .. }, .. } = self.current();
+        let block = before_block.partition_point(|&(symbols, _)| symbols as usize <= index) - 1;
+        let (symbols, lines) = before_block[block];
+        let (text, start) = (chunk.text(), block * BLOCK);
+        let mut offsets = (start..text.len()).filter(|&at| !text[at].is_ascii_whitespace());
+        let offset = offsets.nth(index - symbols as usize).expect("the block has that symbol");
+        let line_feeds = text[start..offset].iter().filter(|&&byte| byte == b'\n').count();
+        let position = Position { bytes: offset, lines: lines as usize + line_feeds };
+        Symbol { byte: text[offset], line: chunk.line_number(position), offset }
     }
 
     /// Passes the rest of the next symbol's line, and returns a quote of it and how many symbols it
     /// has. Unless `passes_all`, it reads no more than the quote needs, as the line may never end.
     pub(super) fn take_line(&mut self, passes_all: bool) -> Result<(Quote, u64), Error> {
         let (mut excerpt, mut symbols) = (Excerpt::default(), 0);
-        let mut start = self.locate(self.index).bytes;
+        let mut start = self.symbol(self.index).offset;
         loop {
             let text = &self.current().chunk.text()[start..];
             let line_end = memchr::memchr(b'\n', text);
@@ -320,17 +329,5 @@ impl Side<'_, AnswerReader> {
             }
             start = 0;
         }
-    }
-
-    /// Where the symbol with this index is in the chunk's text.
-    fn locate(&self, index: usize) -> Position {
-        let Slot { chunk, output: Output { before_block, .. }, .. } = self.current();
-        let block = before_block.partition_point(|&(symbols, _)| symbols as usize <= index) - 1;
-        let (symbols, lines) = before_block[block];
-        let text = &chunk.text()[block * BLOCK..];
-        let mut offsets = (0..text.len()).filter(|&at| !text[at].is_ascii_whitespace());
-        let offset = offsets.nth(index - symbols as usize).expect("the block has that symbol");
-        let line_feeds = text[..offset].iter().filter(|&&byte| byte == b'\n').count();
-        Position { bytes: block * BLOCK + offset, lines: lines as usize + line_feeds }
     }
 }
