@@ -1,30 +1,29 @@
-//! `gray` against plain arithmetic on strings of bits.
+//! `gray` on single words, against plain arithmetic on strings of bits.
 
 use std::num::NonZeroU16;
 
-use bstr::{BString, ByteSlice};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::sample::{Index, select};
+use proptest::sample::select;
 
 use super::comparison::Knobs;
 use super::inputs::{check, damage, edits, knobs};
 use super::plain;
 use crate::ancient::System;
 use crate::gray::{self, Codec, Radix};
-use crate::{Error, Input, Runner, Shard, Vectors};
+use crate::{Input, Runner, Shard, Vectors};
 
 #[derive(Clone, Copy, Debug)]
-struct Setup {
-    decodes: bool,
-    from: Radix,
-    to: Radix,
-    width: Option<u16>,
-    with_input: bool,
+pub(super) struct Setup {
+    pub decodes: bool,
+    pub from: Radix,
+    pub to: Radix,
+    pub width: Option<u16>,
+    pub with_input: bool,
 }
 
 impl Setup {
-    fn codec(self) -> Codec {
+    pub fn codec(self) -> Codec {
         let codec = if self.decodes { Codec::DECODE } else { Codec::ENCODE };
         let codec = codec.from(self.from).to(self.to);
         self.width.and_then(NonZeroU16::new).map_or(codec, |bits| codec.width(bits))
@@ -41,7 +40,7 @@ impl Setup {
     }
 
     /// The line that answers a word in the standard spelling.
-    fn answer(self, word: &str) -> Option<String> {
+    pub fn answer(self, word: &str) -> Option<String> {
         let bits = match self.from {
             Radix::Binary => word.into(),
             Radix::Hexadecimal => {
@@ -77,7 +76,7 @@ impl Setup {
 }
 
 /// A word of so many bits, of which the lowest 128 come from `value`.
-fn word(radix: Radix, value: u128, bits: usize) -> String {
+pub(super) fn word(radix: Radix, value: u128, bits: usize) -> String {
     let value = value & !u128::MAX.unbounded_shl(bits as u32);
     let high = "1".repeat(bits.saturating_sub(128));
     match radix {
@@ -89,7 +88,7 @@ fn word(radix: Radix, value: u128, bits: usize) -> String {
     }
 }
 
-fn setups() -> impl Strategy<Value = Setup> {
+pub(super) fn setups() -> impl Strategy<Value = Setup> {
     let width = prop_oneof![3 => Just(None), 1 => (1..140_u16).prop_map(Some)];
     (any::<[bool; 2]>(), select(Radix::ALL), select(Radix::ALL), width).prop_map(
         |([decodes, with_input], from, to, width)| Setup { decodes, from, to, width, with_input },
@@ -259,282 +258,5 @@ fn a_line_has_at_most_4096_bytes_with_its_blanks() {
         let output =
             setup.run(Input::bytes(&input), Knobs { chunk_len: 9000, threads: 1, level: 0 });
         assert_eq!(output.ends_with("invalid\n"), 2 * blanks + digits > 4096);
-    }
-}
-
-/// A way to read words among other text. The tests make a table and its answer side by side, so
-/// their model has no parser that could share a mistake with the job's.
-#[derive(Clone, Debug)]
-struct Table {
-    setup: Setup,
-    list: FieldList,
-    delimiter: Option<u8>,
-    headings: Vec<Vec<u8>>,
-    rows: Vec<Row>,
-    /// What comes before and after each line. They take turns.
-    margins: Vec<(&'static str, &'static str)>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct FieldList {
-    text: &'static str,
-    /// Bit `n` is set if field `n` is chosen.
-    chosen: u32,
-    last_named: usize,
-}
-
-const FIELD_LISTS: &[FieldList] = &[
-    FieldList { text: "1", chosen: 0b10, last_named: 1 },
-    FieldList { text: "2", chosen: 0b100, last_named: 2 },
-    FieldList { text: "4,2", chosen: 0b1_0100, last_named: 4 },
-    FieldList { text: "2-4", chosen: 0b1_1100, last_named: 4 },
-    FieldList { text: "-2 5", chosen: 0b10_0110, last_named: 5 },
-    FieldList { text: "3-", chosen: !0b111, last_named: 3 },
-    FieldList { text: "-", chosen: !0, last_named: 0 },
-];
-
-#[derive(Clone, Debug)]
-enum Row {
-    Comment(&'static str),
-    Cells { cells: Vec<Cell>, ending: &'static str },
-}
-
-#[derive(Clone, Debug)]
-struct Cell {
-    /// What it holds if it is chosen, unless it is spoiled.
-    word: String,
-    is_spoiled: bool,
-    /// What it holds otherwise, which is no word. A `|` stands for the delimiter.
-    text: &'static [u8],
-    style: usize,
-}
-
-/// A line of the input, and its answer.
-#[derive(Default)]
-struct Pair {
-    line: Vec<u8>,
-    answer: Vec<u8>,
-    is_malformed: bool,
-}
-
-impl Pair {
-    fn copied(text: &[u8]) -> Self {
-        Self { line: text.into(), answer: text.into(), is_malformed: false }
-    }
-
-    fn keep(&mut self, text: impl AsRef<[u8]>) {
-        self.line.extend(text.as_ref());
-        self.answer.extend(text.as_ref());
-    }
-}
-
-impl Table {
-    fn runner(&self, knobs: Knobs) -> Runner {
-        let codec = self.setup.codec().fields(self.list.text.parse().unwrap());
-        let codec = self.delimiter.map_or(codec, |delimiter| codec.delimiter(delimiter));
-        let codec = codec.header(self.headings.len() as u64);
-        knobs.apply(Runner::gray(codec).keep_going(true).with_input(self.setup.with_input))
-    }
-
-    fn pairs(&self) -> Vec<Pair> {
-        let rows = self.rows.iter().map(|row| match row {
-            Row::Comment(text) => Pair::copied(text.as_bytes()),
-            Row::Cells { cells, ending } => self.pair(cells, ending),
-        });
-        let pairs = self.headings.iter().map(|text| Pair::copied(text)).chain(rows);
-        pairs.filter(|pair| !pair.line.to_str_lossy().trim().is_empty()).collect()
-    }
-
-    fn pair(&self, cells: &[Cell], ending: &str) -> Pair {
-        let mut pair = Pair::default();
-        for (number, cell) in (1..).zip(cells) {
-            match self.delimiter {
-                Some(_) if number == 1 => {}
-                Some(delimiter) => pair.keep([delimiter]),
-                None if number == 1 => pair.keep(["", "", "", "\t", "@1F "][cell.style % 5]),
-                None => pair.keep([" ", " ", " \t  ", "\t", " @0 "][cell.style % 5]),
-            }
-            let (before, after) = match (cell.style % 7, self.delimiter) {
-                (0, _) => ("\"", "\""),
-                (1, _) => ("\u{A0}", "\u{A0}"),
-                (2, Some(b',' | b';')) => (" \t\" ", "\" "),
-                _ => ("", ""),
-            };
-            let text = match self.delimiter {
-                Some(delimiter) if before.contains('"') => cell.text.replace("|", [delimiter]),
-                None if cell.text.is_empty() => b"-".into(),
-                _ => cell.text.into(),
-            };
-            pair.keep(before);
-            if self.list.chosen >> number & 1 == 0 {
-                pair.keep(text);
-            } else {
-                self.put_word(cell, &text, &mut pair);
-            }
-            pair.keep(after);
-        }
-        let has_open_quote = self.delimiter.is_some() && ending.contains('"');
-        if self.delimiter.is_none() || has_open_quote {
-            pair.keep(ending);
-        }
-        if cells.len() < self.list.last_named || has_open_quote {
-            (pair.answer, pair.is_malformed) = (b"invalid".into(), true);
-        }
-        pair
-    }
-
-    fn put_word(&self, cell: &Cell, text: &[u8], pair: &mut Pair) {
-        let prefix = ["0b", "0x", ""][self.setup.from as usize];
-        let word = match cell.style % 11 {
-            0 => format!("{prefix}{}", cell.word),
-            1 => format!("{prefix}{}", cell.word).to_uppercase(),
-            2 if cell.word.len() > 1 => format!("{}_{}", &cell.word[..1], &cell.word[1..]),
-            _ => cell.word.clone(),
-        };
-        let answer = Setup { with_input: false, ..self.setup }.answer(&cell.word);
-        let answer = answer.filter(|_| !cell.is_spoiled);
-        // Where padding meets padding, `invalid` would come after both.
-        let text = if text.is_empty() && cell.style % 7 == 1 { b"?" } else { text };
-        pair.line.extend(if cell.is_spoiled { text } else { word.as_bytes() });
-        pair.answer.extend(answer.as_deref().map_or("invalid", str::trim_end).bytes());
-        pair.is_malformed |= answer.is_none();
-    }
-
-    fn input(&self) -> Vec<u8> {
-        let pairs = self.pairs();
-        let lines = pairs.iter().zip(self.margins.iter().cycle());
-        lines
-            .flat_map(|(pair, (start, end))| {
-                [start.as_bytes(), &pair.line, end.as_bytes()].concat()
-            })
-            .collect()
-    }
-}
-
-fn tables() -> impl Strategy<Value = Table> {
-    const TEXTS: &[&[u8]] = &[
-        b"",
-        b"12.5",
-        b"ok",
-        b"x|0|y",
-        b"@z",
-        b"1/2",
-        b"caf\xE9\xFF",
-        "1\u{A0}000\u{FEFF}µm".as_bytes(),
-        &[b'-'; 61],
-        &[b'+'; 150],
-    ];
-    const COMMENTS: &[&str] = &["# 1,0;1\t0 1", "//\"0 1 /*", "#"];
-    const ENDINGS: &[&str] = &["", "", "", "", "", "", "", "", " ", "//1", " // \"1 /*"];
-    const MARGINS: &[(&str, &str)] = &[("", "\n"), ("", "\r\n"), ("\u{FEFF}", "\n \t\u{A0}\r\n\n")];
-
-    setups().prop_flat_map(|setup| {
-        let bits = prop_oneof![60 => 1..66_usize, 1 => 66..140_usize];
-        let cell = (any::<u128>(), bits, 0..40, select(TEXTS), 0..385_usize).prop_map(
-            move |(value, bits, luck, text, style)| Cell {
-                word: word(setup.from, value, bits),
-                is_spoiled: luck == 0,
-                text,
-                style,
-            },
-        );
-        let count = prop_oneof![1 => 1..5_usize, 9 => 5..9_usize];
-        let cells = count.prop_flat_map(move |count| vec(cell.clone(), count));
-        let row = prop_oneof![
-            1 => select(COMMENTS).prop_map(Row::Comment),
-            20 => (cells, select(ENDINGS)).prop_map(|(cells, ending)| Row::Cells { cells, ending }),
-        ];
-        let heading = "[\t ]?[a-z01\"#][a-z01,;\t \"/*\u{A0}]{0,90}".prop_map(String::into_bytes);
-        let headings = prop_oneof![3 => vec(heading.clone(), 0..3), 1 => vec(heading, 3..60)];
-        let delimiter = select(&[None, None, Some(b','), Some(b';'), Some(b'\t'), Some(b' ')][..]);
-        (select(FIELD_LISTS), delimiter, headings, vec(row, 0..50), vec(select(MARGINS), 1..3))
-            .prop_map(move |(list, delimiter, headings, rows, margins)| Table {
-                setup,
-                list,
-                delimiter,
-                headings,
-                rows,
-                margins,
-            })
-    })
-}
-
-/// The joined output of so many shards, and the number of their faults.
-fn run_shards(runner: &mut Runner, input: &[u8], count: u64) -> (BString, u64) {
-    let (mut output, mut faults) = (Vec::new(), 0);
-    for shard in (1..=count).filter_map(|number| Shard::new(number, count)) {
-        let part = Input::bytes(input).shard(shard).unwrap();
-        faults += runner.run_input(part, &mut output).unwrap().fault_count;
-    }
-    (output.into(), faults)
-}
-
-#[test]
-fn words_are_converted_where_they_stand_and_all_else_is_kept() {
-    check(600, (tables(), knobs(), 1..6_u64), |(table, knobs, shards)| {
-        let (pairs, input) = (table.pairs(), table.input());
-        let answers = |pairs: &[Pair]| -> BString {
-            pairs.iter().flat_map(|pair| [&pair.answer[..], b"\n"]).collect()
-        };
-        let faults = pairs.iter().filter(|pair| pair.is_malformed).count() as u64;
-        assert_eq!(run_shards(&mut table.runner(knobs), &input, shards), (answers(&pairs), faults));
-
-        let mut output = Vec::new();
-        let result = table.runner(knobs).keep_going(false).run(&input[..], &mut output);
-        let valid = pairs.iter().take_while(|pair| !pair.is_malformed).count();
-        assert_eq!(output.as_bstr(), answers(&pairs[..valid]));
-        assert_eq!(matches!(result, Err(Error::Malformed(_))), faults > 0);
-    });
-}
-
-#[test]
-fn the_field_kernel_refuses_whatever_the_plain_parser_does() {
-    let pieces =
-        vec((any::<Index>(), 0..2_usize, "[\"#/*@, \t0]{1,2}".prop_map(String::into_bytes)), 0..30);
-    check(300, (tables(), edits(0..4), pieces, knobs()), |(table, mut edits, pieces, knobs)| {
-        edits.extend(pieces);
-        let input = damage(table.input().to_str_lossy().into(), edits);
-        let [quickly, plainly] =
-            [knobs, Knobs { chunk_len: 1, threads: 1, level: 0 }].map(|knobs| {
-                let mut output = Vec::new();
-                let summary =
-                    table.runner(knobs).run_input(Input::bytes(&input), &mut output).unwrap();
-                (BString::from(output), summary.cases, summary.faults)
-            });
-        assert_eq!(quickly, plainly);
-    });
-}
-
-/// A shard far into a file looks only at the start of the file and at the text just before it. These
-/// headers end inside the first look, inside the second, and after both.
-#[test]
-fn a_header_may_be_longer_than_a_shard() {
-    let line = format!("{} 11\n", "-".repeat(96));
-    let input = line.repeat(9000);
-    for header in [0, 1, 163, 164, 2000, 5242, 5243, 7000, 9000, 9001] {
-        let codec = Codec::ENCODE.fields("2".parse().unwrap()).header(header as u64);
-        let expected = line.repeat(header.min(9000))
-            + &line.replace("11", "10").repeat(9000_usize.saturating_sub(header));
-        let (output, faults) = run_shards(&mut Runner::gray(codec), input.as_bytes(), 7);
-        assert!(output == expected && faults == 0, "{header}");
-    }
-}
-
-#[test]
-fn the_field_kernel_takes_tables_as_people_save_them() {
-    let wide = format!("{0} 0F {0}\n", "x".repeat(200));
-    for (line, delimiter) in [
-        ("1735430400.125,0f,ok\n", Some(b',')),
-        ("\"a;b\"; \"0x0F\" ;µm\r\n", Some(b';')),
-        ("\t0f\t\n", Some(b'\t')),
-        ("  1/2 \t 0f a@b \n", None),
-        (&wide, None),
-    ] {
-        let codec = Codec::DECODE.from(Radix::Hexadecimal).fields("2".parse().unwrap());
-        let codec = delimiter.map_or(codec, |delimiter| codec.delimiter(delimiter));
-        let mut runner =
-            Knobs { chunk_len: 1 << 20, threads: 1, level: 0 }.apply(Runner::gray(codec));
-        runner.run_input(Input::bytes(&line.repeat(2000)), std::io::sink()).unwrap();
-        assert!(runner.stats.plain_cases < 5, "{line:?}: {}", runner.stats.plain_cases);
     }
 }

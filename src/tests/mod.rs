@@ -18,6 +18,8 @@ mod fast_paths;
 #[cfg(test)]
 mod gray;
 #[cfg(test)]
+mod gray_fields;
+#[cfg(test)]
 mod inputs;
 #[cfg(test)]
 mod jg;
