@@ -91,23 +91,20 @@ pub(super) enum BadSplit {
     BlockComment,
 }
 
-/// How to split lines, and which of their fields to take.
-#[derive(Clone, Copy)]
-pub(super) struct Splitter<'a> {
-    pub fields: &'a Fields,
-    /// Without one, runs of blanks separate the fields.
-    pub delimiter: Option<u8>,
-}
+impl Codec {
+    /// The fields that hold words. If none have been chosen, as when advice is sought, any may.
+    pub(super) fn chosen_fields(&self) -> &Fields {
+        self.fields.as_ref().unwrap_or(&Fields::ALL)
+    }
 
-impl Splitter<'_> {
     /// Whether the whole of `line` is a comment.
-    pub fn is_comment(self, line: &[u8]) -> bool {
+    pub(super) fn is_comment(&self, line: &[u8]) -> bool {
         matches!(self.unindented(line), [b'#', ..] | [b'/', b'/', ..])
     }
 
     /// Calls `visit` with the number of each chosen field, and where in `line` its word should be.
-    pub fn for_each_word(
-        self,
+    pub(super) fn for_each_word(
+        &self,
         line: &[u8],
         mut visit: impl FnMut(usize, Range<usize>),
     ) -> Result<(), BadSplit> {
@@ -129,13 +126,13 @@ impl Splitter<'_> {
         for field in text.split(separates) {
             let is_counted = !by_blanks || !(field.is_empty() || is_address(field));
             found += usize::from(is_counted);
-            if is_counted && self.fields.contains(found) {
+            if is_counted && self.chosen_fields().contains(found) {
                 visit(found, word_in(line, start..start + field.len()));
             }
             start += field.len() + 1;
         }
 
-        let wanted = self.fields.last_named;
+        let wanted = self.chosen_fields().last_named;
         match found {
             _ if is_in_quotes => Err(BadSplit::OpenQuote(found)),
             _ if found >= wanted => Ok(()),
@@ -144,23 +141,19 @@ impl Splitter<'_> {
         }
     }
 
-    /// The first chosen field of `line` that `codec` cannot read, with the reason.
-    pub fn first_bad_word(
-        self,
-        line: &[u8],
-        codec: &Codec,
-    ) -> Result<Option<(usize, Cause)>, BadSplit> {
+    /// The first chosen field of `line` that is no valid word, with the reason.
+    pub(super) fn first_bad_word(&self, line: &[u8]) -> Result<Option<(usize, Cause)>, BadSplit> {
         let mut first = None;
         self.for_each_word(line, |number, word| {
             if first.is_none() {
-                first = Word::parse(&line[word], codec).err().map(|cause| (number, cause));
+                first = Word::parse(&line[word], self).err().map(|cause| (number, cause));
             }
         })?;
         Ok(first)
     }
 
     /// `line` without the blanks in front. One that is the delimiter ends an empty field, and stays.
-    fn unindented(self, line: &[u8]) -> &[u8] {
+    fn unindented<'a>(&self, line: &'a [u8]) -> &'a [u8] {
         let is_indent = |&&byte: &&u8| is_blank(byte) && Some(byte) != self.delimiter;
         &line[line.iter().take_while(is_indent).count()..]
     }

@@ -6,9 +6,9 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
-use super::fields::{Splitter, word_in};
+use super::Codec;
+use super::fields::word_in;
 use super::words::{Words, with_constant};
-use super::{Codec, Radix};
 use crate::lines::{BATCH, BYTE_ORDER_MARK, LOWER_CASE_BIT, Layout, MAX_LINE, for_each_batch};
 use crate::simd::{BLOCK, RunFinder, Spelled, binary_digits, low_bits, scalar_prefix_xor};
 use crate::stream::{Output, PaddedRegion, Position, REGION, Text, last_line_start};
@@ -172,7 +172,6 @@ pub(super) fn answer_fields<S: Simd>(
     simd: S,
     text: Text,
     codec: &Codec,
-    splitter: Splitter,
     output: &mut Output,
 ) -> Position {
     let width_of = codec.width_of_answer();
@@ -182,7 +181,7 @@ pub(super) fn answer_fields<S: Simd>(
         let region = text.region(done.bytes);
         let region_len = REGION.min(text.bytes().len() - done.bytes);
         let mut spans = ArrayVec::new();
-        let listed_len = list_words(simd, region, region_len, splitter, codec.from, &mut spans);
+        let listed_len = list_words(simd, region, region_len, codec, &mut spans);
         let word = |at: usize| {
             let text = region[spans[at].digits.into()..].first_chunk().expect("a region is padded");
             (text, spans[at].digit_count())
@@ -220,14 +219,13 @@ fn list_words<S: Simd>(
     simd: S,
     region: &PaddedRegion,
     len: usize,
-    splitter: Splitter,
-    radix: Radix,
+    codec: &Codec,
     spans: &mut ArrayVec<Span, BATCH>,
 ) -> usize {
+    let (fields, prefix) = (codec.chosen_fields(), codec.from.prefix().first_chunk());
     // A blank line has no field, and is left to the plain parser.
-    let fewest_fields = splitter.fields.last_named.max(1);
-    let prefix = radix.prefix().first_chunk();
-    let mut finder = FieldFinder::new(splitter.delimiter);
+    let fewest_fields = fields.last_named.max(1);
+    let mut finder = FieldFinder::new(codec.delimiter);
     let (mut line_start, mut field_start, mut field) = (0, 0, 0);
     for offset in (0..len).step_by(BLOCK) {
         let Marks { field_ends, line_feeds, refused } = finder.next_block(simd, &region[offset..]);
@@ -237,7 +235,7 @@ fn list_words<S: Simd>(
             let end = offset + marks.trailing_zeros() as usize;
             marks ^= mark;
             field += usize::from(field_ends & mark != 0);
-            if field_ends & mark != 0 && splitter.fields.contains(field) {
+            if field_ends & mark != 0 && fields.contains(field) {
                 let span = Span::new(region, field_start..end, prefix);
                 if spans.try_push(span).is_err() {
                     return line_start;

@@ -24,7 +24,6 @@ use std::fmt::{self, Display};
 
 use fearless_simd::dispatch;
 
-use self::fields::Splitter;
 pub use self::fields::{Fields, ParseFieldsError};
 pub use self::model::{Codec, ParseRadixError, Radix, Unsigned, decode, encode};
 use self::parse::{Cause, Word, body};
@@ -58,7 +57,7 @@ impl LineJob for Codec {
 
     fn copies(&self, line: Line) -> bool {
         let is_heading = line.preamble.is_some_and(|lines| lines < self.header);
-        is_heading || self.splitter().is_some_and(|splitter| splitter.is_comment(line.text()))
+        is_heading || (self.fields.is_some() && self.is_comment(line.text()))
     }
 
     fn answer(&self, line: Line, case: Result<(), Cause>, options: Options, output: &mut Output) {
@@ -67,8 +66,8 @@ impl LineJob for Codec {
         } else if self.copies(line) {
             output.write(line.text());
             output.end_plain_case();
-        } else if let Some(splitter) = self.splitter() {
-            self.answer_fields(line, splitter, output);
+        } else if self.fields.is_some() {
+            self.answer_fields(line, output);
         } else {
             self.answer_word(line, options.with_input, output);
         }
@@ -81,8 +80,8 @@ impl LineJob for Codec {
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
         let is_binary = [self.from, self.answer_radix()] == [Radix::Binary; 2];
         let has_prefix = text.bytes().starts_with(self.from.prefix());
-        if let Some(splitter) = self.splitter() {
-            dispatch!(text.vectors.0, simd => kernel::answer_fields(simd, text, self, splitter, output))
+        if self.fields.is_some() {
+            dispatch!(text.vectors.0, simd => kernel::answer_fields(simd, text, self, output))
         } else if is_binary && self.width.is_none() && !options.with_input && !has_prefix {
             dispatch!(text.vectors.0, simd => kernel::flip_digits(simd, text, self.decodes, output))
         } else {
@@ -97,10 +96,6 @@ impl LineJob for Codec {
 }
 
 impl Codec {
-    fn splitter(&self) -> Option<Splitter<'_>> {
-        Some(Splitter { fields: self.fields.as_ref()?, delimiter: self.delimiter })
-    }
-
     fn write_converted(&self, mut word: Word, output: &mut Output) {
         let radix = self.answer_radix();
         let width_of = self.width_of_answer();
@@ -127,11 +122,11 @@ impl Codec {
     }
 
     /// Writes `line` with each chosen word converted, or with `invalid` in its place.
-    fn answer_fields(&self, line: Line, splitter: Splitter, output: &mut Output) {
+    fn answer_fields(&self, line: Line, output: &mut Output) {
         // A run that stops at a fault keeps all that was written before its report. So the whole
         // line is checked before any of it is written.
         let text = line.text();
-        match splitter.first_bad_word(text, self) {
+        match self.first_bad_word(text) {
             Err(cause) => return output.reject(line.number, self.with_advice(cause, line), false),
             Ok(Some((field, cause))) => {
                 let cause = format_args!("field {field}: {cause}");
@@ -140,7 +135,7 @@ impl Codec {
             Ok(None) => {}
         }
         let mut copied = 0;
-        let split = splitter.for_each_word(text, |_, word| {
+        let split = self.for_each_word(text, |_, word| {
             output.write(&text[copied..word.start]);
             copied = word.end;
             match Word::parse(&text[word], self) {
@@ -188,16 +183,16 @@ impl Codec {
     /// Whether a refused line would be valid with this delimiter, and with the right fields if none
     /// are chosen yet.
     fn would_read(&self, text: &[u8], delimiter: Option<u8>) -> bool {
-        let splitter = Splitter { fields: self.fields.as_ref().unwrap_or(&Fields::ALL), delimiter };
-        let is_valid = matches!(splitter.first_bad_word(text, self), Ok(None));
+        let trial = Self { delimiter, ..*self };
+        let is_valid = matches!(trial.first_bad_word(text), Ok(None));
         if self.fields.is_some() {
             // If the line has the chosen delimiter, another could only pick the wrong field.
             return is_valid && self.delimiter.is_none_or(|chosen| !text.contains(&chosen));
         }
         let mut has_word = false;
-        let split = splitter.for_each_word(text, |_, word| {
+        let split = trial.for_each_word(text, |_, word| {
             has_word |= Word::parse(&text[word], self).is_ok();
         });
-        is_valid || splitter.is_comment(text) || split.is_ok() && has_word
+        is_valid || trial.is_comment(text) || split.is_ok() && has_word
     }
 }

@@ -122,7 +122,7 @@ impl fmt::Display for Radix {
 pub struct Codec {
     pub(super) decodes: bool,
     pub(super) from: Radix,
-    to: Option<Radix>,
+    pub(super) to: Option<Radix>,
     pub(super) width: Option<NonZeroU16>,
     pub(super) fields: Option<Fields>,
     pub(super) delimiter: Option<u8>,
