@@ -78,19 +78,6 @@ impl FromStr for Fields {
     }
 }
 
-/// Why a line cannot be split into the fields that it should have.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum BadSplit {
-    #[error("no field {wanted}, as the line has {found}")]
-    Missing { wanted: usize, found: usize },
-    #[error("no field {0}, as the line has only an address; --field - copies such a line")]
-    OnlyAddress(usize),
-    #[error("field {0}: a double quote is left open")]
-    OpenQuote(usize),
-    #[error("{}", Cause::BlockComment)]
-    BlockComment,
-}
-
 impl Codec {
     /// The fields that hold words. If none have been chosen, as when advice is sought, any may.
     pub(super) fn chosen_fields(&self) -> &Fields {
@@ -107,13 +94,13 @@ impl Codec {
         &self,
         line: &[u8],
         mut visit: impl FnMut(usize, Range<usize>),
-    ) -> Result<(), BadSplit> {
+    ) -> Result<(), Cause> {
         // Between delimiters a field may hold any text, so only a whole line is a comment there.
         let by_blanks = self.delimiter.is_none();
         let comment_start = if by_blanks { line.find("//") } else { None };
         let text = &line[..comment_start.unwrap_or(line.len())];
         if self.unindented(text).starts_with(b"/*") || by_blanks && text.contains_str("/*") {
-            return Err(BadSplit::BlockComment);
+            return Err(Cause::BlockComment);
         }
 
         let mut is_in_quotes = false;
@@ -134,15 +121,16 @@ impl Codec {
 
         let wanted = self.chosen_fields().last_named;
         match found {
-            _ if is_in_quotes => Err(BadSplit::OpenQuote(found)),
+            _ if is_in_quotes => Err(Cause::OpenQuote(found)),
             _ if found >= wanted => Ok(()),
-            0 => Err(BadSplit::OnlyAddress(wanted)),
-            _ => Err(BadSplit::Missing { wanted, found }),
+            0 => Err(Cause::OnlyAddress(wanted)),
+            _ => Err(Cause::NoField { wanted, found }),
         }
     }
 
-    /// The first chosen field of `line` that is no valid word, with the reason.
-    pub(super) fn first_bad_word(&self, line: &[u8]) -> Result<Option<(usize, Cause)>, BadSplit> {
+    /// The first chosen field of `line` that is no valid word, with its number and the reason. It is
+    /// an error if the line cannot be split.
+    pub(super) fn first_bad_word(&self, line: &[u8]) -> Result<Option<(usize, Cause)>, Cause> {
         let mut first = None;
         self.for_each_word(line, |number, word| {
             if first.is_none() {

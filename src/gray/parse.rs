@@ -9,7 +9,7 @@ use super::{Codec, Radix, decode, encode};
 use crate::lines::{BadLine, Quote};
 use crate::stream::Output;
 
-/// Why some text is not a valid word.
+/// Why some text is not a valid word, or a line cannot be split into the fields that it should have.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Cause {
     #[error(transparent)]
@@ -28,6 +28,12 @@ pub(crate) enum Cause {
     OverDecimal(Quote),
     #[error("/* */ comments are not supported")]
     BlockComment,
+    #[error("no field {wanted}, as the line has {found}")]
+    NoField { wanted: usize, found: usize },
+    #[error("no field {0}, as the line has only an address; --field - copies such a line")]
+    OnlyAddress(usize),
+    #[error("field {0}: a double quote is left open")]
+    OpenQuote(usize),
 }
 
 impl From<BadLine> for Cause {
