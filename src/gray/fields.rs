@@ -10,8 +10,9 @@ use super::Codec;
 use super::parse::{Cause, Word};
 use crate::lines::{MAX_LINE, decimal, is_blank};
 
-/// A line of nothing but delimiters has one field more than it has bytes.
-const MOST_FIELDS: usize = MAX_LINE + 1;
+/// A line of nothing but delimiters has one field more than it has bytes. This is rounded up, so that
+/// a range with no end sets every bit of [`Fields`] that is left.
+const MOST_FIELDS: usize = (MAX_LINE + 1).next_multiple_of(64);
 
 /// The fields of a line that hold words, counted from 1.
 ///
@@ -27,8 +28,8 @@ const MOST_FIELDS: usize = MAX_LINE + 1;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fields {
-    /// Bit `n` is set if field `n` is left as it is.
-    skipped: [u64; MOST_FIELDS / 64 + 1],
+    /// A bit for each field that is chosen, the first field lowest.
+    chosen: [u64; MOST_FIELDS / 64],
     /// The highest number in the list, or 0 if it has none.
     pub(super) last_named: usize,
 }
@@ -41,11 +42,11 @@ pub struct ParseFieldsError;
 
 impl Fields {
     /// As many fields as each line has.
-    pub const ALL: Self = Self { skipped: [0; _], last_named: 0 };
+    pub const ALL: Self = Self { chosen: [u64::MAX; _], last_named: 0 };
 
     #[inline(always)]
     pub(super) fn contains(&self, number: usize) -> bool {
-        self.skipped[number / 64] >> (number % 64) & 1 == 0
+        self.chosen[(number - 1) / 64] >> ((number - 1) % 64) & 1 == 1
     }
 }
 
@@ -58,21 +59,16 @@ impl FromStr for Fields {
             Some(number @ 1..=MAX_LINE) => Ok(Some(number)),
             _ => Err(ParseFieldsError),
         };
-        let mut fields = Self::ALL;
-        let mut ranges = Vec::new();
+        let mut fields = Self { chosen: [0; _], last_named: 0 };
         for item in list.split([',', ' ', '\t']) {
             let (first, last) = item.split_once('-').unwrap_or((item, item));
             let (first, last) = (bound(first)?, bound(last)?);
-            let range = first.unwrap_or(1)..=last.unwrap_or(MOST_FIELDS);
-            if item.is_empty() || range.is_empty() {
+            let bits = first.unwrap_or(1) - 1..last.unwrap_or(MOST_FIELDS);
+            if item.is_empty() || bits.is_empty() {
                 return Err(ParseFieldsError);
             }
-            ranges.push(range);
+            bits.for_each(|bit| fields.chosen[bit / 64] |= 1 << (bit % 64));
             fields.last_named = fields.last_named.max(last.or(first).unwrap_or(0));
-        }
-        for number in 1..=MOST_FIELDS {
-            let is_chosen = ranges.iter().any(|range| range.contains(&number));
-            fields.skipped[number / 64] |= u64::from(!is_chosen) << (number % 64);
         }
         Ok(fields)
     }
