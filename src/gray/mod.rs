@@ -101,8 +101,8 @@ impl Codec {
         let width_of = self.width_of_answer();
         let fewest_digits =
             radix.digit_bits().map_or(1, |bits| width_of(word.digits).div_ceil(bits));
-        word.value.convert(self.decodes);
-        word.value.write(radix, fewest_digits, output);
+        word.convert(self.decodes);
+        word.write(radix, fewest_digits, output);
     }
 
     /// Answers a line that should be one word.
@@ -114,7 +114,7 @@ impl Codec {
             }
         };
         if with_input {
-            word.value.write(self.from, word.digits, output);
+            word.write(self.from, word.digits, output);
             output.write(b"\t");
         }
         self.write_converted(word, output);

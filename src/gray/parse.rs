@@ -42,31 +42,6 @@ impl From<BadLine> for Cause {
     }
 }
 
-/// A valid word.
-pub(crate) struct Word {
-    pub(super) value: Value,
-    /// How many digits it was written with.
-    pub(super) digits: usize,
-}
-
-impl Word {
-    pub(super) fn parse(text: &[u8], codec: &Codec) -> Result<Self, Cause> {
-        let Some(body) = body(text, codec.from) else { return Err(not_a_word(text, codec.from)) };
-        let digits = body.iter().filter_map(|&byte| char::from(byte).to_digit(codec.from.base()));
-        let underscores = body.iter().filter(|&&byte| byte == b'_').count();
-        let most_bits = codec.most_bits();
-        let is_width_the_limit =
-            codec.width.is_some_and(|width| usize::from(width.get()) == most_bits);
-        match Value::read(digits, codec.from) {
-            Some(value) if value.bit_len() <= most_bits => {
-                Ok(Self { value, digits: body.len() - underscores })
-            }
-            _ if is_width_the_limit => Err(Cause::OverWidth(Quote::new(text), most_bits)),
-            _ => Err(Cause::OverDecimal(Quote::new(text))),
-        }
-    }
-}
-
 /// What follows any prefix, if that is digits of `radix` with underscores only between them.
 pub(super) fn body(text: &[u8], radix: Radix) -> Option<&[u8]> {
     let body = match text.split_at_checked(radix.prefix().len()) {
@@ -96,33 +71,51 @@ fn not_a_word(text: &[u8], radix: Radix) -> Cause {
 
 const LIMB_BITS: usize = u64::BITS as usize;
 
-// One value leaves its buffer to the next, so that no word needs an allocation. An array with room
+// One word leaves its buffer to the next, so that none needs an allocation. An array with room
 // for a whole line would have to be copied at every move.
 thread_local!(static SPARE_LIMBS: Cell<Vec<u64>> = const { Cell::new(Vec::new()) });
 
-/// An unsigned integer as 64-bit limbs, the lowest first.
-pub(super) struct Value(Vec<u64>);
+/// A valid word.
+pub(super) struct Word {
+    /// Its value, the lowest limb first.
+    limbs: Vec<u64>,
+    /// How many digits it was written with.
+    pub digits: usize,
+}
 
-impl Drop for Value {
+impl Drop for Word {
     fn drop(&mut self) {
-        SPARE_LIMBS.set(std::mem::take(&mut self.0));
+        SPARE_LIMBS.set(std::mem::take(&mut self.limbs));
     }
 }
 
-impl Value {
-    /// The value of these digits, of which the first is the highest. `None` if they are decimal and
-    /// need over 128 bits.
-    pub fn read(mut digits: impl DoubleEndedIterator<Item = u32>, radix: Radix) -> Option<Self> {
+impl Word {
+    pub fn parse(text: &[u8], codec: &Codec) -> Result<Self, Cause> {
+        let Some(body) = body(text, codec.from) else { return Err(not_a_word(text, codec.from)) };
+        let most_bits = codec.most_bits();
+        match (Self::read(body, codec.from), codec.width) {
+            (Some(word), _) if word.bit_len() <= most_bits => Ok(word),
+            (_, Some(width)) if usize::from(width.get()) == most_bits => {
+                Err(Cause::OverWidth(Quote::new(text), most_bits))
+            }
+            _ => Err(Cause::OverDecimal(Quote::new(text))),
+        }
+    }
+
+    /// Reads digits and underscores. `None` if they are decimal and need over 128 bits.
+    fn read(body: &[u8], radix: Radix) -> Option<Self> {
+        let mut values = body.iter().filter_map(|&byte| char::from(byte).to_digit(radix.base()));
+        let digits = body.iter().filter(|&&byte| byte != b'_').count();
         let mut limbs = SPARE_LIMBS.take();
         limbs.clear();
         let Some(digit_bits) = radix.digit_bits() else {
             let append = |value: u128, digit: u32| value.checked_mul(10)?.checked_add(digit.into());
-            let value = digits.try_fold(0, append)?;
+            let value = values.try_fold(0, append)?;
             limbs.extend([value as u64, (value >> LIMB_BITS) as u64]);
-            return Some(Self(limbs));
+            return Some(Self { limbs, digits });
         };
         let (mut limb, mut filled) = (0, 0);
-        for digit in digits.rev() {
+        for digit in values.rev() {
             if filled == LIMB_BITS {
                 limbs.push(limb);
                 (limb, filled) = (0, 0);
@@ -131,19 +124,19 @@ impl Value {
             filled += digit_bits;
         }
         limbs.push(limb);
-        Some(Self(limbs))
+        Some(Self { limbs, digits })
     }
 
     /// How many bits it has without leading zeros.
-    pub fn bit_len(&self) -> usize {
-        let highest = self.0.iter().rposition(|&limb| limb != 0);
-        highest.map_or(0, |at| LIMB_BITS * (at + 1) - self.0[at].leading_zeros() as usize)
+    fn bit_len(&self) -> usize {
+        let highest = self.limbs.iter().rposition(|&limb| limb != 0);
+        highest.map_or(0, |at| LIMB_BITS * (at + 1) - self.limbs[at].leading_zeros() as usize)
     }
 
     /// Converts it to Gray code or back. A limb needs only the binary digit just above it.
     pub fn convert(&mut self, decodes: bool) {
         let mut bit_above = 0_u64;
-        for limb in self.0.iter_mut().rev() {
+        for limb in self.limbs.iter_mut().rev() {
             let binary = if decodes { decode(*limb) ^ bit_above.wrapping_neg() } else { *limb };
             *limb = if decodes { binary } else { encode(binary) ^ bit_above << (LIMB_BITS - 1) };
             bit_above = binary & 1;
@@ -152,7 +145,7 @@ impl Value {
 
     /// Writes it with leading zeros up to `fewest_digits`. In decimal it must fit in 128 bits.
     pub fn write(&self, radix: Radix, fewest_digits: usize, output: &mut Output) {
-        let limb = |at: usize| self.0.get(at).copied().unwrap_or(0);
+        let limb = |at: usize| self.limbs.get(at).copied().unwrap_or(0);
         let Some(digit_bits) = radix.digit_bits() else {
             let mut buffer = itoa::Buffer::new();
             let digits = buffer.format(u128::from(limb(1)) << LIMB_BITS | u128::from(limb(0)));
