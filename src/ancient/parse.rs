@@ -18,8 +18,6 @@ pub struct ParseError(#[from] Cause);
 pub(crate) enum Cause {
     #[error(transparent)]
     Line(#[from] BadLine),
-    #[error(transparent)]
-    Miscount(#[from] Miscount),
     #[error("expected a letter, a or b, found '{0}'")]
     Letter(Quote),
     #[error("expected a letter, a or b, found '{0}'; {TRY_GRAY}")]
@@ -36,6 +34,12 @@ pub(crate) enum Cause {
     HugeCount,
     #[error("expected one number")]
     NotOne,
+    #[error("the count on line {} is {}, but this is case {}", .0.line, .0.promised, .0.promised + 1)]
+    OverCount(Count),
+    #[error("the count on line {} is {}, but this new count comes after {}", .0.line, .0.promised, too_few(*.1))]
+    Interrupted(Count, u64),
+    #[error("the count is {}, but the input ends after {}", .0.promised, too_few(*.1))]
+    CutOff(Count, u64),
 }
 
 /// What a [`Parser`] finds.
@@ -115,9 +119,9 @@ impl Parser {
         }
     }
 
-    /// The fault if the input ends here, after a line feed.
+    /// The fault if the input ends here, after a line feed, and the line of the count that it breaks.
     pub fn cut_off(&self) -> Option<(u64, Cause)> {
-        self.tally.cut_off().map(|(line, miscount)| (line, miscount.into()))
+        self.tally.unmet().map(|(count, cases)| (count.line, Cause::CutOff(count, cases)))
     }
 
     /// Whether the line has been tallied, so that no more of it can change the tally.
@@ -145,9 +149,10 @@ impl Parser {
                 Phase::Count((byte - b'0').into())
             }
             (Phase::Start, _) if let Some(system) = System::from_letter(byte) => {
-                if let Err(miscount) = self.tally.start_case() {
-                    emit(Event::Miscount(miscount.into()));
+                if let Some(count) = self.tally.just_met() {
+                    emit(Event::Miscount(Cause::OverCount(count)));
                 }
+                self.tally.add(1);
                 emit(Event::Start(system));
                 Phase::AfterLetter
             }
@@ -211,10 +216,11 @@ impl Parser {
         self.after_cr = false;
         match std::mem::replace(&mut self.phase, Phase::Start) {
             Phase::Start | Phase::Rejected => {}
-            Phase::Count(count) | Phase::AfterCount(count) => {
-                if let Err(miscount) = self.tally.start_count(line, count) {
-                    emit(Event::Miscount(miscount.into()));
+            Phase::Count(promised) | Phase::AfterCount(promised) => {
+                if let Some((count, cases)) = self.tally.unmet() {
+                    emit(Event::Miscount(Cause::Interrupted(count, cases)));
                 }
+                self.tally.start_count(line, promised);
             }
             Phase::AfterLetter => emit(Event::Malformed(Cause::NoDigits)),
             Phase::Zeros => {
@@ -279,17 +285,6 @@ pub(crate) struct Count {
     promised: u64,
 }
 
-/// More or fewer cases than the count says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Miscount {
-    #[error("the count on line {} is {}, but this is case {}", .0.line, .0.promised, .0.promised + 1)]
-    More(Count),
-    #[error("the count on line {} is {}, but this new count comes after {}", .0.line, .0.promised, too_few(*.1))]
-    Interrupted(Count, u64),
-    #[error("the count is {}, but the input ends after {}", .0.promised, too_few(*.1))]
-    CutOff(Count, u64),
-}
-
 fn too_few(cases: u64) -> String {
     match cases {
         0 => format!("0 cases; {TRY_GRAY}"),
@@ -308,7 +303,7 @@ impl Tally {
     }
 
     /// Whether a line of digits would be a count.
-    pub(super) fn allows_count(self) -> bool {
+    fn allows_count(self) -> bool {
         matches!(self, Self::Start { .. } | Self::Counted { .. })
     }
 
@@ -317,7 +312,7 @@ impl Tally {
         matches!(self, Self::Start { .. } | Self::SkippedWord(_))
     }
 
-    /// Counts cases that are known to fit, or whose fault is reported elsewhere.
+    /// Counts cases, whether or not they fit.
     pub fn add(&mut self, more: usize) {
         match self {
             Self::Counted { cases, .. } => *cases += more as u64,
@@ -326,20 +321,8 @@ impl Tally {
         }
     }
 
-    /// Counts one case. Only the first of those too many is a fault.
-    pub(super) fn start_case(&mut self) -> Result<(), Miscount> {
-        let before = *self;
-        self.add(1);
-        match before {
-            Self::Counted { count, cases, .. } if cases == count.promised => {
-                Err(Miscount::More(count))
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// Counts a malformed line that has no letter.
-    pub(super) fn add_doubtful(&mut self) {
+    fn add_doubtful(&mut self) {
         match self {
             Self::Counted { doubtful, .. } => *doubtful += 1,
             Self::Start { is_checked: false } | Self::SkippedWord(_) => *self = Self::Uncounted,
@@ -347,21 +330,14 @@ impl Tally {
         }
     }
 
-    /// Takes a count, which is a fault if the one before it has not been reached.
-    pub(super) fn start_count(&mut self, line: u64, promised: u64) -> Result<(), Miscount> {
-        let unmet = self.unmet();
+    /// Takes a count in place of any before it.
+    fn start_count(&mut self, line: u64, promised: u64) {
         let could_be_word = itoa::Buffer::new().format(promised).bytes().all(|digit| digit <= b'1');
         *self = match self {
             Self::Start { is_checked: false } if could_be_word => Self::SkippedWord(line),
             Self::Start { is_checked: false } => Self::Uncounted,
             _ => Self::Counted { count: Count { line, promised }, cases: 0, doubtful: 0 },
         };
-        unmet.map_or(Ok(()), |(count, cases)| Err(Miscount::Interrupted(count, cases)))
-    }
-
-    /// The fault if the input ends here, and the line of the count that it breaks.
-    pub(super) fn cut_off(self) -> Option<(u64, Miscount)> {
-        self.unmet().map(|(count, cases)| (count.line, Miscount::CutOff(count, cases)))
     }
 
     /// What to tell the user if the input ends here, though it is no fault.
@@ -369,6 +345,12 @@ impl Tally {
         let Self::SkippedWord(line) = self else { return None };
         let cause = format!("this was taken for a count, and no case follows; {TRY_GRAY}");
         Some(Fault::new(line, cause))
+    }
+
+    /// The count, if the next case would be the first too many. Only that one is a fault.
+    fn just_met(self) -> Option<Count> {
+        let Self::Counted { count, cases, .. } = self else { return None };
+        (cases == count.promised).then_some(count)
     }
 
     /// The count that has not been reached, and how many cases there are.
