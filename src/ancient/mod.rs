@@ -20,7 +20,7 @@ use std::ops::RangeInclusive;
 use fearless_simd::{Simd, dispatch};
 
 use self::kernel::{convert_digits, read_run};
-use self::model::{Bits, Conversion};
+use self::model::Conversion;
 pub use self::model::{Number, System, TooLarge};
 pub use self::parse::ParseError;
 pub(crate) use self::parse::{Event, Parser, Tally};
@@ -106,7 +106,7 @@ enum OpenNumber {
     /// Its answer is written as the digits arrive.
     Converting(Conversion),
     /// The case has to be written before its answer, so the digits are held until the line ends.
-    Held(System, Bits),
+    Held(Number),
     /// It was held, and has been rejected for having more than [`MAX_HELD`] digits.
     TooLong,
 }
@@ -116,7 +116,7 @@ impl OpenNumber {
     #[inline]
     fn follow(&mut self, event: &Event, with_input: bool) {
         match (event, &mut *self) {
-            (&Event::Start(system), _) if with_input => *self = Self::Held(system, Bits::default()),
+            (&Event::Start(system), _) if with_input => *self = Self::Held(Number::start(system)),
             (&Event::Start(system), _) => *self = Self::Converting(Conversion::new(system)),
             (&Event::Digit(digit), Self::Converting(conversion)) => {
                 _ = conversion.push(digit.into())
@@ -136,7 +136,7 @@ impl OpenNumber {
             Self::Converting(Conversion { from: System::Binary, last_binary }) => {
                 *last_binary = run.last_digit.unwrap_or(*last_binary)
             }
-            Self::Held(..) => _ = self.hold_run(text),
+            Self::Held(_) => _ = self.hold_run(text),
             Self::None | Self::TooLong => {}
         }
     }
@@ -158,8 +158,8 @@ impl OpenNumber {
     #[inline(always)]
     fn hold(&mut self, digits: Digits) {
         match self {
-            Self::Held(_, held) if held.len + digits.len > MAX_HELD => *self = Self::TooLong,
-            Self::Held(_, held) => held.push(digits),
+            Self::Held(held) if held.len + digits.len > MAX_HELD => *self = Self::TooLong,
+            Self::Held(held) => held.push(digits),
             _ => {}
         }
     }
@@ -210,8 +210,8 @@ impl NumberSink for Writer<'_> {
             // A number that is too long already has `invalid` for its answer.
             (Event::End | Event::Malformed(_), OpenNumber::TooLong) => {}
             (Event::End, open) => {
-                if let OpenNumber::Held(system, digits) = open {
-                    dispatch!(self.vectors.0, simd => write_held(simd, *system, digits, is_compact, output));
+                if let OpenNumber::Held(held) = open {
+                    dispatch!(self.vectors.0, simd => write_held(simd, held, is_compact, output));
                 }
                 output.end_plain_case();
             }
@@ -252,21 +252,15 @@ fn write_letter(system: System, is_compact: bool, output: &mut Output) {
 
 /// Writes a held number, a tab, and its answer.
 #[inline(always)]
-fn write_held<S: Simd>(
-    simd: S,
-    system: System,
-    held: &Bits,
-    is_compact: bool,
-    output: &mut Output,
-) {
-    write_letter(system, COMPACT, output);
+fn write_held<S: Simd>(simd: S, held: &Number, is_compact: bool, output: &mut Output) {
+    write_letter(held.system(), COMPACT, output);
     for digits in held.limbs() {
         let len = digits.spell::<S, COMPACT>(simd, output.room_array());
         output.commit(len);
     }
     output.write(b"\t");
-    write_letter(system.other(), is_compact, output);
-    let mut conversion = Conversion::new(system);
+    write_letter(held.system().other(), is_compact, output);
+    let mut conversion = Conversion::new(held.system());
     for digits in held.limbs() {
         let (answer, room) = (conversion.push_with(simd, digits), output.room_array());
         let len = match is_compact {

@@ -56,8 +56,10 @@ impl System {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Number {
     system: System,
-    /// No leading zeros, but for the one digit of zero itself.
-    digits: Bits,
+    /// The digits, 64 to a limb with the first in the lowest bit, and zeros after the last. There are
+    /// no leading zeros, but for the one digit of zero itself.
+    limbs: Vec<u64>,
+    pub(super) len: usize,
 }
 
 /// The value of a [`Number`] does not fit in the integer type.
@@ -69,12 +71,12 @@ pub struct TooLarge;
 impl Number {
     /// The number with these digits, most significant first, where `true` is 1. No digits is zero.
     pub fn new(system: System, digits: impl IntoIterator<Item = bool>) -> Self {
-        let mut bits = Bits::default();
-        digits.into_iter().skip_while(|&digit| !digit).for_each(|digit| bits.push(digit.into()));
-        if bits.len == 0 {
-            bits.push(false.into());
+        let mut number = Self::start(system);
+        digits.into_iter().skip_while(|&digit| !digit).for_each(|digit| number.push(digit.into()));
+        if number.len == 0 {
+            number.push(false.into());
         }
-        Self { system, digits: bits }
+        number
     }
 
     /// The system that it is written in.
@@ -84,16 +86,41 @@ impl Number {
 
     /// Its digits, most significant first, without leading zeros. Zero has one digit.
     pub fn digits(&self) -> impl ExactSizeIterator<Item = bool> + '_ {
-        (0..self.digits.len).map(|at| self.digits.limbs[at / 64] >> (at % 64) & 1 == 1)
+        (0..self.len).map(|at| self.limbs[at / 64] >> (at % 64) & 1 == 1)
     }
 
     /// The same value in the other system.
     #[must_use]
     pub fn convert(&self) -> Self {
         let mut conversion = Conversion::new(self.system);
-        let mut digits = Bits::default();
-        self.digits.limbs().for_each(|limb| digits.push(conversion.push(limb)));
-        Self { system: self.system.other(), digits }
+        let mut converted = Self::start(self.system.other());
+        self.limbs().for_each(|limb| converted.push(conversion.push(limb)));
+        converted
+    }
+
+    /// A number whose digits are still to be pushed.
+    pub(super) fn start(system: System) -> Self {
+        Self { system, limbs: Vec::new(), len: 0 }
+    }
+
+    /// Appends digits. They fill up the last limb, if that has room, and any others start a new one.
+    #[inline(always)]
+    pub(super) fn push(&mut self, digits: Digits) {
+        let room = self.len.next_multiple_of(64) - self.len;
+        if let Some(last) = self.limbs.get_mut(self.len / 64) {
+            *last |= digits.ones() << (self.len % 64);
+        }
+        if digits.len > room {
+            self.limbs.push(digits.ones() >> room);
+        }
+        self.len += digits.len;
+    }
+
+    /// Its digits, 64 at a time.
+    #[inline(always)]
+    pub(super) fn limbs(&self) -> impl Iterator<Item = Digits> {
+        let lens = (0..self.len).step_by(64).map(|start| (self.len - start).min(64));
+        self.limbs.iter().zip(lens).map(|(&bits, len)| Digits { bits, len })
     }
 }
 
@@ -110,7 +137,7 @@ macro_rules! integer_conversions {
 
             fn try_from(number: &Number) -> Result<Self, TooLarge> {
                 match number.system {
-                    _ if number.digits.len > Self::BITS as usize => Err(TooLarge),
+                    _ if number.len > Self::BITS as usize => Err(TooLarge),
                     System::Ancient => number.convert().try_into(),
                     System::Binary => Ok(number.digits().fold(0, |high, low| high << 1 | Self::from(low))),
                 }
@@ -153,39 +180,6 @@ impl fmt::Binary for Number {
 impl fmt::Debug for Number {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "Number({self})")
-    }
-}
-
-/// Any number of digits, 64 to a limb, with zeros after the last.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Bits {
-    limbs: Vec<u64>,
-    pub len: usize,
-}
-
-impl Bits {
-    #[inline(always)]
-    pub fn push(&mut self, digits: Digits) {
-        let used = self.len % 64;
-        // The digits fill up the last limb, if that has room, and any others start a new one.
-        let shifted = u128::from(digits.ones()) << used;
-        let for_new_limb = match self.limbs.last_mut() {
-            Some(last) if used > 0 => {
-                *last |= shifted as u64;
-                (shifted >> 64) as u64
-            }
-            _ => shifted as u64,
-        };
-        self.len += digits.len;
-        if self.limbs.len() < self.len.div_ceil(64) {
-            self.limbs.push(for_new_limb);
-        }
-    }
-
-    #[inline(always)]
-    pub fn limbs(&self) -> impl Iterator<Item = Digits> {
-        let lens = (0..self.len).step_by(64).map(|start| (self.len - start).min(64));
-        self.limbs.iter().zip(lens).map(|(&bits, len)| Digits { bits, len })
     }
 }
 
