@@ -178,10 +178,10 @@ pub(crate) enum Parser {
     #[default]
     Type,
     /// The second, after a type on the line with this number.
-    Body(Type, u64),
-    /// The second, after a lone digit that stood where a word was due. That has been reported as a
-    /// word that may be cut off, so the end of the input is no further fault here.
-    DoubtfulBody(Type),
+    ///
+    /// The type `is_doubtful` if it stood where a word was due. It has then been reported as a word
+    /// that may be cut off, so the end of the input is no further fault.
+    Body { kind: Type, number: u64, is_doubtful: bool },
     /// The second, of a case that has already been rejected.
     Rejected,
 }
@@ -210,12 +210,21 @@ impl LineFormat for Parser {
 
     fn read(&mut self, number: u64, line: Result<&[u8], Cause>) -> Option<Result<Case, Cause>> {
         match std::mem::replace(self, Self::Type) {
-            Self::Body(kind, _) | Self::DoubtfulBody(kind) => {
-                Some(line.and_then(|line| self.read_body(kind, number, line)))
+            // A type line in place of the second line is a fault, and starts the next case.
+            Self::Body { kind: due, .. }
+                if let Ok(line) = line
+                    && let Some(kind) = Type::bare(line) =>
+            {
+                *self = Self::Body { kind, number, is_doubtful: due == Type::Word };
+                Some(Err(match due {
+                    Type::Word => Cause::NoWord(Quote::new(line)),
+                    Type::Instruction => Cause::NoInstruction,
+                }))
             }
+            Self::Body { kind, .. } => Some(line.and_then(|line| kind.parse_case(line))),
             // A type line starts a case, even where the second line of a rejected one was due.
             _ if let Some(kind) = line.as_deref().ok().and_then(Type::padded) => {
-                *self = Self::Body(kind, number);
+                *self = Self::Body { kind, number, is_doubtful: false };
                 None
             }
             Self::Rejected => None,
@@ -233,28 +242,11 @@ impl LineFormat for Parser {
     }
 
     fn cut_off(&self) -> Option<(u64, Cause)> {
-        let Self::Body(kind, number) = *self else { return None };
+        let Self::Body { kind, number, is_doubtful: false } = *self else { return None };
         let missing = match kind {
             Type::Word => "a word of 16 binary digits",
             Type::Instruction => "an instruction",
         };
         Some((number, Cause::CutOff(missing)))
-    }
-}
-
-impl Parser {
-    /// Reads the second line of a case. If that is a type line instead, it starts the next case.
-    fn read_body(&mut self, kind: Type, number: u64, line: &[u8]) -> Result<Case, Cause> {
-        let Some(next_kind) = Type::bare(line) else { return kind.parse_case(line) };
-        match kind {
-            Type::Instruction => {
-                *self = Self::Body(next_kind, number);
-                Err(Cause::NoInstruction)
-            }
-            Type::Word => {
-                *self = Self::DoubtfulBody(next_kind);
-                Err(Cause::NoWord(Quote::new(line)))
-            }
-        }
     }
 }
