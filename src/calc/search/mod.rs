@@ -34,8 +34,8 @@ use std::cell::RefCell;
 use fearless_simd::{Simd, dispatch};
 
 use self::moves::{MAX_COST, Mode, Moves, TypedNumber};
-use self::tree::SearchTree;
-use self::values::{NEAR, NearSet, ValueSet};
+use self::tree::{Layer, SearchTree};
+use self::values::{NEAR, NearSet};
 use super::answers::SetAnswers;
 use super::{Buttons, Key, Target};
 use crate::simd::Vectors;
@@ -53,15 +53,15 @@ pub(super) fn search(buttons: Buttons, vectors: Vectors) -> Box<SetAnswers> {
 #[derive(Default)]
 struct Search {
     moves: Moves,
-    /// The last `V(k)`, at `k % RING`. Each has a set for each [`Mode`].
-    layers: [[ValueSet; 2]; RING],
+    /// The last `V(k)`, at `k % RING`.
+    layers: [Layer; RING],
     tree: SearchTree,
 }
 
 /// A move reaches back at most [`MAX_COST`] layers from the one being made.
 const RING: usize = MAX_COST + 1;
 
-fn is_empty(layer: &[ValueSet; 2]) -> bool {
+fn is_empty(layer: &Layer) -> bool {
     layer.iter().all(|values| values.members().is_empty())
 }
 

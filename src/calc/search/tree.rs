@@ -9,6 +9,9 @@ use super::values::{NearSet, PADDING, PerValue, ValueSet, set_bits};
 use crate::calc::answers::{KeyList, PackedKeys, SetAnswers};
 use crate::calc::{Buttons, Key, Target};
 
+/// The values that take one number of keys, as a set for each [`Mode`].
+pub(super) type Layer = [ValueSet; 2];
+
 #[derive(Default)]
 pub(super) struct SearchTree {
     /// The values that the search still wants.
@@ -48,17 +51,17 @@ impl SearchTree {
         }
     }
 
-    /// Finds what the moves of `group` make of `layer`, which has the values in each [`Mode`].
+    /// Finds what the moves of `group` make of `layer`.
     #[inline(always)]
     pub fn apply<S: Simd>(
         &mut self,
         simd: S,
-        layer: &[ValueSet; 2],
+        layer: &Layer,
         group: &MoveGroup,
         addend_keys: &PerValue<PackedKeys>,
         cost: usize,
     ) {
-        let Self { unseen, paths, links, candidates, .. } = self;
+        let Self { unseen, paths, links, .. } = self;
         let (values, addends) = (&layer[Mode::Pending as usize], &group.addends);
         // Adding a number to a set shifts its bits. So all sums of a value and an addend come from
         // shifting the larger set by each member of the smaller.
@@ -77,17 +80,28 @@ impl SearchTree {
                 },
             );
         }
-        candidates.find_new(
-            simd,
-            &group.scalings,
-            layer,
-            unseen,
-            #[inline(always)]
-            |value, parent, scaling| {
-                paths[value] = paths[parent].then(scaling.keys);
-                links[value] = Link { parent: parent as i16, cost: cost as u16 };
-            },
-        );
+        self.apply_scalings(simd, layer, &group.scalings, cost as u16);
+    }
+
+    /// Applies each scaling to the values of the mode that it starts from, by way of [`Candidates`].
+    #[inline(always)]
+    fn apply_scalings<S: Simd>(&mut self, simd: S, layer: &Layer, scalings: &[Scaling], cost: u16) {
+        let Self { unseen, paths, links, candidates, .. } = self;
+        let len = candidates.list(simd, scalings, layer);
+        for start in (0..len).step_by(LANES) {
+            let results = candidates.results[start..].first_chunk().expect("the list has room");
+            let listed_lanes = u64::MAX >> LANES.saturating_sub(len - start);
+            let may_be_new = unseen.members_among(simd, results) & listed_lanes;
+            for lane in set_bits(may_be_new) {
+                let value = results[lane].into();
+                if unseen.remove(value) {
+                    let scaling = &scalings[usize::from(candidates.scaling_indexes[start + lane])];
+                    let parent = candidates.parents[start + lane];
+                    paths[value] = paths[parent.into()].then(scaling.keys);
+                    links[value] = Link { parent, cost };
+                }
+            }
+        }
     }
 
     /// The answers, once the search has ended.
@@ -164,7 +178,7 @@ impl SearchTree {
 /// How many results are looked up at once.
 const LANES: usize = 64;
 
-/// Applies many scalings to many values, and picks out the results that are new.
+/// The results of many scalings on many values, among which the search looks for new values.
 ///
 /// The plain algorithm works out each result and looks it up. But fifteen in sixteen have been seen
 /// before, and a scaling has only a few values within its reach. So the results of all the scalings
@@ -180,38 +194,12 @@ struct Candidates {
 }
 
 impl Candidates {
-    /// Applies each scaling to the `values` of the mode that it starts from. Each result that is in
-    /// `unseen` is taken out, and passed to `visit` with its parent and its scaling.
-    #[inline(always)]
-    fn find_new<S: Simd>(
-        &mut self,
-        simd: S,
-        scalings: &[Scaling],
-        values: &[ValueSet; 2],
-        unseen: &mut NearSet,
-        mut visit: impl FnMut(i32, i32, &Scaling),
-    ) {
-        let len = self.list(simd, scalings, values);
-        for start in (0..len).step_by(LANES) {
-            let results = self.results[start..].first_chunk().expect("the list has room");
-            let listed_lanes = u64::MAX >> LANES.saturating_sub(len - start);
-            let may_be_new = unseen.members_among(simd, results) & listed_lanes;
-            for lane in set_bits(may_be_new) {
-                let value = self.results[start + lane].into();
-                if unseen.remove(value) {
-                    let scaling = &scalings[usize::from(self.scaling_indexes[start + lane])];
-                    visit(value, self.parents[start + lane].into(), scaling);
-                }
-            }
-        }
-    }
-
     /// Fills the lists from their start, and returns the number of results.
     #[inline(always)]
-    fn list<S: Simd>(&mut self, simd: S, scalings: &[Scaling], values: &[ValueSet; 2]) -> usize {
+    fn list<S: Simd>(&mut self, simd: S, scalings: &[Scaling], layer: &Layer) -> usize {
         let mut len = 0;
         for (index, scaling) in scalings.iter().enumerate() {
-            let (count, vectors) = values[scaling.from as usize].within(scaling.reach);
+            let (count, vectors) = layer[scaling.from as usize].within(scaling.reach);
             let room = len + count + LANES;
             if self.results.len() < room {
                 self.results.resize(room, 0);
