@@ -49,6 +49,18 @@ enum NodeState {
     Pending,
 }
 
+/// The calculator in GET2, where the screen shows a right operand.
+#[derive(Clone, Copy)]
+struct Get2 {
+    x: i64,
+    /// Where in the path the open operator stands.
+    operator_at: usize,
+    screen: i64,
+    memory: Memory,
+    /// Whether the operand began with `mr`.
+    is_recalled: bool,
+}
+
 /// M, if it will be recalled again before the next `ms`.
 ///
 /// Rule: an `ms` that is never recalled can be deleted, so each one owes a recall, and each recall
@@ -231,31 +243,25 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
     fn start_operand(&mut self, x: i64, memory: Memory, keys: usize) -> Swept {
         let operator_at = self.path[..keys].iter().rposition(|key| key.is_operator());
         let operator_at = operator_at.expect("an operator leads to PENDING");
+        let typed = Get2 { x, operator_at, screen: 0, memory, is_recalled: false };
         if let Some(stored) = memory {
-            let left = LeftOperand { x, operator_at, is_recalled: true };
-            self.operand(left, Key::Recall, stored.into(), None, keys)?;
-            self.operand(left, Key::Recall, stored.into(), memory, keys)?;
+            let recalled = Get2 { screen: stored.into(), is_recalled: true, ..typed };
+            self.operand(Key::Recall, Get2 { memory: None, ..recalled }, keys)?;
+            self.operand(Key::Recall, recalled, keys)?;
         }
-        let left = LeftOperand { x, operator_at, is_recalled: false };
         for digit in self.buttons.digits() {
-            self.operand(left, digit, digit as i64, memory, keys)?;
+            self.operand(digit, Get2 { screen: digit as i64, ..typed }, keys)?;
         }
         Ok(())
     }
 
-    /// Presses `key`, which leaves `screen` in GET2, and goes on in every way.
+    /// Presses `key`, which leads to `state`, and goes on in every way.
     #[inline(always)]
-    fn operand(
-        &mut self,
-        left: LeftOperand,
-        key: Key,
-        screen: i64,
-        memory: Memory,
-        keys: usize,
-    ) -> Swept {
+    fn operand(&mut self, key: Key, state: Get2, keys: usize) -> Swept {
+        let Get2 { screen, memory, is_recalled, .. } = state;
         // Rule: an owed recall takes a key to leave GET2, `mr` and a key after it. And no sequence
         // ends on an operand that was only typed, since typing it from the start is shorter.
-        let needed = if memory.is_some() { 3 } else { usize::from(!left.is_recalled) };
+        let needed = if memory.is_some() { 3 } else { usize::from(!is_recalled) };
         if keys + 1 + needed > self.limit || screen.abs() > self.largest {
             return Ok(());
         }
@@ -264,48 +270,34 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
         if keys + 1 == self.limit {
             return Ok(());
         }
-        self.continue_operand(left, screen, memory, keys + 1)
+        self.continue_operand(state, keys + 1)
     }
 
     /// Tries each key that is worth pressing in GET2.
-    fn continue_operand(
-        &mut self,
-        left: LeftOperand,
-        screen: i64,
-        memory: Memory,
-        keys: usize,
-    ) -> Swept {
+    fn continue_operand(&mut self, state: Get2, keys: usize) -> Swept {
+        let Get2 { x, operator_at, screen, memory, is_recalled } = state;
         for operator in self.buttons.operators() {
-            self.path[left.operator_at] = operator;
-            self.press(operator, Pending, binary(left.x, operator, screen), memory, keys)?;
+            self.path[operator_at] = operator;
+            self.press(operator, Pending, binary(x, operator, screen), memory, keys)?;
             for key in self.buttons.between(Key::Negate, Key::Square) {
                 let right = unary(key, screen);
                 if right.abs() <= self.largest {
-                    self.press(key, Wait, binary(left.x, operator, right), memory, keys)?;
+                    self.press(key, Wait, binary(x, operator, right), memory, keys)?;
                 }
             }
         }
         if memory.is_none() {
-            self.operand(left, Key::Store, screen, Some(screen as i32), keys)?;
+            self.operand(Key::Store, Get2 { memory: Some(screen as i32), ..state }, keys)?;
         }
         if self.path[keys - 1] == Key::Store {
             self.press(Key::Clear, Wait, 0, memory, keys)?;
         }
         // This test only saves time. Without it, `operand` would refuse each digit for lack of keys.
-        if left.is_recalled || keys + 2 <= self.limit {
+        if is_recalled || keys + 2 <= self.limit {
             for digit in self.appendable_digits(screen) {
-                self.operand(left, digit, append(screen, digit), memory, keys)?;
+                self.operand(digit, Get2 { screen: append(screen, digit), ..state }, keys)?;
             }
         }
         Ok(())
     }
-}
-
-/// The left operand, and where in the path the open operator stands.
-#[derive(Clone, Copy)]
-struct LeftOperand {
-    x: i64,
-    operator_at: usize,
-    /// Whether the right operand began with `mr`.
-    is_recalled: bool,
 }
