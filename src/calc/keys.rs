@@ -104,11 +104,6 @@ impl Key {
         }
     }
 
-    /// Whether it is `+`, `-` or `*`.
-    pub(super) fn is_operator(self) -> bool {
-        matches!(self, Self::Plus | Self::Minus | Self::Times)
-    }
-
     /// Whether it is one of the 15 buttons, and not `ms`, `mr` or `ac`.
     pub(super) const fn can_break(self) -> bool {
         (self as u8) < Self::Store as u8

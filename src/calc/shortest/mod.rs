@@ -11,7 +11,7 @@ pub(crate) mod table;
 use std::fmt;
 use std::sync::Mutex;
 
-use self::sweep::{MAX_KEYS, Sweep};
+use self::sweep::Sweep;
 pub(super) use self::table::{has_improvements, improve};
 use super::answers::{KeyList, SetAnswers};
 use super::{Buttons, Case, Key, PerSet, Target, search};
@@ -96,7 +96,7 @@ impl Prover {
 
     /// Whether the answer is proved, or never will be.
     fn is_settled(&self, target: Target) -> bool {
-        self.is_proved(target) || self.states_left == 0 || self.swept == MAX_KEYS
+        self.is_proved(target) || self.states_left == 0
     }
 
     fn prove(&mut self, target: Target) {

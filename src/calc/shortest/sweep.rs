@@ -8,11 +8,9 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use self::NodeState::{Get1, Pending, Wait};
+use crate::calc::answers::MOST_KEYS;
 use crate::calc::model::{SCREEN_MAX, append, binary, unary};
 use crate::calc::{ButtonKeys, Buttons, Key, Target};
-
-/// The most keys that a sweep can cover.
-pub(super) const MAX_KEYS: usize = 40;
 
 /// A node with fewer keys left is quicker to explore again than to look up.
 const WORTH_KEEPING: usize = 5;
@@ -69,7 +67,7 @@ struct Get2 {
 type Memory = Option<i32>;
 
 /// The keys pressed so far. The items after them mean nothing.
-type Path = [Key; MAX_KEYS];
+type Path = [Key; MOST_KEYS];
 
 /// The budget ran out.
 pub(crate) struct OverBudget;
@@ -106,7 +104,7 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
             limit,
             budget,
             found,
-            path: [Key::Clear; MAX_KEYS],
+            path: [Key::Clear; MOST_KEYS],
             fewest: FxHashMap::default(),
             queues: vec![Vec::new(); limit + 1],
         };
@@ -241,8 +239,8 @@ impl<'a, F: FnMut(Target, &[Key])> Sweep<'a, F> {
     /// Rule: `mr` can only start an operand. Later it would wipe out digits that were either typed
     /// in vain or have just been stored, and so are on the screen already.
     fn start_operand(&mut self, x: i64, memory: Memory, keys: usize) -> Swept {
-        let operator_at = self.path[..keys].iter().rposition(|key| key.is_operator());
-        let operator_at = operator_at.expect("an operator leads to PENDING");
+        // Only one `ms` can have followed the operator that led to PENDING.
+        let operator_at = if self.path[keys - 1] == Key::Store { keys - 2 } else { keys - 1 };
         let typed = Get2 { x, operator_at, screen: 0, memory, is_recalled: false };
         if let Some(stored) = memory {
             let recalled = Get2 { screen: stored.into(), is_recalled: true, ..typed };
