@@ -225,10 +225,10 @@ fn list_words<S: Simd>(
     let (fields, prefix) = (codec.chosen_fields(), codec.from.prefix().first_chunk());
     // A blank line has no field, and is left to the plain parser.
     let fewest_fields = fields.last_named.max(1);
-    let mut finder = FieldFinder::new(codec.delimiter);
+    let mut next_marks = mark_finder(simd, codec.delimiter);
     let (mut line_start, mut field_start, mut field) = (0, 0, 0);
     for offset in (0..len).step_by(BLOCK) {
-        let Marks { field_ends, line_feeds, refused } = finder.next_block(simd, &region[offset..]);
+        let Marks { field_ends, line_feeds, refused } = next_marks(&region[offset..]);
         let mut marks = (field_ends | line_feeds) & low_bits(refused.trailing_zeros() as usize);
         while marks != 0 {
             let mark = marks & marks.wrapping_neg();
@@ -265,23 +265,16 @@ struct Marks {
     refused: u64,
 }
 
-/// Finds the [`Marks`] of one block after another.
-struct FieldFinder {
-    delimiter: Option<u8>,
-    indents: RunFinder,
-    /// 1 if white space or the start of the text comes just before the block, and else 0.
-    after_space: u64,
-    /// All ones if the block starts between double quotes, and else 0.
-    in_quotes: u64,
-}
-
-impl FieldFinder {
-    fn new(delimiter: Option<u8>) -> Self {
-        Self { delimiter, indents: RunFinder::at_start(), after_space: 1, in_quotes: 0 }
-    }
-
+/// A function that finds the [`Marks`] of one block after another, given the text from each on.
+#[inline(always)]
+fn mark_finder<S: Simd>(simd: S, delimiter: Option<u8>) -> impl FnMut(&[u8]) -> Marks {
+    let mut indents = RunFinder::at_start();
+    // This is 1 if white space or the start of the text comes just before the block, and else 0.
+    let mut after_space = 1;
+    // This is all ones if the block starts between double quotes, and else 0.
+    let mut in_quotes = 0;
     #[inline(always)]
-    fn next_block<S: Simd>(&mut self, simd: S, text: &[u8]) -> Marks {
+    move |text| {
         let block = u8x64::from_slice(simd, &text[..BLOCK]);
         let next = u8x64::from_slice(simd, &text[1..][..BLOCK]);
         let line_feeds = block.simd_eq(b'\n').to_bitmask();
@@ -291,19 +284,19 @@ impl FieldFinder {
 
         // A line is refused if it starts with a comment or a byte order mark, or has a lone CR.
         let bad_initials = comments | block.simd_eq(b'#') | block.simd_eq(BYTE_ORDER_MARK[0]);
-        let mut refused = self.indents.after(line_feeds, blanks) & bad_initials.to_bitmask();
+        let mut refused = indents.after(line_feeds, blanks) & bad_initials.to_bitmask();
         refused |= (returns & !next.simd_eq(b'\n')).to_bitmask();
 
-        let field_ends = if let Some(delimiter) = self.delimiter {
+        let field_ends = if let Some(delimiter) = delimiter {
             // Each double quote switches between quoted and unquoted text.
-            let quoted = scalar_prefix_xor(simd, block.simd_eq(b'"').to_bitmask()) ^ self.in_quotes;
-            self.in_quotes = (quoted >> (BLOCK - 1)).wrapping_neg();
+            let quoted = scalar_prefix_xor(simd, block.simd_eq(b'"').to_bitmask()) ^ in_quotes;
+            in_quotes = (quoted >> (BLOCK - 1)).wrapping_neg();
             refused |= line_feeds & quoted;
             (block.simd_eq(delimiter).to_bitmask() & !quoted) | line_feeds
         } else {
             let spaces = blanks | line_feeds;
-            let after_spaces = spaces << 1 | self.after_space;
-            self.after_space = spaces >> (BLOCK - 1);
+            let after_spaces = spaces << 1 | after_space;
+            after_space = spaces >> (BLOCK - 1);
             let addresses = block.simd_eq(b'@').to_bitmask() & after_spaces;
             refused |= comments.to_bitmask() | addresses;
             spaces & !after_spaces
