@@ -264,20 +264,13 @@ impl fmt::Debug for Buttons {
 }
 
 /// A table with an item for each set of buttons.
-pub(crate) struct PerSet<T>(Box<[T; Buttons::SETS]>);
+pub(crate) struct PerSet<T>(pub(super) Box<[T; Buttons::SETS]>);
 
 impl<T: Default> Default for PerSet<T> {
     fn default() -> Self {
         // By way of a slice, so that the array is never on the stack.
         let items: Box<[_]> = Buttons::sets().map(|_| T::default()).collect();
         Self(items.try_into().ok().expect("there is an item for each set"))
-    }
-}
-
-impl<T> PerSet<T> {
-    #[inline(always)]
-    pub fn as_array(&self) -> &[T; Buttons::SETS] {
-        &self.0
     }
 }
 

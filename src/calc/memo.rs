@@ -99,7 +99,7 @@ impl Memo {
     #[inline(always)]
     pub(super) fn direct_finder<'a>(&'a self) -> impl Fn(Buttons, u16) -> &'a AtomicU64 {
         // The loop can keep these in registers.
-        let (rows, direct) = (self.direct_rows.as_array(), &*self.direct);
+        let (rows, direct) = (&*self.direct_rows.0, &*self.direct);
         move |buttons, target| {
             let row = rows[buttons.index()].load(Acquire);
             &direct[usize::from(row)][usize::from(target) % DIRECT_ROW_LEN]

@@ -18,7 +18,7 @@ pub(super) struct SearchTree {
     pub unseen: NearSet,
     /// The values found in PENDING, whose paths lack the concluding operator.
     pub pending: NearSet,
-    /// For each value found, the keys that lead to it.
+    /// For each value found, the keys that lead to it. Zero is never wanted, so it keeps no keys.
     pub paths: PerValue<PackedKeys>,
     links: PerValue<Link>,
     candidates: Candidates,
@@ -37,7 +37,6 @@ impl SearchTree {
     pub fn reset(&mut self, wanted: NearSet) {
         self.unseen = wanted.without(&NearSet::ZERO);
         self.pending = NearSet::default();
-        self.paths[0] = PackedKeys::EMPTY;
     }
 
     /// Finds numbers by typing them.
