@@ -24,7 +24,6 @@ use self::model::Conversion;
 pub use self::model::{Number, System, TooLarge};
 pub use self::parse::ParseError;
 pub(crate) use self::parse::{Event, Parser, Tally};
-use self::reader::RunSummary;
 pub(crate) use self::reader::{LETTERS, NumberSink, Survey};
 use crate::lines::{FastPath, Gaps, Layout, LetterCase, Options, Spelling};
 use crate::simd::{BLOCK, COMPACT, Digits, SPACED, Vectors};
@@ -74,8 +73,8 @@ impl Converter for Ancient {
             *open = OpenNumber::None;
         }
         let mut follow = |event| open.follow(&event, self.options.with_input);
-        if let Some((summary, text)) = parser.skip_chunk(chunk, survey, &mut follow) {
-            open.skip_run(summary, text);
+        if let Some((run, has_odd_ones)) = parser.skip_chunk(chunk, survey, &mut follow) {
+            open.skip_run(run, has_odd_ones);
         }
     }
 
@@ -127,16 +126,17 @@ impl OpenNumber {
         }
     }
 
-    /// Moves past the run of digits that `text` starts with. Only a held number reads them.
-    fn skip_run(&mut self, run: RunSummary, text: Text) {
+    /// Moves past a `run` of digits and blanks that ends a chunk. Only a held number reads them all.
+    fn skip_run(&mut self, run: Text, has_odd_ones: bool) {
         match self {
             Self::Converting(Conversion { from: System::Ancient, last_binary }) => {
-                *last_binary ^= run.has_odd_ones
+                *last_binary ^= has_odd_ones
             }
             Self::Converting(Conversion { from: System::Binary, last_binary }) => {
-                *last_binary = run.last_digit.unwrap_or(*last_binary)
+                let last_digit = memchr::memrchr2(b'0', b'1', run.bytes());
+                *last_binary = last_digit.map_or(*last_binary, |at| run.bytes()[at] == b'1')
             }
-            Self::Held(_) => _ = self.hold_run(text),
+            Self::Held(_) => _ = self.hold_run(run),
             Self::None | Self::TooLong => {}
         }
     }

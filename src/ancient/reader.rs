@@ -34,8 +34,9 @@ pub(crate) struct Survey {
     /// The length of the tail through its first 1, or 0 if it has none. The letter and any leading
     /// zeros are in there.
     through_first_one: usize,
-    /// The rest of the tail, if it is digits and blanks. In a giant number it is nearly all the chunk.
-    last_run: Option<RunSummary>,
+    /// Whether the rest of the tail has an odd number of ones, if it is only digits and blanks. In a
+    /// giant number that rest is nearly all the chunk.
+    rest_is_odd: Option<bool>,
 }
 
 impl Survey {
@@ -48,36 +49,26 @@ impl Survey {
         let (_, tail) = chunk.tail();
         let through_first_one = memchr::memchr(b'1', tail).map_or(0, |at| at + 1);
         let rest = &tail[through_first_one..];
-        let last_run = dispatch!(chunk.vectors.0, _ => RunSummary::of(rest));
-        Self { inner_cases, through_first_one, last_run }
+        let rest_is_odd = dispatch!(chunk.vectors.0, _ => has_odd_ones(rest));
+        Self { inner_cases, through_first_one, rest_is_odd }
     }
 }
 
-/// All that later digits need to know of a run of digits and blanks.
-#[derive(Clone, Copy)]
-pub(crate) struct RunSummary {
-    pub(super) has_odd_ones: bool,
-    pub(super) last_digit: Option<bool>,
-}
-
-impl RunSummary {
-    /// `None` if `text` holds anything but digits and blanks.
-    ///
-    /// XOR with `0` leaves nothing of a digit but its value. So the XOR of all values is the parity,
-    /// and their OR is above 1 if any byte is no digit. The compiler does both in vectors.
-    #[inline(always)]
-    fn of(text: &[u8]) -> Option<Self> {
-        let combine =
-            |(parity, union): (u8, u8), byte: &u8| (parity ^ byte ^ b'0', union | (byte ^ b'0'));
-        // Most numbers have no blanks, and it is quicker not to look for any.
-        let (mut parity, mut union) = text.iter().fold((0, 0), combine);
-        if union > 1 {
-            let blanks_as_zeros = text.iter().map(|&byte| if is_blank(byte) { b'0' } else { byte });
-            (parity, union) = blanks_as_zeros.fold((0, 0), |both, byte| combine(both, &byte));
-        }
-        let last_digit = memchr::memrchr2(b'0', b'1', text).map(|at| text[at] == b'1');
-        (union <= 1).then_some(Self { has_odd_ones: parity == 1, last_digit })
+/// Whether `text` has an odd number of ones. `None` if it holds anything but digits and blanks.
+///
+/// XOR with `0` leaves nothing of a digit but its value. So the XOR of all values is the parity,
+/// and their OR is above 1 if any byte is no digit. The compiler does both in vectors.
+#[inline(always)]
+fn has_odd_ones(text: &[u8]) -> Option<bool> {
+    let combine =
+        |(parity, union): (u8, u8), byte: &u8| (parity ^ byte ^ b'0', union | (byte ^ b'0'));
+    // Most numbers have no blanks, and it is quicker not to look for any.
+    let (mut parity, mut union) = text.iter().fold((0, 0), combine);
+    if union > 1 {
+        let blanks_as_zeros = text.iter().map(|&byte| if is_blank(byte) { b'0' } else { byte });
+        (parity, union) = blanks_as_zeros.fold((0, 0), |both, byte| combine(both, &byte));
     }
+    (union <= 1).then_some(parity == 1)
 }
 
 impl Parser {
@@ -110,13 +101,14 @@ impl Parser {
     ///
     /// The lines that end here matter to later chunks only through the tally. So it emits only the
     /// events of the tail, which is the line that goes on. If that ends in a run of digits, it
-    /// returns the run, with the text where it starts, instead of emitting each digit.
+    /// returns the text of the run, and whether that has an odd number of ones, instead of emitting
+    /// each digit.
     pub fn skip_chunk<'a>(
         &mut self,
         chunk: &'a Chunk,
         survey: Survey,
         emit: &mut impl FnMut(Event),
-    ) -> Option<(RunSummary, Text<'a>)> {
+    ) -> Option<(Text<'a>, bool)> {
         // The survey never counts the first line, which may have begun in an earlier chunk. If it
         // could not count the others either, they are all read here.
         let lines_to_read = chunk.line_count().min(survey.inner_cases.map_or(usize::MAX, |_| 1));
@@ -129,10 +121,10 @@ impl Parser {
         let (number, tail) = chunk.tail();
         let (start, rest) = tail.split_at(survey.through_first_one);
         start.iter().for_each(|&byte| self.push(byte, number, emit));
-        match (self.settled_phase(), survey.last_run) {
-            (Some(Phase::Digits), Some(run)) => {
+        match (self.settled_phase(), survey.rest_is_odd) {
+            (Some(Phase::Digits), Some(is_odd)) => {
                 let run_start = chunk.text().len() - rest.len();
-                return Some((run, chunk.text_from(run_start)));
+                return Some((chunk.text_from(run_start), is_odd));
             }
             // The tail has no 1, so it is only more leading zeros.
             (Some(Phase::Zeros), Some(_)) if start.is_empty() => {}
