@@ -7,10 +7,10 @@
 //! reading them whole and in order, and those bytes are kept for the thread that decodes them.
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::{io, mem};
 
-use super::{Format, gzip, zstd};
+use super::{Format, gzip, lock, zstd};
 use crate::stream::medium::{InOrderDecoder, Medium};
 use crate::stream::memory::try_resize;
 use crate::stream::pipeline::LONGEST_CHUNK;
@@ -89,6 +89,7 @@ pub(super) struct Frames<'a> {
     listing: Mutex<Listing>,
     /// The decoders that no thread is using.
     idle: Mutex<Vec<Decoder>>,
+    spare_buffers: Mutex<Vec<Vec<u8>>>,
 }
 
 /// One thread's state for decoding.
@@ -104,11 +105,16 @@ struct Decoder {
 
 impl<'a> Frames<'a> {
     pub fn new(archive: Box<dyn Medium + 'a>, format: Format) -> Self {
-        Self { archive, format, listing: Mutex::default(), idle: Mutex::default() }
+        let (listing, idle, spare_buffers) = Default::default();
+        Self { archive, format, listing, idle, spare_buffers }
     }
 
-    fn listing(&self) -> MutexGuard<'_, Listing> {
-        self.listing.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Keeps the buffer of a group's compressed bytes, if it has one, for a group that is listed later.
+    /// A new buffer would have to grow member by member, with page faults and system calls.
+    fn recycle(&self, bytes: Vec<u8>) {
+        if bytes.capacity() > 0 {
+            lock(&self.spare_buffers).push(bytes);
+        }
     }
 
     /// Lists the next group, whose `bytes` may be empty.
@@ -127,7 +133,7 @@ impl<'a> Frames<'a> {
         listing.text_len = group.text.end;
         listing.groups.push(group);
         if let Some(old) = listing.groups.iter_mut().nth_back(KEPT_GROUPS) {
-            old.bytes = Vec::new();
+            self.recycle(mem::take(&mut old.bytes));
         }
         Ok(())
     }
@@ -178,20 +184,22 @@ impl<'a> Frames<'a> {
 impl Medium for Frames<'_> {
     /// What is not listed yet is taken to be compressed as well as what is.
     fn len(&self) -> u64 {
-        let Listing { compressed_len, text_len, is_complete, .. } = *self.listing();
+        let Listing { compressed_len, text_len, is_complete, .. } = *lock(&self.listing);
         let unlisted =
             if is_complete { 0 } else { self.archive.len().saturating_sub(compressed_len) };
         text_len + (unlisted as f64 * text_len as f64 / compressed_len as f64) as u64
     }
 
     fn list_to(&self, offset: u64) -> io::Result<()> {
-        let listing = &mut *self.listing();
+        let listing = &mut *lock(&self.listing);
         while !listing.is_complete && listing.text_len <= offset {
             match self.format {
                 Format::Gzip => {
-                    let group = gzip::read_group(&*self.archive, listing.compressed_len)?;
-                    self.add_group(listing, group.extent, group.bytes)?;
-                    listing.is_complete = group.is_last;
+                    let start = listing.compressed_len;
+                    let mut bytes = lock(&self.spare_buffers).pop().unwrap_or_default();
+                    let (extent, is_last) = gzip::read_group(&*self.archive, start, &mut bytes)?;
+                    self.add_group(listing, extent, bytes)?;
+                    listing.is_complete = is_last;
                 }
                 Format::Zstd => {
                     for extent in zstd::list_groups(&*self.archive)? {
@@ -206,22 +214,22 @@ impl Medium for Frames<'_> {
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         self.list_to(offset)?;
-        let group = match self.listing().find(offset) {
+        let group = match lock(&self.listing).find(offset) {
             Some(group) => Group { bytes: mem::take(&mut group.bytes), ..group.clone() },
             None => return Ok(0),
         };
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let has_group = |decoder: &mut Decoder| decoder.cached_range == group.text;
-        let holder = idle().extract_if(.., has_group).next();
-        let mut decoder = holder.or_else(|| idle().pop()).unwrap_or_default();
+        let holder = lock(&self.idle).extract_if(.., has_group).next();
+        let mut decoder = holder.or_else(|| lock(&self.idle).pop()).unwrap_or_default();
         let len = self.read(&mut decoder, &group, offset, buffer)?;
-        idle().push(decoder);
+        lock(&self.idle).push(decoder);
+        self.recycle(group.bytes);
         Ok(len)
     }
 
     /// A chunk that ends with a group lets one thread decode that group, straight into the chunk.
     fn chunk_end(&self, offset: u64) -> Option<u64> {
-        let Range { start, end } = self.listing().find(offset)?.text;
+        let Range { start, end } = lock(&self.listing).find(offset)?.text;
         (end - start <= LONGEST_CHUNK as u64).then_some(end)
     }
 

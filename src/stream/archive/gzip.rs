@@ -51,16 +51,16 @@ fn member_len(bytes: &[u8]) -> Option<usize> {
     (is_bgzf && header[12..].starts_with(BGZF_MARK) && len > FRAMING_LEN).then_some(len)
 }
 
-/// BGZF members that are enough for a group, or that end the file.
-pub(super) struct Members {
-    pub extent: Extent,
-    pub bytes: Vec<u8>,
-    pub is_last: bool,
-}
-
-/// Reads the group that starts at `start`. The error is of the kind `NotSeekable` at anything but a
-/// BGZF member, and if the file does not end with an empty one.
-pub(super) fn read_group(file: &dyn Medium, start: u64) -> io::Result<Members> {
+/// Reads into `bytes` the BGZF members from `start` on that are enough for a group, or that end the
+/// file. Returns their extent, and whether they end it.
+///
+/// The error is of the kind `NotSeekable` at anything but a BGZF member, and if the file does not end
+/// with an empty one.
+pub(super) fn read_group(
+    file: &dyn Medium,
+    start: u64,
+    bytes: &mut Vec<u8>,
+) -> io::Result<(Extent, bool)> {
     // A file that is cut off nearly always fails this test, and need not be listed to find that out.
     if start == 0 && file.fill(file.len().saturating_sub(4), &mut [0; 4])? != [0; 4] {
         return Err(ErrorKind::NotSeekable.into());
@@ -73,13 +73,14 @@ pub(super) fn read_group(file: &dyn Medium, start: u64) -> io::Result<Members> {
         bytes.truncate(old_len + read);
         io::Result::Ok(())
     };
-    let (mut extent, mut bytes) = (Extent::default(), Vec::new());
-    read_more(&mut bytes, HEADER_LEN)?;
+    let mut extent = Extent::default();
+    bytes.clear();
+    read_more(bytes, HEADER_LEN)?;
     loop {
         let member_start = extent.compressed_len as usize;
         let len = member_len(&bytes[member_start..]).ok_or(ErrorKind::NotSeekable)?;
         // That is the rest of this member, and the header of the next.
-        read_more(&mut bytes, len)?;
+        read_more(bytes, len)?;
         let end = member_start + len;
         // A member ends with the length of its text.
         let text_len =
@@ -92,7 +93,7 @@ pub(super) fn read_group(file: &dyn Medium, start: u64) -> io::Result<Members> {
         extent.add(Extent { compressed_len: len as u64, text_len, checksum: None });
         if is_last || extent.is_full() {
             bytes.truncate(end);
-            return Ok(Members { extent, bytes, is_last });
+            return Ok((extent, is_last));
         }
     }
 }

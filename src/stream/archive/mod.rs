@@ -18,6 +18,7 @@ mod zstd;
 use std::fmt::Display;
 use std::io;
 use std::ops::RangeInclusive;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use self::frames::Frames;
 pub use self::writer::ArchiveWriter;
@@ -33,6 +34,11 @@ const IN_ORDER_BUFFER: usize = 128 << 10;
 
 /// Compresses a text into an empty buffer, as whole frames.
 type Encoder = Box<dyn FnMut(&[u8], &mut Vec<u8>) -> io::Result<()> + Send>;
+
+/// Locks `mutex` even if a thread has panicked with it. That panic reaches the caller anyway.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Format {

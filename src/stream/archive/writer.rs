@@ -4,10 +4,10 @@
 //! cut depends only on the text, so any number of threads makes the same archive.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::{fmt, mem};
 
-use super::{Compression, Encoder, Format, gzip, zstd};
+use super::{Compression, Encoder, Format, gzip, lock, zstd};
 use crate::stream::Settings;
 use crate::stream::memory::try_reserve;
 use crate::stream::window::{Window, Workers, most_in_flight};
@@ -189,8 +189,7 @@ impl Shared {
     }
 
     fn compress(&self, text: &[u8], compressed: &mut Vec<u8>) -> io::Result<()> {
-        let idle = || self.idle_encoders.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = idle().pop();
+        let spare = lock(&self.idle_encoders).pop();
         let mut encode = match (spare, self.compression.format) {
             (Some(encoder), _) => encoder,
             (None, Format::Gzip) => gzip::encoder(self.compression.level)?,
@@ -198,7 +197,7 @@ impl Shared {
         };
         compressed.clear();
         encode(text, compressed)?;
-        idle().push(encode);
+        lock(&self.idle_encoders).push(encode);
         Ok(())
     }
 }
