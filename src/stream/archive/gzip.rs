@@ -23,6 +23,10 @@ pub(super) const HEADER_LEN: usize = 18;
 /// With the footer, which is the checksum and the length of the text.
 const FRAMING_LEN: usize = HEADER_LEN + 8;
 
+/// The empty member that ends an archive, and so shows that it has not been cut. BGZF fixes its bytes.
+pub(super) const END_MARKER: &[u8; 28] =
+    b"\x1F\x8B\x08\x04\0\0\0\0\0\xFF\x06\0BC\x02\0\x1B\0\x03\0\0\0\0\0\0\0\0\0";
+
 pub(super) fn encoder(level: u8) -> io::Result<Encoder> {
     let mut compressor = Compressor::new(CompressionLevel::new(level).map_err(io::Error::other)?);
     let mut member = Vec::new();
@@ -33,13 +37,6 @@ pub(super) fn encoder(level: u8) -> io::Result<Encoder> {
         }
         Ok(())
     }))
-}
-
-/// The empty member that ends an archive, and so shows that it has not been cut.
-pub(super) fn end_marker() -> Vec<u8> {
-    let mut marker = Vec::new();
-    Compressor::append_eof(&mut marker);
-    marker
 }
 
 /// The length of the member that `bytes` start with, if they start with a BGZF header.

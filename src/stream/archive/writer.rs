@@ -81,7 +81,7 @@ impl<W: Write> ArchiveWriter<W> {
         self.write_all_frames()?;
         let mut output = self.output.take().ok_or_else(has_failed)?;
         match self.shared.compression.format {
-            Format::Gzip => output.write_all(&gzip::end_marker())?,
+            Format::Gzip => output.write_all(gzip::END_MARKER)?,
             Format::Zstd => output.write_all(&zstd::seek_table(&self.written)?)?,
         }
         output.flush().map(|()| output)
@@ -163,7 +163,7 @@ impl<W: Write> Drop for ArchiveWriter<W> {
         // The start of one more frame shows that something is missing. Some decoders would take a
         // shorter start for trailing junk, and pass over it.
         let frame_start = match self.shared.compression.format {
-            Format::Gzip => &gzip::end_marker()[..gzip::HEADER_LEN],
+            Format::Gzip => &gzip::END_MARKER[..gzip::HEADER_LEN],
             Format::Zstd => zstd::SIGNATURE,
         };
         if let (Ok(()), Some(output)) = (self.write_all_frames(), &mut self.output) {
