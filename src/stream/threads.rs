@@ -28,6 +28,8 @@ pub(crate) struct Settings {
     threads: Option<NonZeroUsize>,
     /// A panic in a task leaves its pool sound.
     pool: Arc<AssertUnwindSafe<Pool>>,
+    /// Whether the pool is the caller's, which may have other work too.
+    is_pool_given: bool,
     pub vectors: Vectors,
     /// How long the calling thread works alone, so that a small input never pays for workers.
     pub solo: Duration,
@@ -35,20 +37,16 @@ pub(crate) struct Settings {
     pub chunk_len: Option<usize>,
 }
 
-#[derive(Debug)]
-enum Pool {
-    /// The caller's, which may have other work too.
-    Given(Arc<ThreadPool>),
-    /// Started when a run first needs it, and kept for later runs. `None` if there is to be no
-    /// other thread, or the system allows none.
-    Own(OnceLock<Option<ThreadPool>>),
-}
+/// Unless the caller gives a pool, one is started when a run first needs it, and is kept for later
+/// runs. It is `None` if there is to be no other thread, or the system allows none.
+type Pool = OnceLock<Option<Arc<ThreadPool>>>;
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
             threads: None,
-            pool: Arc::new(AssertUnwindSafe(Pool::Own(OnceLock::new()))),
+            pool: Arc::default(),
+            is_pool_given: false,
             vectors: Vectors::best(),
             solo: Duration::from_millis(1),
             chunk_len: None,
@@ -58,33 +56,23 @@ impl Default for Settings {
 
 impl Settings {
     pub fn set_threads(&mut self, threads: NonZeroUsize) {
-        if self.threads.replace(threads) != Some(threads) && self.owns_pool() {
-            self.pool = Self::default().pool;
+        if self.threads.replace(threads) != Some(threads) && !self.is_pool_given {
+            self.pool = Arc::default();
         }
     }
 
     pub fn set_pool(&mut self, pool: Arc<ThreadPool>) {
-        self.pool = Arc::new(AssertUnwindSafe(Pool::Given(pool)));
-    }
-
-    fn owns_pool(&self) -> bool {
-        matches!(self.pool.0, Pool::Own(_))
+        self.pool = Arc::new(AssertUnwindSafe(OnceLock::from(Some(pool))));
+        self.is_pool_given = true;
     }
 
     /// The pool, and how many of its threads may work for the calling thread.
     pub(super) fn choose_pool(&self) -> Option<(&ThreadPool, usize)> {
-        match &self.pool.0 {
-            Pool::Given(pool) => {
-                let is_inside = pool.current_thread_index().is_some();
-                let others = pool.current_num_threads() - usize::from(is_inside);
-                let threads = self.threads.map_or(MAX_THREADS, NonZeroUsize::get);
-                Some((pool, others.min(threads.min(MAX_THREADS) - 1)))
-            }
-            Pool::Own(pool) => {
-                let pool = pool.get_or_init(|| self.start_largest_pool()).as_ref()?;
-                Some((pool, pool.current_num_threads()))
-            }
-        }
+        let pool = self.pool.get_or_init(|| self.start_largest_pool().map(Arc::new)).as_ref()?;
+        let is_inside = pool.current_thread_index().is_some();
+        let others = pool.current_num_threads() - usize::from(is_inside);
+        let threads = self.threads.map_or(MAX_THREADS, NonZeroUsize::get);
+        Some((pool, others.min(threads.min(MAX_THREADS) - 1)))
     }
 
     fn start_largest_pool(&self) -> Option<ThreadPool> {
@@ -179,8 +167,8 @@ pub(crate) fn with_workers<T>(
         has_run_ended.store(true, Relaxed);
         result
     };
-    let is_called_from_other_pool = settings.owns_pool() && rayon::current_thread_index().is_some();
-    if is_called_from_other_pool {
+    let is_called_from_rayon = rayon::current_thread_index().is_some();
+    if is_called_from_rayon && !settings.is_pool_given {
         scope_on_new_thread(pool, &worker, run_in_scope)
     } else {
         pool.in_place_scope(|scope| run_in_scope(&|| scope.spawn(|_| worker())))
