@@ -132,7 +132,7 @@ pub(crate) fn compress<S: Simd>(bytes: u8x64<S>, kept: u64, room: &mut [u8]) -> 
     let mut len = 0;
     for (at, segment) in [first, second, third, fourth].into_iter().enumerate() {
         let masks = [(kept >> (16 * at)) as u8, (kept >> (16 * at + 8)) as u8];
-        let shuffle = |group: usize| u64::from_ne_bytes(SHUFFLES[usize::from(masks[group])]);
+        let shuffle = |group: usize| SHUFFLES[usize::from(masks[group])].to_le();
         let indexes = u64x2::from_fn(simd, shuffle).to_bytes() | group_starts;
         let groups = segment.swizzle_dyn_within_blocks(indexes).to_array();
         for (group, mask) in groups.as_chunks::<8>().0.iter().zip(masks) {
@@ -143,18 +143,13 @@ pub(crate) fn compress<S: Simd>(bytes: u8x64<S>, kept: u64, room: &mut [u8]) -> 
     len
 }
 
-/// For each mask of eight bits, the indexes of those that are set.
-static SHUFFLES: [[u8; 8]; 256] = {
-    let mut shuffles = [[0; 8]; 256];
-    let mut mask = 0;
+/// For each mask of eight bits, the indexes of those that are set, one to a byte from the lowest up.
+static SHUFFLES: [u64; 256] = {
+    let mut shuffles = [0; 256];
+    let mut mask = 1;
     while mask < shuffles.len() {
-        let mut rest = mask;
-        let mut at = 0;
-        while rest != 0 {
-            shuffles[mask][at] = rest.trailing_zeros() as u8;
-            rest &= rest - 1;
-            at += 1;
-        }
+        // The index of the lowest bit comes first. The rest are those of the mask without that bit.
+        shuffles[mask] = mask.trailing_zeros() as u64 | shuffles[mask & (mask - 1)] << 8;
         mask += 1;
     }
     shuffles
