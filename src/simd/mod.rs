@@ -47,34 +47,26 @@ impl Vectors {
 
     /// Every level, from the widest down to `portable`.
     pub fn available() -> impl Iterator<Item = Self> {
-        let best = Level::new();
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        let levels = [
-            best.as_avx512().map(Level::Avx512),
-            best.as_avx2().map(Level::Avx2),
-            best.as_sse4_2().map(Level::Sse4_2),
-            best.as_sse2().map(Level::Sse2),
-        ];
-        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-        let levels = [(!best.is_fallback()).then_some(best)];
-        levels.into_iter().flatten().chain([Level::fallback()]).map(Self)
+        Self::best().and_narrower().map(|(_, level)| level)
     }
 
     /// One of `avx512`, `avx2`, `sse4.2`, `sse2`, `neon` and `portable`.
     pub fn name(self) -> &'static str {
-        match self.0 {
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Avx512(_) => "avx512",
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Avx2(_) => "avx2",
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Sse4_2(_) => "sse4.2",
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Sse2(_) => "sse2",
-            #[cfg(target_arch = "aarch64")]
-            Level::Neon(_) => "neon",
-            _ => "portable",
-        }
+        self.and_narrower().next().expect("every level includes the portable one").0
+    }
+
+    /// This level and all that it includes, from the widest down, each with its name.
+    fn and_narrower(self) -> impl Iterator<Item = (&'static str, Self)> {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = [
+            self.0.as_avx512().map(|it| ("avx512", Self(Level::Avx512(it)))),
+            self.0.as_avx2().map(|it| ("avx2", Self(Level::Avx2(it)))),
+            self.0.as_sse4_2().map(|it| ("sse4.2", Self(Level::Sse4_2(it)))),
+            self.0.as_sse2().map(|it| ("sse2", Self(Level::Sse2(it)))),
+        ];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let levels = [(!self.0.is_fallback()).then_some(("neon", self))];
+        levels.into_iter().flatten().chain([("portable", Self(Level::fallback()))])
     }
 }
 
@@ -132,5 +124,8 @@ pub(crate) fn prefetch<S: Simd, T>(_simd: S, _item: &T) {
 /// in a vector is slower than one in memory.
 #[inline(always)]
 pub(crate) fn has_byte_shuffle<S: Simd>(simd: S) -> bool {
-    !matches!(Vectors(simd.level()).name(), "sse2" | "portable")
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    return simd.level().as_sse4_2().is_some();
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    return !simd.level().is_fallback();
 }
