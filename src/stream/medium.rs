@@ -8,6 +8,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::{Deref, Range};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+use memchr::memmem::find_iter;
 
 use super::reader::Stream;
 use super::{Chunk, platform};
@@ -227,11 +228,9 @@ impl<'a> RandomAccess<'a> {
         for part in parts(range) {
             let len = (part.end - part.start) as usize * self.unit_len();
             let units = self.read(part.start, &mut buffer[..len])?;
-            let mut candidates = memchr::memchr_iter(b'\n', units).map(|at| at / line_feed.len());
-            if let Some(at) =
-                candidates.find(|at| units[at * line_feed.len()..].starts_with(line_feed))
-            {
-                return Ok(Some(part.start + at as u64));
+            // In UTF-16, the same two bytes can also be the halves of two units.
+            if let Some(at) = find_iter(units, line_feed).find(|at| at % self.unit_len() == 0) {
+                return Ok(Some(part.start + (at / self.unit_len()) as u64));
             }
         }
         Ok(None)
