@@ -42,7 +42,7 @@ impl LineFormat for AnyLine {
     type Error = Cause;
 
     fn spelling(_layout: Layout) -> Spelling {
-        Spelling { letters: LetterCase::Lower, gaps: Gaps::All, drop_zeros_after: None }
+        Spelling { letters: LetterCase::Lower, gaps: Gaps::BetweenTokens, drop_zeros_after: None }
     }
 
     fn parse(_line: &[u8]) -> Result<(), Cause> {

@@ -72,8 +72,6 @@ pub(crate) enum Gaps {
     BetweenTokensOfSecondLines,
     /// Those after anything and before a digit.
     BeforeDigits,
-    /// All that are not at the start or the end of a line.
-    All,
 }
 
 /// Answers cases from the start of a text, and returns how far it got.
@@ -243,7 +241,6 @@ impl Rules {
         let next = raw.next.cast_signed();
         let precedes_token = next.simd_ge(b'0' as i8);
         let (may_open_gap, may_close_gap) = match kind {
-            Gaps::All => (raw.visible(), next.simd_gt(b' ' as i8)),
             Gaps::BeforeDigits => (raw.visible(), precedes_token & next.simd_le(b'9' as i8)),
             _ => (raw.bytes.cast_signed().simd_ge(b'0' as i8).to_bitmask(), precedes_token),
         };
