@@ -9,10 +9,8 @@ use std::time::{Duration, Instant};
 const SPIN: Duration = Duration::from_micros(20);
 
 pub(super) fn spin_briefly_until(is_over: impl Fn() -> bool) {
-    if !is_over() {
-        let since = Instant::now();
-        while !is_over() && since.elapsed() < SPIN {
-            std::hint::spin_loop();
-        }
+    let since = Instant::now();
+    while !is_over() && since.elapsed() < SPIN {
+        std::hint::spin_loop();
     }
 }
