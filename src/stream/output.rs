@@ -20,7 +20,8 @@ pub(crate) struct Output {
     len: usize,
     /// Lines completed here: one for each case, malformed or not.
     pub cases: u64,
-    /// Answers that are valid but lack a proof that was asked for.
+    /// Answers that are valid but lack a proof that was asked for. Nothing is proved after a fault
+    /// that stops the run, so such a fault never has to take any of these back.
     pub unproved: u64,
     /// How many cases, and digits of numbers, the plain parser took. Tests hold the kernels to these.
     pub plain_cases: u64,
@@ -39,26 +40,17 @@ pub(crate) struct Output {
     pub(super) faults: Vec<Fault>,
     described: usize,
     pub(super) fault_count: u64,
-    /// How much had been written before the first fault, in case that stops the run.
-    before_fault: Option<Checkpoint>,
+    /// What `len` and `cases` were before the first fault, in case that stops the run.
+    before_fault: Option<(usize, u64)>,
     /// The length of the leading bytes that belong to a rejected case. Its answer may have begun
     /// in an earlier chunk, so only the sink can tell whether it can still be taken back.
     rejected_head: Option<usize>,
 }
 
-struct Checkpoint {
-    len: usize,
-    cases: u64,
-    unproved: u64,
-}
-
 impl Output {
     /// Drops all from the first fault on, and returns that fault.
     pub fn stop_at_fault(&mut self) -> Option<Fault> {
-        let before = self.before_fault.take()?;
-        self.len = before.len;
-        self.cases = before.cases;
-        self.unproved = before.unproved;
+        (self.len, self.cases) = self.before_fault.take()?;
         self.fault_count = 0;
         self.has_open_case = false;
         self.faults.drain(..).next()
@@ -122,8 +114,7 @@ impl Output {
 
     /// Records a fault that lies between two cases.
     pub fn report(&mut self, line: u64, cause: impl Display) {
-        let Self { len, cases, unproved, .. } = *self;
-        self.before_fault.get_or_insert(Checkpoint { len, cases, unproved });
+        self.before_fault.get_or_insert((self.len, self.cases));
         self.fault_count += 1;
         if self.faults.len() < self.described {
             self.faults.push(Fault::new(line, cause));
