@@ -21,13 +21,13 @@ pub(crate) struct ByLine<'a, J> {
     pub options: Options,
 }
 
-/// What a thread finds out about a chunk on its own, so that `advance` need only parse its last case.
-pub(crate) enum Survey {
-    /// A case starts here, whatever came before the chunk.
-    Start(Position),
-    /// The lines that are not blank take strict turns as the first and second of a case, so their
-    /// number shows which the `last` of them is. Only those that lie wholly inside the chunk count.
-    Count { lines: usize, last: Position },
+/// Where a case starts near the end of a chunk, so that `advance` need only parse from there.
+///
+/// That can depend on whether the chunk's first line leaves the reader between two cases or inside one.
+/// A thread cannot know that on its own, so it finds the position for both.
+pub(crate) struct Survey {
+    if_between_cases: Position,
+    if_inside_case: Position,
 }
 
 impl<J: LineJob> ByLine<'_, J> {
@@ -76,15 +76,13 @@ impl<J: LineJob> ByLine<'_, J> {
         reader
     }
 
-    /// Reads from the start of `chunk` until the preamble ends, and returns whether it does.
-    fn skip_preamble(&self, reader: &mut LineReader<J::Format>, chunk: &Chunk) -> bool {
-        let mut parts = chunk.lines(Position::default());
-        while reader.preamble.is_some()
-            && let Some(part) = parts.next()
-        {
+    /// Reads the first line of `chunk`, and then on until any preamble ends. Returns `false` if that
+    /// takes the reader through the whole chunk, and the preamble still goes on.
+    fn skip_head(&self, reader: &mut LineReader<J::Format>, chunk: &Chunk) -> bool {
+        chunk.lines(Position::default()).any(|part| {
             self.read(reader, part, |_, _| ());
-        }
-        reader.preamble.is_none()
+            reader.preamble.is_none()
+        })
     }
 }
 
@@ -105,8 +103,11 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
 
     fn survey(&self, chunk: &Chunk) -> Option<Survey> {
         if !self.must_count_lines() {
-            return self.last_sure_start(chunk).map(Survey::Start);
+            let start = self.last_sure_start(chunk)?;
+            return Some(Survey { if_between_cases: start, if_inside_case: start });
         }
+        // The lines that are not blank take strict turns as the first and second of a case. So the number
+        // of those wholly inside the chunk shows whether the last starts a case, or the tail does.
         let mut backward = non_blank_lines_backward(chunk);
         let (last, _) = backward.next()?;
         let lines = if chunk.has_usual_initials {
@@ -115,27 +116,18 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
         } else {
             count_non_blank_lines(chunk, u8::MIN..=u8::MAX).unwrap_or_else(|| 1 + backward.count())
         };
-        Some(Survey::Count { lines, last })
+        let (if_between_cases, if_inside_case) =
+            if lines % 2 == 1 { (last, chunk.tail_start) } else { (chunk.tail_start, last) };
+        Some(Survey { if_between_cases, if_inside_case })
     }
 
     fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Option<Survey>) {
-        match survey {
-            None => self.skip(reader, chunk, Position::default()),
-            Some(Survey::Start(start)) => {
-                // A preamble that does not end here has taken the reader through the whole chunk.
-                if self.skip_preamble(reader, chunk) {
-                    *reader = self.state_after(chunk, start);
-                }
-            }
-            Some(Survey::Count { lines, last }) => {
-                // The count leaves out the first line, which may have begun in an earlier chunk.
-                if let Some(part) = chunk.next_line(&mut Position::default()) {
-                    self.read(reader, part, |_, _| ());
-                }
-                let last_starts_case = reader.is_between_cases() == (lines % 2 == 1);
-                let start = if last_starts_case { last } else { chunk.tail_start };
-                *reader = self.state_after(chunk, start);
-            }
+        let Some(Survey { if_between_cases, if_inside_case }) = survey else {
+            return self.skip(reader, chunk, Position::default());
+        };
+        if self.skip_head(reader, chunk) {
+            let start = if reader.is_between_cases() { if_between_cases } else { if_inside_case };
+            *reader = self.state_after(chunk, start);
         }
     }
 
@@ -175,7 +167,7 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
             return None;
         }
         // A long preamble may last right up to the shard, and only reading on shows that.
-        if !self.skip_preamble(&mut self.start(), first) {
+        if !self.skip_head(&mut self.start(), first) {
             return None;
         }
         Some(self.state_after(before, self.last_sure_start(before)?))
