@@ -4,11 +4,10 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::ops::ControlFlow;
 
 use super::memory::try_reserve;
 use super::pipeline::{LONGEST_CHUNK, SHORT_CHUNK};
-use super::{Converter, Error, Fault, Input, Pipeline, Report, Settings, Workers, schedule};
+use super::{Converter, Error, Fault, Input, Pipeline, Report, Settings, schedule};
 
 /// What a chunk is turned into: its answers, or what a judge compares. The buffers are reused.
 ///
@@ -156,19 +155,14 @@ pub(crate) fn run<C: Converter>(
     let mut sink = Sink { writer, report, open_len: 0, held: Vec::new() };
     let mut slot = None;
     let full_chunk = SHORT_CHUNK.min(converter.longest_chunk()) as u64;
-    // Returns the bytes read so far, unless the input has ended.
-    let mut write_next_chunk = |workers: &Workers| {
+    let result = schedule(settings, &|| pipeline.convert_one(), |workers| {
         sink.report.stats.workers = workers.threads - 1;
         slot = pipeline.next(&mut feed, slot.take(), workers)?;
         let Some(slot) = &mut slot else { return Ok(None) };
         sink.accept(&mut slot.output)?;
-        Ok((!slot.chunk.is_last).then_some(sink.report.stats.summary.bytes_read))
-    };
-    let result =
-        schedule(settings, &|| pipeline.convert_one(), |workers| match write_next_chunk(workers) {
-            Ok(Some(bytes_read)) => ControlFlow::Continue(bytes_read >= full_chunk),
-            end => ControlFlow::Break(end.map(drop)),
-        });
+        let is_enough = sink.report.stats.summary.bytes_read >= full_chunk;
+        Ok(if slot.chunk.is_last { None } else { Some(is_enough) })
+    });
     feed.close(result)
 }
 

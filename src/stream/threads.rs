@@ -98,17 +98,17 @@ fn start_pool(threads: usize) -> Option<ThreadPool> {
     pool
 }
 
-/// Repeats `round`, which consumes one finished task, on the calling thread until it breaks. To go on,
-/// it returns whether there has been enough input to share out.
+/// Repeats `round`, which consumes one finished task, on the calling thread until it fails or returns
+/// `None`. To go on, it returns whether there has been enough input to share out.
 ///
 /// That thread starts alone, so that a small input costs no threads. Once there is enough input, and it
 /// has spent `settings.solo` in `work_on_one`, workers join in and call that too. The time alone would
 /// not do, since on a busy machine even the smallest task can take that long.
-pub(crate) fn schedule<T>(
+pub(crate) fn schedule<E>(
     settings: &Settings,
     work_on_one: &(dyn Fn() -> bool + Sync),
-    mut round: impl FnMut(&Workers) -> ControlFlow<T, bool>,
-) -> T {
+    mut round: impl FnMut(&Workers) -> Result<Option<bool>, E>,
+) -> Result<(), E> {
     let worked = Cell::new(Duration::ZERO);
     let work_and_time = || {
         let start = Instant::now();
@@ -118,17 +118,12 @@ pub(crate) fn schedule<T>(
     };
     let mut is_small = false;
     while is_small || worked.get() < settings.solo {
-        match round(&Workers::none(&work_and_time)) {
-            ControlFlow::Continue(is_enough) => is_small = !is_enough,
-            ControlFlow::Break(result) => return result,
-        }
+        let Some(is_enough) = round(&Workers::none(&work_and_time))? else { return Ok(()) };
+        is_small = !is_enough;
     }
     with_workers(settings, work_on_one, |workers| {
-        loop {
-            if let ControlFlow::Break(result) = round(workers) {
-                return result;
-            }
-        }
+        while round(workers)?.is_some() {}
+        Ok(())
     })
 }
 
@@ -245,12 +240,12 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
         let (_, product) = window.spare(|_| true).unwrap_or_default();
         Some((Some(task), product))
     };
-    schedule(settings, &work_on_one, |workers| {
-        let Some((_, mut product)) = window.next(workers, &mut new_task) else {
-            return ControlFlow::Break(ControlFlow::Continue(()));
-        };
+    let result = schedule(settings, &work_on_one, |workers| {
+        let Some((_, mut product)) = window.next(workers, &mut new_task) else { return Ok(None) };
         let outcome = consume(&mut product);
         window.recycle((None, product));
-        outcome.map_break(ControlFlow::Break).map_continue(|()| true)
-    })
+        // There is no input that could be too small to share out.
+        outcome.break_value().map_or(Ok(Some(true)), Err)
+    });
+    result.map_or_else(ControlFlow::Break, ControlFlow::Continue)
 }
