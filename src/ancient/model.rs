@@ -106,14 +106,19 @@ impl Number {
     /// Appends digits. They fill up the last limb, if that has room, and any others start a new one.
     #[inline(always)]
     pub(super) fn push(&mut self, digits: Digits) {
-        let room = self.len.next_multiple_of(64) - self.len;
-        if let Some(last) = self.limbs.get_mut(self.len / 64) {
-            *last |= digits.ones() << (self.len % 64);
-        }
-        if digits.len > room {
-            self.limbs.push(digits.ones() >> room);
-        }
+        let used = self.len % 64;
+        let shifted = u128::from(digits.ones()) << used;
+        let for_new_limb = match self.limbs.last_mut() {
+            Some(last) if used > 0 => {
+                *last |= shifted as u64;
+                (shifted >> 64) as u64
+            }
+            _ => shifted as u64,
+        };
         self.len += digits.len;
+        if self.limbs.len() < self.len.div_ceil(64) {
+            self.limbs.push(for_new_limb);
+        }
     }
 
     /// Its digits, 64 at a time.
