@@ -33,7 +33,7 @@ pub(super) struct Options {
     running: Running,
 }
 
-/// The options that choose and spell the cases. `bench` takes them too.
+// The options that choose and spell the cases. `bench` takes them too.
 #[derive(clap::Args)]
 pub(super) struct Recipe {
     /// Seed of the random choices

@@ -27,7 +27,9 @@ use self::values::TESTLIB_FAILURE;
 
 /// Answers three contest problems on inputs of any size, at close to the speed of reading them
 #[derive(Parser)]
-#[command(version, after_help = include_str!("help/main.txt"))]
+// Deferring sets up only the flags of the subcommand in use, which shortens the start. A doc
+// comment on a struct of flags would then replace the subcommand's own, so those have ordinary comments.
+#[command(version, defer = true, after_help = include_str!("help/main.txt"))]
 enum Command {
     /// Assemble and disassemble 16-bit JG instructions
     #[command(after_help = include_str!("help/jg.txt"))]

@@ -25,7 +25,7 @@ const UNSUPPORTED: &[&str] = &[
     "tar", "taz", "tb2", "tbz", "tbz2", "tgz", "tlz", "txz", "tz2", "tzst", "xz", "z", "zip", "zz",
 ];
 
-/// The flags that choose an output.
+// The flags that choose an output.
 #[derive(clap::Args)]
 pub(super) struct Target {
     /// Write here, compressed if it ends in .gz or .zst; a file is replaced only when the run has finished

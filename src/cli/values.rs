@@ -9,7 +9,7 @@ use tristream::{Job, Runner, Vectors, Workload};
 use super::failure::Failure;
 use super::progress::When;
 
-/// The flags of a run that may take long.
+// The flags of a run that may take long.
 #[derive(clap::Args)]
 pub(super) struct Running {
     /// Threads to use [default: one for each core]
@@ -20,7 +20,7 @@ pub(super) struct Running {
     pub progress: When,
 }
 
-/// The flags with which a contest system calls `check` or `validate`.
+// The flags with which a contest system calls `check` or `validate`.
 #[derive(clap::Args)]
 pub(super) struct Caller {
     /// Take the arguments, and give the statuses, of a contest system

@@ -57,6 +57,18 @@ fn help_the_manual_and_completions_cover_every_subcommand() {
     assert!(page.split_once("TRISTREAM GRAY DECODE").unwrap().1.contains(r"\-\-from"));
 }
 
+/// A doc comment on a shared struct of flags would take the place of these lines.
+#[test]
+fn each_subcommand_describes_itself_as_the_list_does() {
+    let shell = Shell::new();
+    let list = shell.ok("tristream --help");
+    for name in SUBCOMMANDS {
+        let listed = list.lines().find_map(|line| line.strip_prefix(&format!("  {name} ")));
+        let help = shell.ok(&format!("tristream {name} --help"));
+        assert_eq!(help.lines().next(), listed.map(str::trim), "{name}");
+    }
+}
+
 #[test]
 fn wrong_usage_gives_status_2() {
     let shell = Shell::new();
