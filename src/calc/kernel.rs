@@ -43,6 +43,8 @@ const ROOM: usize = (BATCH * (LONGEST_CASE + LONGEST_LINE)).next_power_of_two();
 const AHEAD: usize = 32;
 
 /// What is known so far of each case in a batch.
+///
+/// Three arrays have [`AHEAD`] items to spare, so that the last cases can look ahead too with no test.
 #[repr(C, align(64))]
 pub(super) struct CalcKernel<'a> {
     /// Where the memo has each answer.
@@ -153,7 +155,7 @@ impl<'a> CalcKernel<'a> {
         }
     }
 
-    /// Writes the lines of the first `count` cases.
+    /// Writes the lines of the first `count` cases. `has_pool` is whether the memo has begun its pool.
     #[inline(always)]
     fn write_lines<S: Simd>(
         &mut self,
