@@ -49,27 +49,35 @@ pub(super) fn answer(batch: &Batch, with_input: bool, output: &mut Output) -> us
     let has_type = |at: usize, digit: u8| skip == 0 || batch.bytes(batch.starts[at], 0) == &[digit];
 
     // Each index is stored in both lists, and counted in only one. No instruction is as long as a word.
+    // An index is a byte, so that it needs no bounds check.
+    const { assert!(BATCH == 1 << u8::BITS) };
     let (mut words, mut instructions, mut word_count) = ([0; BATCH], [0; BATCH], 0);
     for at in 0..count {
-        (words[word_count], instructions[at - word_count]) = (at, at);
+        (words[word_count], instructions[at - word_count]) = (at as u8, at as u8);
         word_count += usize::from(batch.line_len(at, skip) == WORD_LEN);
     }
+    let instructions = instructions[..count - word_count].iter().map(|&at| usize::from(at));
 
     // A length includes the line feed, and stays zero for a case that is refused.
     let (mut answers, mut lens) = ([[0; WORD_LEN]; BATCH], [0; BATCH]);
-    for &at in &words[..word_count] {
+    for at in words[..word_count].iter().map(|&at| usize::from(at)) {
         if let Some(word) = word_of_digits(line(at))
             && has_type(at, b'0')
         {
-            answers[at] = Decoded::of(word).0;
+            answers[at].copy_from_slice(&Decoded::of(word).0);
             lens[at] = Decoded::of(word).0[LINE_LEN];
         }
     }
-    for &at in &instructions[..count - word_count] {
+    // With the guesses made first, the loop that checks them is short, and its cache misses overlap.
+    let mut guesses = [Word::new(0); BATCH];
+    for at in instructions.clone() {
         let last_two = batch.starts[at + 1].wrapping_sub(2 + u16::from(batch.line_end));
-        let word = guess_word(line(at), *batch.bytes(last_two, 0));
-        if Decoded::of(word).matches(line(at), batch.line_len(at, skip)) && has_type(at, b'1') {
-            answers[at] = digits(word).to_le_bytes();
+        guesses[at] = guess_word(line(at), *batch.bytes(last_two, 0));
+    }
+    for at in instructions {
+        let decoded = Decoded::of(guesses[at]);
+        if decoded.matches(line(at), batch.line_len(at, skip)) && has_type(at, b'1') {
+            answers[at] = digits(guesses[at]).to_le_bytes();
             lens[at] = WORD_LEN as u8 + 1;
         }
     }
@@ -139,9 +147,11 @@ impl Decoded {
     /// Whether it is an instruction that the first `len` of these bytes spell.
     #[inline(always)]
     fn matches(&self, bytes: &[u8; WORD_LEN], len: usize) -> bool {
-        let differences = u128::from_le_bytes(*bytes) ^ u128::from_le_bytes(self.0);
-        let equal_bytes = differences.trailing_zeros() as usize / 8;
-        (len == self.0[INSTRUCTION_LEN].into()) & (equal_bytes >= len)
+        // Taking the length out of the same number keeps the compiler from loading it in pieces.
+        let entry = u128::from_le_bytes(self.0);
+        let own_len = (entry >> (8 * INSTRUCTION_LEN)) as u8;
+        let equal_bytes = (u128::from_le_bytes(*bytes) ^ entry).trailing_zeros() as usize / 8;
+        (len == own_len.into()) & (equal_bytes >= len)
     }
 
     const fn spell(instruction: Instruction) -> Self {
