@@ -52,7 +52,7 @@ pub use pipe::Pipe;
 pub(crate) use pipeline::{Feed, Pipeline, Slot};
 pub use report::{Error, Fault, Summary, Watcher};
 pub(crate) use report::{Report, RunStats};
-pub(crate) use threads::{Settings, Turn, map_in_order, schedule, with_workers};
+pub(crate) use threads::{Settings, Turn, map_in_order, with_workers};
 pub(crate) use window::Workers;
 
 /// Bulk work as the engine sees it.

@@ -7,7 +7,8 @@ use std::io::Write;
 
 use super::memory::try_reserve;
 use super::pipeline::{LONGEST_CHUNK, SHORT_CHUNK};
-use super::{Converter, Error, Fault, Input, Pipeline, Report, Settings, schedule};
+use super::threads::{Round, schedule};
+use super::{Converter, Error, Fault, Input, Pipeline, Report, Settings};
 
 /// What a chunk is turned into: its answers, or what a judge compares. The buffers are reused.
 ///
@@ -158,10 +159,14 @@ pub(crate) fn run<C: Converter>(
     let result = schedule(settings, &|| pipeline.convert_one(), |workers| {
         sink.report.stats.workers = workers.threads - 1;
         slot = pipeline.next(&mut feed, slot.take(), workers)?;
-        let Some(slot) = &mut slot else { return Ok(None) };
+        let Some(slot) = &mut slot else { return Ok(Round::Done) };
         sink.accept(&mut slot.output)?;
-        let is_enough = sink.report.stats.summary.bytes_read >= full_chunk;
-        Ok(if slot.chunk.is_last { None } else { Some(is_enough) })
+        Ok(match slot.chunk.is_last {
+            true => Round::Done,
+            // This counts the chunks on the way to a shard too, since those can be most of the work.
+            false if feed.returned < full_chunk => Round::TooSmallToShare,
+            false => Round::WorthSharing,
+        })
     });
     feed.close(result)
 }

@@ -211,7 +211,7 @@ pub(crate) struct Feed<'a> {
     /// Where the next chunk starts.
     offset: u64,
     /// The bytes of the chunks that have come out of the window, as UTF-8.
-    returned: u64,
+    pub(super) returned: u64,
     /// The lines of the shard. Text before them is read only for the state that it leaves.
     answered: Range<u64>,
     is_whole: bool,

@@ -31,7 +31,8 @@ pub(crate) struct Settings {
     /// Whether the pool is the caller's, which may have other work too.
     is_pool_given: bool,
     pub vectors: Vectors,
-    /// How long the calling thread works alone, so that a small input never pays for workers.
+    /// The least time that the calling thread works alone, so that a small input never pays for workers.
+    /// With zero they start at once, however small the input.
     pub solo: Duration,
     /// The length of every chunk, for tests.
     pub chunk_len: Option<usize>,
@@ -98,16 +99,24 @@ fn start_pool(threads: usize) -> Option<ThreadPool> {
     pool
 }
 
-/// Repeats `round`, which consumes one finished task, on the calling thread until it fails or returns
-/// `None`. To go on, it returns whether there has been enough input to share out.
+/// How a run stands after a round of [`schedule`].
+#[derive(PartialEq)]
+pub(super) enum Round {
+    /// Less than a chunk of input has come.
+    TooSmallToShare,
+    WorthSharing,
+    Done,
+}
+
+/// Repeats `round`, which consumes one finished task, on the calling thread until it fails or is done.
 ///
-/// That thread starts alone, so that a small input costs no threads. Once there is enough input, and it
-/// has spent `settings.solo` in `work_on_one`, workers join in and call that too. The time alone would
-/// not do, since on a busy machine even the smallest task can take that long.
-pub(crate) fn schedule<E>(
+/// That thread starts alone, so that a small input costs no threads. Once the input is worth sharing, and
+/// the thread has spent `settings.solo` in `work_on_one`, workers join in and call that too. The time alone
+/// would not do, since on a busy machine even the smallest task can take that long.
+pub(super) fn schedule<E>(
     settings: &Settings,
     work_on_one: &(dyn Fn() -> bool + Sync),
-    mut round: impl FnMut(&Workers) -> Result<Option<bool>, E>,
+    mut round: impl FnMut(&Workers) -> Result<Round, E>,
 ) -> Result<(), E> {
     let worked = Cell::new(Duration::ZERO);
     let work_and_time = || {
@@ -116,13 +125,16 @@ pub(crate) fn schedule<E>(
         worked.update(|worked| worked + start.elapsed());
         has_worked
     };
-    let mut is_small = false;
-    while is_small || worked.get() < settings.solo {
-        let Some(is_enough) = round(&Workers::none(&work_and_time))? else { return Ok(()) };
-        is_small = !is_enough;
+    let mut is_alone = !settings.solo.is_zero();
+    while is_alone {
+        match round(&Workers::none(&work_and_time))? {
+            Round::TooSmallToShare => {}
+            Round::WorthSharing => is_alone = worked.get() < settings.solo,
+            Round::Done => return Ok(()),
+        }
     }
     with_workers(settings, work_on_one, |workers| {
-        while round(workers)?.is_some() {}
+        while round(workers)? != Round::Done {}
         Ok(())
     })
 }
@@ -241,11 +253,13 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
         Some((Some(task), product))
     };
     let result = schedule(settings, &work_on_one, |workers| {
-        let Some((_, mut product)) = window.next(workers, &mut new_task) else { return Ok(None) };
+        let Some((_, mut product)) = window.next(workers, &mut new_task) else {
+            return Ok(Round::Done);
+        };
         let outcome = consume(&mut product);
         window.recycle((None, product));
         // There is no input that could be too small to share out.
-        outcome.break_value().map_or(Ok(Some(true)), Err)
+        outcome.break_value().map_or(Ok(Round::WorthSharing), Err)
     });
     result.map_or_else(ControlFlow::Break, ControlFlow::Continue)
 }

@@ -184,6 +184,17 @@ fn a_small_input_has_one_thread_however_long_it_takes() {
     }
 }
 
+#[test]
+fn the_way_to_a_small_shard_is_shared_out() {
+    let mut runner = Runner::new(Job::Ancient).threads(8.try_into().unwrap());
+    runner.settings.solo = Duration::from_nanos(1);
+    // After a count, a shard has to read all that comes before it.
+    let text = format!("50000\n{}", "b 101\n".repeat(50_000));
+    let shard = Input::bytes(&text).shard("1000/1000".parse().unwrap()).unwrap();
+    assert!(runner.run_input(shard, io::sink()).unwrap().bytes_read < 1000);
+    assert_eq!(runner.threads_used(), 8);
+}
+
 /// Gives pieces that end anywhere, and insists that all whole cases so far have been answered.
 struct Live<'a> {
     rest: &'a [u8],
