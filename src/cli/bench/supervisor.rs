@@ -125,7 +125,8 @@ fn time(
     // A thread of its own waits for the child, so the time is exact and not rounded up to a tick.
     let (sender, ended) = mpsc::channel();
     let wait = move || sender.send(Sample::of_child(child, started));
-    let waited = thread::Builder::new().spawn(wait).and_then(|_| {
+    let waiter = thread::Builder::new().spawn(wait).inspect_err(|_| platform::kill_group(id));
+    let waited = waiter.and_then(|_| {
         loop {
             if let Ok(waited) = ended.recv_timeout(TICK) {
                 return waited;
