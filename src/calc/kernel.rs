@@ -81,7 +81,7 @@ impl<'a> CalcKernel<'a> {
         }
         let count = self.read_targets::<S>(batch).min(batch.count);
         let has_pool = self.memo.has_pool();
-        // Each call gets a loop of its own, which need not test the flags.
+        // Each call gets a loop of its own, which need not test a flag that is a constant here.
         match (has_pool, self.with_input) {
             (false, false) => self.write_lines(simd, count, false, false, output),
             (false, true) => self.write_lines(simd, count, false, true, output),

@@ -75,7 +75,7 @@ impl FromStr for Fields {
 }
 
 impl Codec {
-    /// The fields that hold words. If none have been chosen, as when advice is sought, any may.
+    /// The chosen fields. Without `--field` they are all, which lets `would_read` try out a refused line.
     pub(super) fn chosen_fields(&self) -> &Fields {
         self.fields.as_ref().unwrap_or(&Fields::ALL)
     }

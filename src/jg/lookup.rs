@@ -147,7 +147,7 @@ impl Decoded {
     /// Whether it is an instruction that the first `len` of these bytes spell.
     #[inline(always)]
     fn matches(&self, bytes: &[u8; WORD_LEN], len: usize) -> bool {
-        // Taking the length out of the same number keeps the compiler from loading it in pieces.
+        // The length comes from `entry` and not from `self.0`, so that the compiler loads the entry whole.
         let entry = u128::from_le_bytes(self.0);
         let own_len = (entry >> (8 * INSTRUCTION_LEN)) as u8;
         let equal_bytes = (u128::from_le_bytes(*bytes) ^ entry).trailing_zeros() as usize / 8;

@@ -64,6 +64,7 @@ impl Vectors {
             self.0.as_sse4_2().map(|it| ("sse4.2", Self(Level::Sse4_2(it)))),
             self.0.as_sse2().map(|it| ("sse2", Self(Level::Sse2(it)))),
         ];
+        // Of the other CPUs that Unix and Windows run on, only 64-bit Arm has a level of its own.
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
         let levels = [(!self.0.is_fallback()).then_some(("neon", self))];
         levels.into_iter().flatten().chain([("portable", Self(Level::fallback()))])

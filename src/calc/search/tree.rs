@@ -18,7 +18,8 @@ pub(super) struct SearchTree {
     pub unseen: NearSet,
     /// The values found in PENDING, whose paths lack the concluding operator.
     pub pending: NearSet,
-    /// For each value found, the keys that lead to it. Zero is never wanted, so it keeps no keys.
+    /// For each value found, the keys that lead to it. All paths start at zero. Its own stays empty,
+    /// because zero is never in `unseen`.
     pub paths: PerValue<PackedKeys>,
     links: PerValue<Link>,
     candidates: Candidates,

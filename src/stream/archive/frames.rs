@@ -89,6 +89,8 @@ pub(super) struct Frames<'a> {
     listing: Mutex<Listing>,
     /// The decoders that no thread is using.
     idle: Mutex<Vec<Decoder>>,
+    /// Used buffers for compressed groups. A new one is made only when none is spare, so there are
+    /// about [`KEPT_GROUPS`] in all, and one more for each thread.
     spare_buffers: Mutex<Vec<Vec<u8>>>,
 }
 
