@@ -1,6 +1,6 @@
 //! The `calc` workloads.
 
-use std::io;
+use std::{io, iter};
 
 use fearless_simd::{dispatch, mask8x16, prelude::*, u8x16};
 use rustc_hash::FxHashMap;
@@ -95,13 +95,17 @@ impl CaseTables {
 fn write_list(
     out: &mut PieceWriter,
     filter: CaseFilter,
-    cases: impl Iterator<Item = (Buttons, Target)>,
+    groups: impl Iterator<Item = Vec<(Buttons, Target)>>,
 ) -> io::Result<()> {
     let tables = CaseTables::new(out.is_one_line);
     let reachable = Reachable::default();
-    let cases =
-        cases.filter(|&(set, target)| !filter.is_reachable || reachable.contains(set, target));
-    out.write_list(cases, |cases, text| {
+    let groups = groups.map(|mut cases| {
+        if filter.is_reachable {
+            cases.retain(|&(set, target)| reachable.contains(set, target));
+        }
+        cases
+    });
+    out.write_list(groups, |cases, text| {
         for same_set in cases.chunk_by(|a, b| a.0 == b.0) {
             let buttons = tables.buttons(same_set[0].0.to_string().into_bytes());
             same_set.iter().for_each(|&(_, target)| tables.spell(&buttons, target, text));
@@ -110,7 +114,7 @@ fn write_list(
 }
 
 pub(super) fn all(out: &mut PieceWriter, filter: CaseFilter) -> io::Result<()> {
-    write_list(out, filter, filter.sets().flat_map(with_every_target))
+    write_list(out, filter, filter.sets().map(|set| with_every_target(set).collect()))
 }
 
 fn with_every_target(buttons: Buttons) -> impl Iterator<Item = (Buttons, Target)> {
@@ -140,7 +144,7 @@ pub(super) fn edges(out: &mut PieceWriter, filter: CaseFilter) -> io::Result<()>
         let solver = Solver::shortest(buttons);
         with_every_target(buttons).filter(move |case| solver.count_keys(case.1) >= LONG_ANSWER)
     });
-    write_list(out, filter, extremes.chain(recalled).chain(longest))
+    write_list(out, filter, iter::once(extremes.chain(recalled).chain(longest).collect()))
 }
 
 /// Writes `calc-few`. Each of its sets has one random order of its buttons.

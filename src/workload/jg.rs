@@ -58,11 +58,11 @@ fn word_of(operation: usize, destination: usize, source: usize) -> Word {
 
 pub(super) fn all(out: &mut PieceWriter) -> io::Result<()> {
     let tables = CaseTables::new(out.is_one_line);
-    let cases = (0..=u16::MAX)
-        .map(Word::new)
-        .flat_map(|word| [(word, false), (word, true)])
-        .filter(|&(word, is_encoding)| !is_encoding || word.decode().is_some());
-    out.write_list(cases, |cases, text| {
+    let cases_of = |word: Word| {
+        let encoding = word.decode().map(|_| (word, true));
+        [(word, false)].into_iter().chain(encoding)
+    };
+    out.write_list((0..=u16::MAX).map(Word::new).map(cases_of), |cases, text| {
         cases.iter().for_each(|&(word, is_encoding)| tables.spell(word, is_encoding, text));
     })
 }

@@ -48,16 +48,21 @@ impl PieceWriter<'_> {
     }
 
     /// Writes `jg` or `calc` cases that are listed on the calling thread and spelled on any.
+    ///
+    /// The cases come in groups, since a loop over one group is much quicker than a flattened iterator.
     pub fn write_list<Case: Send>(
         &mut self,
-        mut cases: impl Iterator<Item = Case>,
+        mut groups: impl Iterator<Item: IntoIterator<Item = Case>>,
         spell: impl Fn(&[Case], &mut PieceBuffer) + Sync,
     ) -> io::Result<()> {
+        let mut listed = Vec::new();
         let tasks = self.case_counts().map(|count| {
-            let mut task = Vec::with_capacity(count);
-            // `for_each` runs nested iterators as nested loops, which `collect` does not.
-            cases.by_ref().take(count).for_each(|case| task.push(case));
-            task
+            while listed.len() < count
+                && let Some(group) = groups.next()
+            {
+                listed.extend(group);
+            }
+            listed.drain(..count.min(listed.len())).collect::<Vec<_>>()
         });
         self.write(tasks.take_while(|cases| !cases.is_empty()), |cases, text| spell(&cases, text))
     }
