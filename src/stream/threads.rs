@@ -242,16 +242,17 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
     let window = Window::<(Option<Task>, Product), State>::new(state);
     let work_on_one = || {
         window.work_on_one(|(task, product), claim| {
+            // A product is reused only now, and not when its task is pushed. So fewer of them are in
+            // use, and this one is more often in the core's cache.
+            if let Some((_, spare)) = window.spare(|_| true) {
+                *product = spare;
+            }
             work(task.take()?, product, Turn(claim));
             Some(())
         })
     };
     let mut tasks = tasks.fuse();
-    let mut new_task = |_| {
-        let task = tasks.next()?;
-        let (_, product) = window.spare(|_| true).unwrap_or_default();
-        Some((Some(task), product))
-    };
+    let mut new_task = |_| tasks.next().map(|task| (Some(task), Product::default()));
     let result = schedule(settings, &work_on_one, |workers| {
         let Some((_, mut product)) = window.next(workers, &mut new_task) else {
             return Ok(Round::Done);
