@@ -14,13 +14,12 @@
 //!
 //! - The whole batch is read first, with a case in each lane of a vector. Byte shuffles look up the
 //!   letters, and two multiplications give the value of a target.
-//! - While there are few button sets, an answer is prefetched [`AHEAD`] cases before it is spelled, so
-//!   that the wait for the cache overlaps with the spelling. Without that, `calc-few` takes 1.2 times
-//!   as long on a Zen 5.
+//! - An answer is prefetched [`AHEAD`] cases before it is spelled, so that the wait for the cache
+//!   overlaps with the spelling. Without that, `calc-few` takes 1.2 times as long on a Zen 5.
 //! - Once there are many button sets, an answer takes two reads that both miss the cache: its
-//!   number in the memo's pool, and then the answer with that number. One short loop prefetches all
-//!   the numbers of the batch, and a second one all the answers. A CPU overlaps far more misses in a
-//!   loop that does nothing else.
+//!   number in the memo's pool, and then the answer with that number. So the number is prefetched
+//!   a further [`AHEAD`] cases earlier. While case 0 is spelled, the answer of case 32 and the number
+//!   of case 64 are on their way.
 //! - Nineteen answers in twenty have no memory key, and two shuffles spell all their keys at once.
 
 use std::sync::atomic::AtomicU64;
@@ -169,19 +168,16 @@ impl<'a> CalcKernel<'a> {
         let count = count.min(BATCH);
         let memo = self.memo;
         let find_direct = memo.direct_finder();
+        // Only the first answers are prefetched now, and the others while earlier ones are spelled.
         if has_pool {
-            // An answer cannot be prefetched until its number has arrived. So all the numbers go
-            // first, and the next loop then prefetches all the answers.
-            for at in 0..count {
+            for at in 0..count.min(AHEAD) {
                 memo.prefetch_number(simd, self.case(at));
             }
-            for at in 0..count {
-                self.answer_cells[at] = memo.find(self.case(at));
-                prefetch(simd, self.answer_cells[at]);
-            }
-        } else {
-            // Only the first answers are prefetched now, and the others while earlier ones are spelled.
-            for at in 0..AHEAD {
+        }
+        for at in 0..AHEAD {
+            if has_pool {
+                self.prefetch_pooled(simd, at, count);
+            } else {
                 self.prefetch_direct(simd, &find_direct, at);
             }
         }
@@ -189,7 +185,9 @@ impl<'a> CalcKernel<'a> {
         let room = output.room_array::<{ ROOM + LONGEST_LINE }>();
         let (mut len, mut lacks_memory) = (0, false);
         for at in 0..count {
-            if !has_pool {
+            if has_pool {
+                self.prefetch_pooled(simd, at + AHEAD, count);
+            } else {
                 self.prefetch_direct(simd, &find_direct, at + AHEAD);
             }
             debug_assert!(len + LONGEST_CASE < ROOM);
@@ -226,6 +224,19 @@ impl<'a> CalcKernel<'a> {
     ) {
         self.answer_cells[at] = find(Buttons::from_bits(self.buttons[at]), self.targets[at]);
         prefetch(simd, self.answer_cells[at]);
+    }
+
+    /// Prefetches an answer whose number has had time to arrive, and the number of a later case.
+    /// Only the first `count` cases are valid, and any other could start a needless search.
+    #[inline(always)]
+    fn prefetch_pooled<S: Simd>(&mut self, simd: S, at: usize, count: usize) {
+        if at + AHEAD < count {
+            self.memo.prefetch_number(simd, self.case(at + AHEAD));
+        }
+        if at < count {
+            self.answer_cells[at] = self.memo.find(self.case(at));
+            prefetch(simd, self.answer_cells[at]);
+        }
     }
 
     #[inline(always)]
