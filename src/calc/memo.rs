@@ -206,9 +206,9 @@ impl AnswerPool {
 
     fn new() -> Self {
         Self {
-            numbers: bytemuck::zeroed_box(),
-            answers: bytemuck::zeroed_box(),
-            slots: bytemuck::zeroed_box(),
+            numbers: zeroed_on_huge_pages(),
+            answers: zeroed_on_huge_pages(),
+            slots: zeroed_on_huge_pages(),
             last_numbers: (0..TARGETS).map(|_| Mutex::new(0)).collect(),
         }
     }
@@ -304,4 +304,14 @@ impl AnswerPool {
 /// Fibonacci hashing: the top bits of a product with 2⁶⁴ over the golden ratio.
 fn hash(answer: PackedKeys) -> usize {
     (answer.0.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOTS.ilog2())) as usize
+}
+
+/// A table of zeros, on huge pages where Linux has them.
+///
+/// The pool is read at random, and has far more ordinary pages than a CPU can keep the addresses of.
+/// With those, `calc-many` takes 1.15 times as long on an Ice Lake.
+fn zeroed_on_huge_pages<T: bytemuck::Zeroable>() -> Box<T> {
+    let table: Box<T> = bytemuck::zeroed_box();
+    kevy_madvise::advise_hugepage(std::ptr::from_ref(&*table).cast(), size_of::<T>());
+    table
 }
