@@ -11,13 +11,16 @@ use crate::jg::Word;
 const OPERATIONS: usize = 6;
 const REGISTERS: usize = 31;
 
+/// No word from this one up is an instruction.
+const INSTRUCTION_WORDS: usize = word_of(OPERATIONS + 1, 0, 0).bits() as usize;
+
 /// One in this many words to decode is random bits, and so seldom an instruction.
 const NOISE_ODDS: usize = 5;
 
 /// Every case, in tables that are small enough to stay in the cache.
 struct CaseTables {
     /// For each word up to the last instruction, the case that asks to encode that instruction.
-    instructions: Vec<Padded<16>>,
+    instructions: Box<[Padded<16>; INSTRUCTION_WORDS]>,
     /// A case that asks to decode a word is the text of its high byte, then that of its low byte.
     high_bytes: [Padded<16>; 256],
     low_bytes: [Padded<16>; 256],
@@ -32,8 +35,9 @@ impl CaseTables {
             None => Padded::new([]),
         };
         let digits = |byte: usize| (0..8).rev().map(move |bit| b'0' + (byte >> bit & 1) as u8);
+        let instructions: Box<[_]> = (0..INSTRUCTION_WORDS as u16).map(instruction).collect();
         Self {
-            instructions: (0..word_of(OPERATIONS + 1, 0, 0).bits()).map(instruction).collect(),
+            instructions: instructions.try_into().ok().expect("the lengths are equal"),
             high_bytes: std::array::from_fn(|byte| Padded::new(decode.bytes().chain(digits(byte)))),
             low_bytes: std::array::from_fn(|byte| Padded::new(digits(byte).chain([b'\n']))),
             nothing: Padded::new([]),
@@ -52,7 +56,7 @@ impl CaseTables {
 }
 
 #[inline(always)]
-fn word_of(operation: usize, destination: usize, source: usize) -> Word {
+const fn word_of(operation: usize, destination: usize, source: usize) -> Word {
     Word::new((operation << 10 | destination << 5 | source) as u16)
 }
 
