@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::{Deref, Range};
 
+use encoding_rs::mem::convert_utf16_to_utf8;
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use memchr::memmem::find_iter;
 
@@ -185,28 +186,38 @@ impl<'a> RandomAccess<'a> {
     /// A surrogate pair belongs to the chunk that has its first unit, so this also reads the unit
     /// on either side.
     fn fill_from_utf16(&self, chunk: &mut Chunk, offset: u64, len: usize) -> io::Result<()> {
-        let units_before = offset.min(1) as usize;
-        let start = 2 * units_before;
-        let end = 2 * (units_before + len);
+        let start = offset.min(1) as usize;
+        let end = start + len;
         // The units are read in behind the most text that they can make, at three bytes each.
-        let most_text = 3 * (len + 2);
-        let (text, units) = chunk.room(most_text + end + 2).split_at_mut(most_text);
-        let units = self.read(offset - units_before as u64, units)?;
+        let most_text = (3 * (len + 2)).next_multiple_of(align_of::<u16>());
+        let (text, bytes) = chunk.room(most_text + 2 * (end + 1)).split_at_mut(most_text);
+        let bytes_read = self.read(offset - start as u64, bytes)?.len();
+        let units = self.units(&mut bytes[..bytes_read.next_multiple_of(2)], bytes_read);
 
-        let high = usize::from(self.encoding == UTF_16LE);
-        // `None` if the input ends inside the unit, which then counts as the second of a cut pair.
-        let high_byte = |at: usize| units.get(at..at + 2).map(|unit| unit[high]);
-        let past_pair = |at: usize| {
-            let follows_first = at >= 2 && matches!(high_byte(at - 2), Some(0xD8..=0xDB));
-            let is_second = follows_first && matches!(high_byte(at), None | Some(0xDC..=0xDF));
-            units.len().min(if is_second { at + 2 } else { at })
+        let past_pair = |at: usize| match units.get(at.saturating_sub(1)..=at) {
+            Some([0xD800..=0xDBFF, 0xDC00..=0xDFFF]) => at + 1,
+            _ => at.min(units.len()),
         };
-        let mut decoder = self.encoding.new_decoder_without_bom_handling();
-        let (_, _, decoded, _) =
-            decoder.decode_to_utf8(&units[past_pair(start)..past_pair(end)], text, true);
-        let is_last = units.len() <= end;
-        chunk.keep(decoded, is_last);
+        // This is vectorized, where a `Decoder` takes one unit at a time.
+        let decoded = convert_utf16_to_utf8(&units[past_pair(start)..past_pair(end)], text);
+        chunk.keep(decoded, bytes_read <= 2 * end);
         Ok(())
+    }
+
+    /// The UTF-16 units in the first `len` of `bytes`, which has room for whole units.
+    fn units<'b>(&self, bytes: &'b mut [u8], len: usize) -> &'b [u16] {
+        let units: &mut [u16] = bytemuck::cast_slice_mut(bytes);
+        if (self.encoding == UTF_16LE) != cfg!(target_endian = "little") {
+            units.iter_mut().for_each(|unit| *unit = unit.swap_bytes());
+        }
+        // An input that ends inside a unit gets one replacement character, as it does in a stream.
+        match units {
+            _ if len.is_multiple_of(2) => {}
+            // The first unit of a pair that is left alone becomes that character.
+            [.., 0xD800..=0xDBFF, _] => return &units[..len / 2],
+            _ => units[len / 2] = char::REPLACEMENT_CHARACTER as u16,
+        }
+        units
     }
 
     /// The units in `range` as a chunk of their own, whose lines count from 1.
