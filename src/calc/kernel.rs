@@ -43,7 +43,8 @@ const AHEAD: usize = 32;
 
 /// What is known so far of each case in a batch.
 ///
-/// Three arrays have [`AHEAD`] items to spare, so that the last cases can look ahead too with no test.
+/// Three arrays have [`AHEAD`] items to spare, so that [`prefetch_direct`](Self::prefetch_direct) can
+/// look past the last case with no test.
 #[repr(C, align(64))]
 pub(super) struct CalcKernel<'a> {
     /// Where the memo has each answer.
@@ -226,8 +227,8 @@ impl<'a> CalcKernel<'a> {
         prefetch(simd, self.answer_cells[at]);
     }
 
-    /// Prefetches an answer whose number has had time to arrive, and the number of a later case.
-    /// Only the first `count` cases are valid, and any other could start a needless search.
+    /// Finds and prefetches the answer of case `at`, and searches its set if that is new. It also
+    /// prefetches the number of a later case. Cases from `count` on may be invalid, so they are skipped.
     #[inline(always)]
     fn prefetch_pooled<S: Simd>(&mut self, simd: S, at: usize, count: usize) {
         if at + AHEAD < count {

@@ -201,7 +201,7 @@ struct AnswerPool {
 }
 
 impl AnswerPool {
-    /// About how much [`new`](Self::new) allocates. A page takes memory only once it is used.
+    /// About how much [`new`](Self::new) allocates. A page, of up to 2 MiB, takes memory only once it is used.
     const BYTES: usize = TARGETS * (2 * Buttons::SETS + 8 * MAX_ANSWERS + 2 * SLOTS);
 
     fn new() -> Self {
@@ -308,8 +308,8 @@ fn hash(answer: PackedKeys) -> usize {
 
 /// A table of zeros, on huge pages where Linux has them.
 ///
-/// The pool is read at random, and has far more ordinary pages than a CPU can keep the addresses of.
-/// With those, `calc-many` takes 1.15 times as long on an Ice Lake.
+/// The pool is read at random, and is far larger than the CPU's cache of page addresses (the TLB) covers.
+/// Without huge pages, `calc-many` takes 1.15 times as long on an Ice Lake.
 fn zeroed_on_huge_pages<T: bytemuck::Zeroable>() -> Box<T> {
     let table: Box<T> = bytemuck::zeroed_box();
     kevy_madvise::advise_hugepage(std::ptr::from_ref(&*table).cast(), size_of::<T>());

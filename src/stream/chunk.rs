@@ -93,7 +93,8 @@ impl Chunk {
         Self { first_line: 1, vectors, ..Self::default() }
     }
 
-    /// `len` bytes for the caller to fill. They keep their contents, unless the buffer has to grow.
+    /// `len` bytes for the caller to fill, aligned to a block. They keep their contents, unless the
+    /// buffer has to grow.
     pub(super) fn room(&mut self, len: usize) -> &mut [u8] {
         // A block more leaves room to align the text, and for the last chunk's line feed.
         if self.buffer.len() < BLOCK + len + PADDING {

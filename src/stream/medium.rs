@@ -192,7 +192,7 @@ impl<'a> RandomAccess<'a> {
         let most_text = (3 * (len + 2)).next_multiple_of(align_of::<u16>());
         let (text, bytes) = chunk.room(most_text + 2 * (end + 1)).split_at_mut(most_text);
         let bytes_read = self.read(offset - start as u64, bytes)?.len();
-        let units = self.units(&mut bytes[..bytes_read.next_multiple_of(2)], bytes_read);
+        let units = self.make_native_units(bytes, bytes_read);
 
         let past_pair = |at: usize| match units.get(at.saturating_sub(1)..=at) {
             Some([0xD800..=0xDBFF, 0xDC00..=0xDFFF]) => at + 1,
@@ -204,18 +204,19 @@ impl<'a> RandomAccess<'a> {
         Ok(())
     }
 
-    /// The UTF-16 units in the first `len` of `bytes`, which has room for whole units.
-    fn units<'b>(&self, bytes: &'b mut [u8], len: usize) -> &'b [u16] {
-        let units: &mut [u16] = bytemuck::cast_slice_mut(bytes);
+    /// Turns the UTF-16 at the start of `bytes` into units in this machine's byte order. `bytes` must be
+    /// aligned for a `u16`, and of an even length.
+    fn make_native_units<'b>(&self, bytes: &'b mut [u8], bytes_read: usize) -> &'b [u16] {
+        let units: &mut [u16] = &mut bytemuck::cast_slice_mut(bytes)[..bytes_read.div_ceil(2)];
         if (self.encoding == UTF_16LE) != cfg!(target_endian = "little") {
             units.iter_mut().for_each(|unit| *unit = unit.swap_bytes());
         }
         // An input that ends inside a unit gets one replacement character, as it does in a stream.
         match units {
-            _ if len.is_multiple_of(2) => {}
-            // The first unit of a pair that is left alone becomes that character.
-            [.., 0xD800..=0xDBFF, _] => return &units[..len / 2],
-            _ => units[len / 2] = char::REPLACEMENT_CHARACTER as u16,
+            _ if bytes_read.is_multiple_of(2) => {}
+            // The cut unit is dropped if it ends a pair, since the unpaired unit becomes that character.
+            [.., 0xD800..=0xDBFF, _] => return &units[..bytes_read / 2],
+            _ => units[bytes_read / 2] = char::REPLACEMENT_CHARACTER as u16,
         }
         units
     }

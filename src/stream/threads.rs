@@ -242,8 +242,8 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
     let window = Window::<(Option<Task>, Product), State>::new(state);
     let work_on_one = || {
         window.work_on_one(|(task, product), claim| {
-            // A product is reused only now, and not when its task is pushed. So fewer of them are in
-            // use, and this one is more often in the core's cache.
+            // A task takes a spare product when the work on it starts, and not when it is pushed. So
+            // fewer products circulate, and this one is more often in the core's cache.
             if let Some((_, spare)) = window.spare(|_| true) {
                 *product = spare;
             }

@@ -12,7 +12,7 @@ const OPERATIONS: usize = 6;
 const REGISTERS: usize = 31;
 
 /// No word from this one up is an instruction.
-const INSTRUCTION_WORDS: usize = word_of(OPERATIONS + 1, 0, 0).bits() as usize;
+const INSTRUCTIONS_END: usize = word_of(OPERATIONS + 1, 0, 0).bits() as usize;
 
 /// One in this many words to decode is random bits, and so seldom an instruction.
 const NOISE_ODDS: usize = 5;
@@ -20,7 +20,8 @@ const NOISE_ODDS: usize = 5;
 /// Every case, in tables that are small enough to stay in the cache.
 struct CaseTables {
     /// For each word up to the last instruction, the case that asks to encode that instruction.
-    instructions: Box<[Padded<16>; INSTRUCTION_WORDS]>,
+    /// Its length is fixed, so that the loop over the cases need not load it for a bounds check.
+    instructions: Box<[Padded<16>; INSTRUCTIONS_END]>,
     /// A case that asks to decode a word is the text of its high byte, then that of its low byte.
     high_bytes: [Padded<16>; 256],
     low_bytes: [Padded<16>; 256],
@@ -35,7 +36,7 @@ impl CaseTables {
             None => Padded::new([]),
         };
         let digits = |byte: usize| (0..8).rev().map(move |bit| b'0' + (byte >> bit & 1) as u8);
-        let instructions: Box<[_]> = (0..INSTRUCTION_WORDS as u16).map(instruction).collect();
+        let instructions: Box<[_]> = (0..INSTRUCTIONS_END as u16).map(instruction).collect();
         Self {
             instructions: instructions.try_into().ok().expect("the lengths are equal"),
             high_bytes: std::array::from_fn(|byte| Padded::new(decode.bytes().chain(digits(byte)))),

@@ -50,6 +50,7 @@ impl PieceWriter<'_> {
     /// Writes `jg` or `calc` cases that are listed on the calling thread and spelled on any.
     ///
     /// The cases come in groups, since a loop over one group is much quicker than a flattened iterator.
+    /// A group may have any length, and does not affect where a piece ends.
     pub fn write_list<Case: Send>(
         &mut self,
         mut groups: impl Iterator<Item: IntoIterator<Item = Case>>,
