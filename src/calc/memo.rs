@@ -309,7 +309,7 @@ fn hash(answer: PackedKeys) -> usize {
 /// A table of zeros, on huge pages where Linux has them.
 ///
 /// The pool is read at random, and is far larger than the CPU's cache of page addresses (the TLB) covers.
-/// Without huge pages, `calc-many` takes 1.15 times as long on an Ice Lake.
+/// Without huge pages, `calc-many` takes 1.07 to 1.16 times as long on an Ice Lake.
 fn zeroed_on_huge_pages<T: bytemuck::Zeroable>() -> Box<T> {
     let table: Box<T> = bytemuck::zeroed_box();
     kevy_madvise::advise_hugepage(std::ptr::from_ref(&*table).cast(), size_of::<T>());

@@ -212,11 +212,14 @@ impl<'a> RandomAccess<'a> {
             units.iter_mut().for_each(|unit| *unit = unit.swap_bytes());
         }
         // An input that ends inside a unit gets one replacement character, as it does in a stream.
-        match units {
-            _ if bytes_read.is_multiple_of(2) => {}
-            // The cut unit is dropped if it ends a pair, since the unpaired unit becomes that character.
-            [.., 0xD800..=0xDBFF, _] => return &units[..bytes_read / 2],
-            _ => units[bytes_read / 2] = char::REPLACEMENT_CHARACTER as u16,
+        let is_cut = !bytes_read.is_multiple_of(2);
+        if is_cut {
+            let whole_units = bytes_read / 2;
+            // If the cut unit would end a pair, the unpaired one before it becomes that character.
+            if let [.., 0xD800..=0xDBFF] = units[..whole_units] {
+                return &units[..whole_units];
+            }
+            units[whole_units] = char::REPLACEMENT_CHARACTER as u16;
         }
         units
     }
