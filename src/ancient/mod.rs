@@ -36,6 +36,12 @@ const SPELLING: Spelling =
 /// The most digits that are held, which keeps memory flat.
 const MAX_HELD: usize = 1_000_000;
 
+#[cfg(test)]
+thread_local! {
+    /// How many digits this thread has converted without a kernel. Only speed would show that all are.
+    pub(crate) static PLAIN_DIGITS: std::cell::Cell<u64> = const { std::cell::Cell::new(0) };
+}
+
 /// The `ancient` job.
 pub(crate) struct Ancient {
     pub options: Options,
@@ -54,6 +60,7 @@ pub(crate) struct Carry {
 impl Converter for Ancient {
     type State = Carry;
     type Survey = Survey;
+    type Notes = ();
 
     fn start(&self) -> Carry {
         let parser = Parser::new(self.options.layout == Layout::OneLine);
@@ -203,7 +210,8 @@ impl NumberSink for Writer<'_> {
             (&Event::Digit(digit), &OpenNumber::Converting(mut conversion)) => {
                 let spaced = [b' ', b'0' + conversion.push(digit.into()).ones() as u8];
                 output.write(if is_compact { &spaced[1..] } else { &spaced });
-                output.plain_digits += 1;
+                #[cfg(test)]
+                PLAIN_DIGITS.set(PLAIN_DIGITS.get() + 1);
             }
             // A held number is written when it ends.
             (Event::Start(_) | Event::Digit(_), _) => {}

@@ -29,10 +29,9 @@ use fearless_simd::prelude::*;
 use super::answers::{PLACEHOLDER, PackedKeys};
 use super::memo::Memo;
 use super::spell::{self, LONGEST_CASE, LONGEST_LINE};
-use super::{BUTTON_LETTERS, Buttons, Case, Key, Target};
+use super::{BUTTON_LETTERS, Buttons, Case, Key, Output, Target};
 use crate::lines::{BATCH, Batch, Layout};
 use crate::simd::{Column, has_byte_shuffle, look_up, prefetch};
-use crate::stream::Output;
 
 /// The output of a batch is shorter than this. So `% ROOM` never changes an offset, and only spares
 /// a bounds check.

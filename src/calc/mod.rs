@@ -39,7 +39,7 @@ use self::shortest::Provers;
 pub use self::shortest::{Budget, Prover, Shortest};
 use crate::lines::{Line, LineJob, Options, for_each_batch};
 use crate::simd::Vectors;
-use crate::stream::{Output, Position, Text};
+use crate::stream::{self, Notes, Position, Summary, Text};
 
 /// The answers of the `calc` job for one set of buttons.
 ///
@@ -113,8 +113,22 @@ impl Calc {
     }
 }
 
+/// How many answers of a chunk are not proved shortest. Nothing is answered after a fault that stops
+/// the run, so such a fault never has to take any of these back.
+#[derive(Default)]
+pub(crate) struct Unproved(u64);
+
+impl Notes for Unproved {
+    fn move_to(&mut self, summary: &mut Summary) {
+        summary.unproved += std::mem::take(&mut self.0);
+    }
+}
+
+type Output = stream::Output<Unproved>;
+
 impl LineJob for Calc {
     type Format = Parser;
+    type Notes = Unproved;
 
     fn answer(&self, line: Line, case: Result<Case, Cause>, options: Options, output: &mut Output) {
         let case = match case {
@@ -129,7 +143,7 @@ impl LineJob for Calc {
         let keys = match self {
             Self::Memo(memo) => memo.keys(case),
             Self::Provers(provers) => provers.prove(case).map(|(keys, is_proved)| {
-                output.unproved += u64::from(!is_proved);
+                output.notes.0 += u64::from(!is_proved);
                 keys
             }),
         };

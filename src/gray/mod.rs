@@ -52,6 +52,7 @@ impl LineFormat for AnyLine {
 
 impl LineJob for Codec {
     type Format = AnyLine;
+    type Notes = ();
 
     const HAS_PREAMBLE: bool = true;
 

@@ -32,6 +32,7 @@ pub(crate) struct Jg;
 
 impl LineJob for Jg {
     type Format = Parser;
+    type Notes = ();
 
     fn answer(&self, line: Line, case: Result<Case, Cause>, options: Options, output: &mut Output) {
         let word = match case {

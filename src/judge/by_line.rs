@@ -23,10 +23,10 @@ pub(super) const NEVER_RIGHT: Record = 1023 << 15;
 /// Judges a job whose answers are one line each. It reduces each case and each answer to a record
 /// on its own, and then compares the two.
 pub(super) trait LineJudge: Sync {
-    /// That of the job.
+    /// How the cases are written, which is the same format as the job reads.
     type Format: LineFormat<Case: Display>;
 
-    /// What it works out from an answer as that is read.
+    /// What the judge works out from an answer while it reads that answer.
     type Replay: Replay;
 
     /// The record of a valid case.
@@ -123,6 +123,7 @@ struct CaseLines<'a, J> {
 
 impl<J: LineJudge> LineJob for CaseLines<'_, J> {
     type Format = J::Format;
+    type Notes = ();
 
     fn answer(&self, line: Line, case: Parsed<J::Format>, _options: Options, output: &mut Output) {
         if let Err(cause) = &case {
@@ -219,6 +220,7 @@ struct AnswerLines<'a, R> {
 impl<R: Replay> Converter for AnswerLines<'_, R> {
     type State = Answer<R>;
     type Survey = ();
+    type Notes = ();
 
     fn start(&self) -> Answer<R> {
         Answer::default()

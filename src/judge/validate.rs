@@ -74,6 +74,7 @@ struct Seen {
 impl Converter for Validator {
     type State = Seen;
     type Survey = ();
+    type Notes = ();
 
     fn start(&self) -> Seen {
         Seen { first_line: Quote::default(), last_bytes: [b'\n'; _] }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{f32x8, prelude::*, u8x32, u8x64, u16x16, u16x32, u32x8};
 
 use crate::simd::{BLOCK, Column, Columns, MOST_LANES, to_columns};
-use crate::stream::{Output, PaddedRegion, Position, REGION, Text};
+use crate::stream::{Notes, Output, PaddedRegion, Position, REGION, Text};
 
 /// The most cases in a batch.
 pub(crate) const BATCH: usize = 4 * MOST_LANES;
@@ -157,7 +157,7 @@ impl<'a> Batch<'a> {
         cases: Range<usize>,
         skip: u8,
         with_input: bool,
-        output: &mut Output,
+        output: &mut Output<impl Notes>,
         mut answer: impl FnMut(usize, &mut [u8; ROOM]) -> Option<usize>,
     ) -> usize {
         let room = output.room(cases.len() * (BLOCK + 1 + ROOM));

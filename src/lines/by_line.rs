@@ -89,6 +89,7 @@ impl<J: LineJob> ByLine<'_, J> {
 impl<J: LineJob> Converter for ByLine<'_, J> {
     type State = LineReader<J::Format>;
     type Survey = Option<Survey>;
+    type Notes = J::Notes;
 
     fn start(&self) -> Self::State {
         let mut reader = LineReader::new(self.options.layout);
@@ -131,7 +132,7 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
         }
     }
 
-    fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output) {
+    fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output<J::Notes>) {
         let Self { job, options } = *self;
         let spelling = job.may_tidy().then(|| J::Format::spelling(options.layout));
         let (mut fast_path, mut position) = (FastPath::new(spelling), Position::default());
@@ -153,7 +154,7 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
         }
     }
 
-    fn finish(&self, reader: &Self::State, output: &mut Output) {
+    fn finish(&self, reader: &Self::State, output: &mut Output<J::Notes>) {
         if let Some((number, cause)) = reader.cut_off() {
             self.job.answer(Line { number, ..Line::default() }, Err(cause), self.options, output);
         }

@@ -27,7 +27,7 @@ pub(crate) use self::by_line::ByLine;
 pub(crate) use self::quote::Quote;
 pub(crate) use self::reader::{BadLine, Line, LineReader, MAX_LINE};
 pub(crate) use self::tidy::{FastPath, Gaps, LetterCase, Spelling};
-use crate::stream::{Output, Position, Text};
+use crate::stream::{Notes, Output, Position, Text};
 
 /// The end of a message about a two-line case, where the line would be a whole case by itself.
 pub(crate) const TRY_LINES: &str = "for one case to a line, use --lines";
@@ -90,15 +90,29 @@ pub(crate) type Parsed<F> = Result<<F as LineFormat>::Case, <F as LineFormat>::E
 pub(crate) trait LineJob: Sync {
     type Format: LineFormat;
 
+    /// What the job counts in a chunk.
+    type Notes: Notes;
+
     /// Whether the job wants to know the [`Line::preamble`]. Its cases must then be one line each.
     const HAS_PREAMBLE: bool = false;
 
     /// The kernel. It answers cases from the start of `text` for as long as it can, and returns how
     /// far it got. It may refuse any case, which then goes to the plain parser.
-    fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position;
+    fn answer_quickly(
+        &self,
+        text: Text,
+        options: Options,
+        output: &mut Output<Self::Notes>,
+    ) -> Position;
 
     /// Answers or rejects a case that the kernel did not take, and that ends on `line`.
-    fn answer(&self, line: Line, case: Parsed<Self::Format>, options: Options, output: &mut Output);
+    fn answer(
+        &self,
+        line: Line,
+        case: Parsed<Self::Format>,
+        options: Options,
+        output: &mut Output<Self::Notes>,
+    );
 
     /// Whether `line` is no case but text to copy, such as a heading. The preamble is all such lines
     /// at the start of the input.

@@ -47,7 +47,7 @@ pub(crate) use chunk::{
 };
 pub use input::{Input, ParseShardError, Shard};
 pub(crate) use memory::check_room_for;
-pub(crate) use output::{Output, run};
+pub(crate) use output::{Notes, Output, run};
 pub use pipe::Pipe;
 pub(crate) use pipeline::{Feed, Pipeline, Slot};
 pub use report::{Error, Fault, Summary, Watcher};
@@ -67,6 +67,9 @@ pub(crate) trait Converter: Sync {
     /// What `advance` would otherwise have to read the whole chunk for.
     type Survey;
 
+    /// What `convert` records about a chunk, besides its output.
+    type Notes: Notes;
+
     /// The state before the input.
     fn start(&self) -> Self::State;
 
@@ -83,10 +86,10 @@ pub(crate) trait Converter: Sync {
     fn advance(&self, state: &mut Self::State, chunk: &Chunk, survey: Self::Survey);
 
     /// Converts the chunk, starting from the state before it.
-    fn convert(&self, state: &mut Self::State, chunk: &Chunk, output: &mut Output);
+    fn convert(&self, state: &mut Self::State, chunk: &Chunk, output: &mut Output<Self::Notes>);
 
     /// Reports what the end of the input leaves unfinished. The last line has ended by now.
-    fn finish(&self, _state: &Self::State, _output: &mut Output) {}
+    fn finish(&self, _state: &Self::State, _output: &mut Output<Self::Notes>) {}
 
     /// The state at the start of a shard, if the `first` chunk of the input and the one just `before`
     /// the shard show it. That spares reading all between. The lines of `before` count from 1.

@@ -8,33 +8,36 @@ use std::io::Write;
 use super::memory::try_reserve;
 use super::pipeline::{LONGEST_CHUNK, SHORT_CHUNK};
 use super::threads::{Round, schedule};
-use super::{Converter, Error, Fault, Input, Pipeline, Report, Settings};
+use super::{Converter, Error, Fault, Input, Pipeline, Report, Settings, Summary};
+
+/// What a converter records about a chunk besides its output. The engine only carries it.
+pub(crate) trait Notes: Default + Send {
+    /// Moves what belongs in the totals of a run to `summary`. Chunks come to this in input order.
+    fn move_to(&mut self, _summary: &mut Summary) {}
+}
+
+impl Notes for () {}
 
 /// What a chunk is turned into: its answers, or what a judge compares. The buffers are reused.
 ///
 /// A converter always carries on after a fault. Whether the run does is decided in input order.
 #[derive(Default)]
-pub(crate) struct Output {
+pub(crate) struct Output<N = ()> {
     /// Initialised past `len`, so that a fast path can store whole vectors and keep only part.
     buffer: Vec<u8>,
     len: usize,
     /// Lines completed here: one for each case, malformed or not.
     pub cases: u64,
-    /// Answers that are valid but lack a proof that was asked for. Nothing is proved after a fault
-    /// that stops the run, so such a fault never has to take any of these back.
-    pub unproved: u64,
-    /// How many cases, and digits of numbers, the plain parser took. Tests hold the kernels to these.
+    /// How many of those the plain parser took. Tests use it to see that the kernels take the rest.
     pub plain_cases: u64,
-    pub plain_digits: u64,
+    /// The converter's own record of the chunk. It starts as an earlier chunk left it.
+    pub notes: N,
     /// Whether a case went unanswered for lack of memory.
     pub lacks_memory: bool,
     /// Something that is allowed, but probably not what the user meant.
     pub warning: Option<Fault>,
-    /// Whether the last case goes on in the next chunk. Only a judge asks.
-    pub has_open_case: bool,
-    /// For each block of the chunk, how many bytes of output and how many line feeds come before it.
-    /// A judge fills this in, to find its way back from the output to the text.
-    pub before_block: Vec<(u32, u32)>,
+    /// Whether the output has been cut short at a fault that stops the run.
+    pub is_stopped: bool,
     pub(super) bytes_read: usize,
     /// The first `described` faults.
     pub(super) faults: Vec<Fault>,
@@ -47,18 +50,18 @@ pub(crate) struct Output {
     rejected_head: Option<usize>,
 }
 
-impl Output {
+impl<N: Notes> Output<N> {
     /// Drops all from the first fault on, and returns that fault.
     pub fn stop_at_fault(&mut self) -> Option<Fault> {
         (self.len, self.cases) = self.before_fault.take()?;
         self.fault_count = 0;
-        self.has_open_case = false;
+        self.is_stopped = true;
         self.faults.drain(..).next()
     }
 
     pub(super) fn clear(&mut self, described: usize) {
-        let Self { buffer, before_block, .. } = std::mem::take(self);
-        *self = Self { buffer, before_block, described, ..Self::default() };
+        let Self { buffer, notes, .. } = std::mem::take(self);
+        *self = Self { buffer, notes, described, ..Self::default() };
     }
 
     pub fn has_fault(&self) -> bool {
@@ -83,7 +86,7 @@ impl Output {
         &mut self.buffer[self.len..]
     }
 
-    /// The same with a length that the compiler knows.
+    /// Like [`room`](Self::room), with a length that the compiler knows.
     #[inline]
     pub fn room_array<const LEN: usize>(&mut self) -> &mut [u8; LEN] {
         self.room(LEN).first_chunk_mut().expect("room was made")
@@ -182,7 +185,7 @@ struct Sink<'a, 'r> {
 
 impl Sink<'_, '_> {
     /// Takes the answers to the next chunk.
-    fn accept(&mut self, output: &mut Output) -> Result<(), Error> {
+    fn accept(&mut self, output: &mut Output<impl Notes>) -> Result<(), Error> {
         let stop = self.report.stopping_fault(output);
         let mut bytes = output.bytes();
         if let Some((head, rest)) = output.rejected_head.and_then(|at| bytes.split_at_checked(at)) {

@@ -28,7 +28,7 @@ pub(super) const LONGEST_CHUNK: usize = 2 << 20;
 /// A chunk and its output. The buffers of both are reused.
 pub(crate) struct Slot<C: Converter> {
     pub chunk: Chunk,
-    pub output: Output,
+    pub output: Output<C::Notes>,
     /// The state before the chunk.
     pub before: C::State,
     /// The thread that last filled the buffers, and so has them in its cache.

@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::ControlFlow;
 
-use super::Output;
+use super::{Notes, Output};
 
 /// Why a run stopped early. The answers before that point have been written.
 #[derive(Debug, thiserror::Error)]
@@ -163,9 +163,8 @@ pub(crate) struct RunStats {
     pub summary: Summary,
     /// The threads that it had besides the calling one.
     pub workers: usize,
-    /// As in [`Output`].
+    /// The sum of [`Output::plain_cases`].
     pub plain_cases: u64,
-    pub plain_digits: u64,
 }
 
 /// Adds up a run's chunks, and tells the watcher.
@@ -189,14 +188,13 @@ impl<'a> Report<'a> {
     }
 
     /// Cuts `output` short at the fault that stops the run, if there is one.
-    pub fn stopping_fault(&self, output: &mut Output) -> Option<Fault> {
+    pub fn stopping_fault(&self, output: &mut Output<impl Notes>) -> Option<Fault> {
         if self.keep_going { None } else { output.stop_at_fault() }
     }
 
     /// Counts the next chunk.
-    pub fn add(&mut self, output: &mut Output) -> Result<(), Error> {
+    pub fn add(&mut self, output: &mut Output<impl Notes>) -> Result<(), Error> {
         self.stats.plain_cases += output.plain_cases;
-        self.stats.plain_digits += output.plain_digits;
         let summary = &mut self.stats.summary;
         for (number, fault) in (summary.fault_count..).zip(std::mem::take(&mut output.faults)) {
             if number < self.faults_wanted {
@@ -211,7 +209,7 @@ impl<'a> Report<'a> {
         }
         summary.cases += output.cases;
         summary.bytes_read += output.bytes_read as u64;
-        summary.unproved += output.unproved;
+        output.notes.move_to(summary);
         summary.fault_count += output.fault_count;
         self.watcher.progress(summary).continue_value().ok_or(Error::Cancelled)
     }

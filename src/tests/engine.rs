@@ -43,6 +43,7 @@ impl Probe {
 impl Converter for Probe {
     type State = ();
     type Survey = ();
+    type Notes = ();
 
     fn start(&self) {}
 

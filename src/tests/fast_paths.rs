@@ -1,8 +1,10 @@
 //! A fast path that stopped running would change nothing but the speed. These tests would notice.
 
 use std::io;
+use std::num::NonZeroUsize;
 
 use super::comparison::{Knobs, Variant};
+use crate::ancient::PLAIN_DIGITS;
 use crate::judge::CACHE_HITS;
 use crate::{Amount, Generator, Input, Job, Runner, Vectors, Workload};
 
@@ -57,14 +59,17 @@ fn the_kernels_take_every_workload_in_every_variant() {
 
 #[test]
 fn long_numbers_go_to_the_kernel_for_digits() {
+    PLAIN_DIGITS.take();
     for workload in [Workload::AncientLong, Workload::AncientGiant] {
         let text = generate(workload, false);
         for (vectors, text) in Vectors::available()
             .flat_map(|it| [(it, text.clone()), (it, text.replace("01", "0 1"))])
         {
-            let mut runner = Runner::new(Job::Ancient).vectors(vectors);
+            let mut runner = Runner::new(Job::Ancient).vectors(vectors).threads(NonZeroUsize::MIN);
             runner.run_input(Input::bytes(&text), io::sink()).unwrap();
-            assert!(runner.stats.plain_digits <= runner.summary().cases, "{workload}, {vectors:?}");
+            // The parser takes the first digit of each number.
+            let plain = PLAIN_DIGITS.take();
+            assert!((1..=runner.summary().cases).contains(&plain), "{workload}, {vectors:?}");
         }
     }
 }

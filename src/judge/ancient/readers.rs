@@ -13,7 +13,7 @@ use crate::judge::by_line::Excerpt;
 use crate::judge::sides::Side;
 use crate::lines::{LOWER_CASE_BIT, Layout, Options, Quote, Spacing};
 use crate::simd::{BLOCK, RunFinder, binary_digits, compress, low_bits};
-use crate::stream::{Chunk, Converter, Error, Output, Position, Slot, Text};
+use crate::stream::{Chunk, Converter, Error, Notes, Output, Position, Slot, Text};
 
 /// The one symbol of a malformed case that has no letter.
 const NO_LETTER: u8 = b'?';
@@ -49,9 +49,15 @@ impl CaseState {
     }
 }
 
+/// Whether a case has started and not ended, so that it goes on in the next chunk.
+type HasOpenCase = bool;
+
+impl Notes for HasOpenCase {}
+
 impl Converter for CaseReader {
     type State = CaseState;
     type Survey = Survey;
+    type Notes = HasOpenCase;
 
     fn start(&self) -> CaseState {
         let parser = Parser::new(self.options.layout == Layout::OneLine);
@@ -71,31 +77,31 @@ impl Converter for CaseReader {
         state.parser.skip_chunk(chunk, survey, &mut drop);
     }
 
-    fn convert(&self, state: &mut CaseState, chunk: &Chunk, output: &mut Output) {
+    fn convert(&self, state: &mut CaseState, chunk: &Chunk, output: &mut Output<HasOpenCase>) {
         state.note_tail(chunk);
         output.room(chunk.text().len() + SPARE_ROOM);
-        output.has_open_case = state.parser.has_open_case();
+        output.notes = state.parser.has_open_case();
         state.parser.read_chunk(chunk, output);
     }
 
-    fn finish(&self, state: &CaseState, output: &mut Output) {
+    fn finish(&self, state: &CaseState, output: &mut Output<HasOpenCase>) {
         if let Some((line, cause)) = state.parser.cut_off() {
             output.report(line, cause);
         }
     }
 }
 
-/// Writes the symbols of the cases that it is given, and keeps `has_open_case` up to date.
-impl NumberSink for Output {
+/// Writes the symbols of the cases that it is given, and keeps its notes up to date.
+impl NumberSink for Output<HasOpenCase> {
     fn take_event(&mut self, line: u64, event: Event) {
         match event {
             Event::Start(system) => self.write(&[system.letter()]),
             Event::Digit(digit) => self.write(&[b'0' + u8::from(digit)]),
-            Event::Malformed(_) if self.has_open_case => self.write(&[BAD_END]),
+            Event::Malformed(_) if self.notes => self.write(&[BAD_END]),
             Event::Malformed(_) => self.write(&[NO_LETTER]),
             Event::End | Event::Miscount(_) => {}
         }
-        self.has_open_case = matches!(event, Event::Start(_) | Event::Digit(_));
+        self.notes = matches!(event, Event::Start(_) | Event::Digit(_));
         if let Event::Malformed(cause) | Event::Miscount(cause) = &event {
             self.report(line, cause);
         }
@@ -183,7 +189,9 @@ impl Side<'_, CaseReader> {
 
     /// Whether the current case has another digit. It never reads past the chunk where that ends.
     pub(super) fn has_digit(&mut self) -> Result<bool, Error> {
-        while self.is_at_chunk_end() && self.current().output.has_open_case {
+        // A fault that stops the check has taken the open case with it.
+        let goes_on = |output: &Output<HasOpenCase>| output.notes && !output.is_stopped;
+        while self.is_at_chunk_end() && goes_on(&self.current().output) {
             self.next_chunk()?;
         }
         Ok(self.rest().first().is_some_and(|&symbol| is_digit(symbol)))
@@ -232,10 +240,17 @@ pub(super) struct AnswerReader {
     pub is_strict: bool,
 }
 
+/// For each block of a chunk, how many symbols and how many line feeds come before it. That leads from
+/// a symbol back to its place in the text.
+type BeforeBlocks = Vec<(u32, u32)>;
+
+impl Notes for BeforeBlocks {}
+
 impl Converter for AnswerReader {
     /// Whether the last byte was a symbol.
     type State = bool;
     type Survey = ();
+    type Notes = BeforeBlocks;
 
     fn start(&self) -> bool {
         false
@@ -249,10 +264,10 @@ impl Converter for AnswerReader {
         }
     }
 
-    fn convert(&self, after_symbol: &mut bool, chunk: &Chunk, output: &mut Output) {
+    fn convert(&self, after_symbol: &mut bool, chunk: &Chunk, output: &mut Output<BeforeBlocks>) {
         let block_count = chunk.text().len().div_ceil(BLOCK);
         let blocks = chunk.text_from(0).padded.as_chunks().0;
-        let mut before_block = std::mem::take(&mut output.before_block);
+        let mut before_block = std::mem::take(&mut output.notes);
         before_block.resize(block_count, (0, 0));
         let written = dispatch!(chunk.vectors.0, simd => {
             // Declared inside the closure, these stay in registers.
@@ -277,7 +292,7 @@ impl Converter for AnswerReader {
         });
         // The padding in the last block is no white space, so all of it was picked.
         output.commit(written - (block_count * BLOCK - chunk.text().len()));
-        output.before_block = before_block;
+        output.notes = before_block;
         self.advance(after_symbol, chunk, ());
     }
 }
@@ -299,7 +314,7 @@ impl Side<'_, AnswerReader> {
 
     /// The symbol with this index in the current chunk.
     pub(super) fn symbol(&self, index: usize) -> Symbol {
-        let Slot { chunk, output: Output { before_block, .. }, .. } = self.current();
+        let Slot { chunk, output: Output { notes: before_block, .. }, .. } = self.current();
         let block = before_block.partition_point(|&(symbols, _)| symbols as usize <= index) - 1;
         let (symbols, lines) = before_block[block];
         let (text, start) = (chunk.text(), block * BLOCK);
