@@ -15,7 +15,9 @@ use crate::job::Job;
 use crate::judge::{self, Check, Demands, Verdict};
 use crate::lines::{ByLine, Layout, Options};
 use crate::simd::Vectors;
-use crate::stream::{self, Error, Fault, Input, Report, RunStats, Settings, Summary, Watcher};
+use crate::stream::{
+    self, Error, Fault, Input, Report, RunStats, Settings, Summary, Watcher, check_room_for,
+};
 #[cfg(feature = "archive")]
 use crate::{ArchiveWriter, Compression};
 
@@ -60,6 +62,7 @@ pub fn run(job: Job, input: impl Read, output: impl Write) -> Result<Summary, Er
 pub struct Runner {
     job: Job,
     options: Options,
+    every_line: bool,
     compact: bool,
     demands: Demands,
     codec: Codec,
@@ -76,6 +79,7 @@ impl Runner {
         Self {
             job,
             options: Options::default(),
+            every_line: false,
             compact: false,
             demands: Demands { most_described: Fault::DESCRIBED, ..Demands::default() },
             codec: Codec::ENCODE,
@@ -86,7 +90,7 @@ impl Runner {
         }
     }
 
-    /// A runner of [`Job::Gray`] with this codec. That of [`new`](Self::new) is [`Codec::ENCODE`].
+    /// A runner of [`Job::Gray`] with this codec. `Runner::new(Job::Gray)` uses [`Codec::ENCODE`].
     pub fn gray(codec: Codec) -> Self {
         Self { codec, ..Self::new(Job::Gray) }
     }
@@ -118,7 +122,7 @@ impl Runner {
     #[must_use]
     pub fn vectors(mut self, vectors: Vectors) -> Self {
         self.settings.vectors = vectors;
-        if let Some(Calc::Memo(memo)) = &mut self.calc {
+        if let Some(Calc { memo, .. }) = &mut self.calc {
             memo.vectors = vectors;
         }
         self
@@ -129,6 +133,15 @@ impl Runner {
     #[must_use]
     pub fn lines(mut self, lines: bool) -> Self {
         self.options.layout = if lines { Layout::OneLine } else { Layout::TwoLines };
+        self
+    }
+
+    /// Reads one case to a line, as [`lines`](Self::lines) does, but skips no line: a blank line or a
+    /// count is a malformed case. So line N of the output answers line N of the input.
+    /// [`check`](Self::check) ignores this option.
+    #[must_use]
+    pub fn every_line(mut self, every_line: bool) -> Self {
+        self.every_line = every_line;
         self
     }
 
@@ -318,18 +331,21 @@ impl Runner {
         output: &mut dyn Write,
         watcher: &mut dyn Watcher,
     ) -> Result<(), Error> {
-        let Self { options, ref settings, .. } = *self;
+        let Self { job, options, every_line, ref settings, .. } = *self;
+        let layout = if every_line || job == Job::Gray { Layout::OneLine } else { options.layout };
+        let options = Options { layout, every_line, ..options };
         let report = Report::new(&mut self.stats, watcher, options.keep_going);
-        match self.job {
+        match job {
             Job::Jg => stream::run(&ByLine { job: &Jg, options }, input, output, settings, report),
             Job::Calc => {
+                // The calculator makes its tables before the engine can check that there is room.
+                check_room_for(0).map_err(Error::reading)?;
                 let job =
                     self.calc.get_or_insert_with(|| Calc::new(self.shortest, settings.vectors));
                 stream::run(&ByLine { job, options }, input, output, settings, report)
             }
             Job::Gray => {
-                let (job, options) = (&self.codec, Options { layout: Layout::OneLine, ..options });
-                stream::run(&ByLine { job, options }, input, output, settings, report)
+                stream::run(&ByLine { job: &self.codec, options }, input, output, settings, report)
             }
             Job::Ancient => {
                 let ancient = Ancient { options, is_compact: self.compact };

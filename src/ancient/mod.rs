@@ -25,7 +25,7 @@ pub use self::model::{Number, System, TooLarge};
 pub use self::parse::ParseError;
 pub(crate) use self::parse::{Event, Parser, Tally};
 pub(crate) use self::reader::{LETTERS, NumberSink, Survey};
-use crate::lines::{FastPath, Gaps, Layout, LetterCase, Options, Spelling};
+use crate::lines::{BadLine, FastPath, Gaps, LetterCase, Options, Spelling};
 use crate::simd::{BLOCK, COMPACT, Digits, SPACED, Vectors};
 use crate::stream::{Chunk, Converter, Output, Position, Text};
 
@@ -63,8 +63,7 @@ impl Converter for Ancient {
     type Notes = ();
 
     fn start(&self) -> Carry {
-        let parser = Parser::new(self.options.layout == Layout::OneLine);
-        Carry { parser, open: OpenNumber::None }
+        Carry { parser: Parser::new(self.options), open: OpenNumber::None }
     }
 
     fn usual_initials(&self) -> Option<RangeInclusive<u8>> {
@@ -86,7 +85,9 @@ impl Converter for Ancient {
     }
 
     fn convert(&self, Carry { parser, open }: &mut Carry, chunk: &Chunk, output: &mut Output) {
-        let (fast_path, line) = (FastPath::new(SPELLING), chunk.line_number(Position::default()));
+        // Tidying would drop the blank lines.
+        let fast_path = FastPath::new((!self.options.every_line).then_some(SPELLING));
+        let line = chunk.line_number(Position::default());
         let mut writer =
             Writer { job: self, vectors: chunk.vectors, fast_path, open, line, output };
         parser.read_chunk(chunk, &mut writer);
@@ -228,6 +229,12 @@ impl NumberSink for Writer<'_> {
         }
         self.line = line;
         self.change_open(|open| open.follow(&event, with_input));
+    }
+
+    fn take_blank_line(&mut self, line: u64) {
+        if self.job.options.every_line {
+            self.output.reject(line, BadLine::Blank, self.job.options.with_input);
+        }
     }
 
     fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, tally: &mut Tally) {

@@ -6,7 +6,7 @@
 use std::str::FromStr;
 
 use super::{Number, System};
-use crate::lines::{BYTE_ORDER_MARK, BadLine, NO_BREAK_SPACE, Quote, is_blank};
+use crate::lines::{BYTE_ORDER_MARK, BadLine, Layout, NO_BREAK_SPACE, Options, Quote, is_blank};
 use crate::stream::Fault;
 
 /// Why some text is not a number.
@@ -32,13 +32,15 @@ pub(crate) enum Cause {
     Count(Quote),
     #[error("expected a count below 2^64, or a letter before the digits; {TRY_GRAY}")]
     HugeCount,
+    #[error("expected a letter, a or b, found only digits; {MAY_BE_WRAPPED}")]
+    OnlyDigits,
     #[error("expected one number")]
     NotOne,
     #[error("the count on line {} is {}, but this is case {}", .0.line, .0.promised, .0.promised + 1)]
     OverCount(Count),
-    #[error("the count on line {} is {}, but this new count comes after {}", .0.line, .0.promised, too_few(*.1))]
-    Interrupted(Count, u64),
-    #[error("the count is {}, but the input ends after {}", .0.promised, too_few(*.1))]
+    #[error("the count on line {} is {}, but this new count comes after {}", .0.line, .0.promised, too_few(*.1, *.2))]
+    Interrupted(Count, u64, bool),
+    #[error("the count is {}, but the input ends after {}", .0.promised, too_few(*.1, .0.may_be_wrapped))]
     CutOff(Count, u64),
 }
 
@@ -88,9 +90,10 @@ pub(super) enum Phase {
 }
 
 impl Parser {
-    /// A parser at the start of the input. With `is_one_line`, a count is not checked.
-    pub fn new(is_one_line: bool) -> Self {
-        Self::after(Tally::Start { is_checked: !is_one_line })
+    /// A parser at the start of the input.
+    pub fn new(options: Options) -> Self {
+        let start = Tally::Start { is_checked: options.layout == Layout::TwoLines };
+        Self::after(if options.every_line { Tally::NO_COUNT } else { start })
     }
 
     /// A parser at the start of a line.
@@ -129,6 +132,11 @@ impl Parser {
         !matches!(self.phase, Phase::Start | Phase::Count(_) | Phase::AfterCount(_))
     }
 
+    /// Whether the line has had nothing but white space so far.
+    pub(super) fn is_line_blank(&self) -> bool {
+        self.phase == Phase::Start && self.unexpected.bytes().is_empty()
+    }
+
     /// Whether a case has started, and has neither ended nor been rejected.
     pub fn has_open_case(&self) -> bool {
         self.is_in_case() && self.phase != Phase::Rejected
@@ -159,7 +167,11 @@ impl Parser {
             (Phase::Count(count), b'0'..=b'9') => {
                 let Ok(count) = u64::try_from(10 * u128::from(count) + u128::from(byte - b'0'))
                 else {
-                    self.reject(Cause::HugeCount, emit);
+                    let is_wrapped = self.may_be_wrapped(&[byte]);
+                    self.reject(
+                        if is_wrapped { Cause::OnlyDigits } else { Cause::HugeCount },
+                        emit,
+                    );
                     return true;
                 };
                 Phase::Count(count)
@@ -194,12 +206,24 @@ impl Parser {
     fn reject_unexpected(&mut self, emit: &mut impl FnMut(Event)) {
         let unexpected = std::mem::take(&mut self.unexpected);
         let cause = match self.phase {
+            _ if self.may_be_wrapped(unexpected.bytes()) => Cause::OnlyDigits,
             Phase::Start if could_be_word(unexpected.bytes()) => Cause::BareWord(unexpected),
             Phase::Start => Cause::Letter(unexpected),
             Phase::Count(_) | Phase::AfterCount(_) => Cause::Count(unexpected),
             _ => Cause::Digit(Quote::first_char(unexpected.bytes())),
         };
         self.reject(cause, emit);
+    }
+
+    /// Whether the line follows a case, and has only binary digits and blanks so far and in `more`. It
+    /// may then be the rest of that case's number.
+    fn may_be_wrapped(&self, more: &[u8]) -> bool {
+        let is_binary_so_far = match self.phase {
+            Phase::Count(count) | Phase::AfterCount(count) => has_binary_digits(count),
+            phase => phase == Phase::Start,
+        };
+        let is_binary = more.iter().all(|&byte| byte | 1 == b'1' || is_blank(byte));
+        self.tally.has_case() && is_binary_so_far && is_binary
     }
 
     #[cold]
@@ -214,13 +238,18 @@ impl Parser {
 
     fn end_line(&mut self, line: u64, emit: &mut impl FnMut(Event)) {
         self.after_cr = false;
-        match std::mem::replace(&mut self.phase, Phase::Start) {
+        match self.phase {
             Phase::Start | Phase::Rejected => {}
+            // No missing case would show that these zeros are really the last digits of a number.
+            Phase::Count(0) | Phase::AfterCount(0) if self.tally.has_case() => {
+                self.reject(Cause::OnlyDigits, emit);
+            }
             Phase::Count(promised) | Phase::AfterCount(promised) => {
+                let may_be_wrapped = self.may_be_wrapped(&[]);
                 if let Some((count, cases)) = self.tally.unmet() {
-                    emit(Event::Miscount(Cause::Interrupted(count, cases)));
+                    emit(Event::Miscount(Cause::Interrupted(count, cases, may_be_wrapped)));
                 }
-                self.tally.start_count(line, promised);
+                self.tally.start_count(Count { line, promised, may_be_wrapped });
             }
             Phase::AfterLetter => emit(Event::Malformed(Cause::NoDigits)),
             Phase::Zeros => {
@@ -229,7 +258,13 @@ impl Parser {
             }
             Phase::Digits => emit(Event::End),
         }
+        self.phase = Phase::Start;
     }
+}
+
+/// Whether `count` is written with only zeros and ones.
+fn has_binary_digits(count: u64) -> bool {
+    itoa::Buffer::new().format(count).bytes().all(|digit| digit <= b'1')
 }
 
 /// Whether a line that has no letter looks like one word in some radix.
@@ -242,7 +277,7 @@ impl FromStr for Number {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let mut parser = Parser::after(Tally::Uncounted);
+        let mut parser = Parser::after(Tally::NO_COUNT);
         let (mut systems, mut digits, mut fault) = (Vec::new(), Vec::new(), None);
         for byte in text.bytes().chain([b'\n']) {
             parser.push(byte, 1, &mut |event| match event {
@@ -263,14 +298,19 @@ impl FromStr for Number {
 /// The end of a message about what may be a word of Gray code with no letter.
 const TRY_GRAY: &str = "for bare words with no letter, use 'tristream gray'";
 
+/// The end of a message about a line of binary digits that follows a case.
+const MAY_BE_WRAPPED: &str =
+    "the number before may be wrapped over several lines, and its answer is then wrong";
+
 /// What the lines so far allow next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Tally {
     /// There has been no case yet, so a count may come. Unless it `is_checked`, it is skipped.
     Start { is_checked: bool },
-    /// A count of only zeros and ones was skipped on this line, and nothing has followed it yet.
-    SkippedWord(u64),
-    /// The cases have no count. A line of digits is then more likely a case that lost its letter.
+    /// There has been no case yet, and no count may come. If the only line so far was a count of zeros
+    /// and ones, and was skipped, this has its number.
+    BeforeCases { skipped_word: Option<u64> },
+    /// There have been cases, and they have no count. A line of digits is then more likely a case that lost its letter.
     Uncounted,
     /// There have been so many `cases` since the count, and so many `doubtful` lines, which have no
     /// letter. Those are faults of their own, and may or may not be meant as cases. So they help to
@@ -283,17 +323,28 @@ pub(crate) enum Tally {
 pub(crate) struct Count {
     line: u64,
     promised: u64,
+    /// Whether it could also be the last digits of the case before it.
+    may_be_wrapped: bool,
 }
 
-fn too_few(cases: u64) -> String {
+fn too_few(cases: u64, may_be_wrapped: bool) -> String {
+    let plural = if cases == 1 { "" } else { "s" };
     match cases {
+        _ if may_be_wrapped => format!("{cases} case{plural}; {MAY_BE_WRAPPED}"),
         0 => format!("0 cases; {TRY_GRAY}"),
-        1 => "1 case".into(),
-        _ => format!("{cases} cases"),
+        _ => format!("{cases} case{plural}"),
     }
 }
 
 impl Tally {
+    /// The start of an input that may have no count.
+    const NO_COUNT: Self = Self::BeforeCases { skipped_word: None };
+
+    /// Whether there has been a case since the last count, or since the start.
+    fn has_case(self) -> bool {
+        matches!(self, Self::Uncounted | Self::Counted { cases: 1.., .. })
+    }
+
     /// How many more cases can start without a fault to report.
     pub fn room(self) -> usize {
         let Self::Counted { count, cases, .. } = self else { return usize::MAX };
@@ -309,7 +360,7 @@ impl Tally {
 
     /// Whether there has been neither a case nor a count that is checked.
     pub(super) fn is_undecided(self) -> bool {
-        matches!(self, Self::Start { .. } | Self::SkippedWord(_))
+        matches!(self, Self::Start { .. } | Self::BeforeCases { .. })
     }
 
     /// Counts cases, whether or not they fit.
@@ -325,24 +376,23 @@ impl Tally {
     fn add_doubtful(&mut self) {
         match self {
             Self::Counted { doubtful, .. } => *doubtful += 1,
-            Self::Start { is_checked: false } | Self::SkippedWord(_) => *self = Self::Uncounted,
+            Self::Start { is_checked: false } | Self::BeforeCases { .. } => *self = Self::NO_COUNT,
             _ => {}
         }
     }
 
     /// Takes a count in place of any before it.
-    fn start_count(&mut self, line: u64, promised: u64) {
-        let could_be_word = itoa::Buffer::new().format(promised).bytes().all(|digit| digit <= b'1');
+    fn start_count(&mut self, count: Count) {
+        let skipped_word = has_binary_digits(count.promised).then_some(count.line);
         *self = match self {
-            Self::Start { is_checked: false } if could_be_word => Self::SkippedWord(line),
-            Self::Start { is_checked: false } => Self::Uncounted,
-            _ => Self::Counted { count: Count { line, promised }, cases: 0, doubtful: 0 },
+            Self::Start { is_checked: false } => Self::BeforeCases { skipped_word },
+            _ => Self::Counted { count, cases: 0, doubtful: 0 },
         };
     }
 
     /// What to tell the user if the input ends here, though it is no fault.
     pub(super) fn warning(self) -> Option<Fault> {
-        let Self::SkippedWord(line) = self else { return None };
+        let Self::BeforeCases { skipped_word: Some(line) } = self else { return None };
         let cause = format!("this was taken for a count, and no case follows; {TRY_GRAY}");
         Some(Fault::new(line, cause))
     }

@@ -19,6 +19,9 @@ pub(crate) trait NumberSink {
     /// Takes what the parser has found on the line with this number.
     fn take_event(&mut self, line: u64, event: Event);
 
+    /// Takes the number of a blank line that [`take_lines`](Self::take_lines) has left.
+    fn take_blank_line(&mut self, _line: u64) {}
+
     /// Takes as many whole lines from `position` on as it likes and `tally` has room for. It moves
     /// `position` past them, and adds their cases to `tally`.
     fn take_lines(&mut self, chunk: &Chunk, position: &mut Position, tally: &mut Tally);
@@ -87,6 +90,9 @@ impl Parser {
             };
             let Some(&byte) = text.get(position.bytes) else { return };
             let line = chunk.line_number(position);
+            if byte == b'\n' && self.is_line_blank() && !chunk.is_added_line(line) {
+                sink.take_blank_line(line);
+            }
             self.push(byte, line, &mut |event| sink.take_event(line, event));
             position.bytes += 1;
             if byte == b'\n' {

@@ -35,7 +35,7 @@ pub use self::model::{Machine, PressError, Screen, State};
 use self::parse::Cause;
 pub(crate) use self::parse::{Case, Parser, Tokenizer};
 pub use self::parse::{ParseError, Token, tokens};
-use self::shortest::Provers;
+use self::shortest::Proofs;
 pub use self::shortest::{Budget, Prover, Shortest};
 use crate::lines::{Line, LineJob, Options, for_each_batch};
 use crate::simd::Vectors;
@@ -96,20 +96,18 @@ impl fmt::Debug for Solver {
 }
 
 /// The `calc` job, as the source of its answers. It lasts from one run to the next.
-pub(crate) enum Calc {
-    /// The default answers, or the shortest.
-    Memo(Memo),
-    /// With less than the default budget, a prover may not find the precomputed answer. So each
-    /// answer is proved when it is needed.
-    Provers(Provers),
+pub(crate) struct Calc {
+    /// The default answers, or the precomputed shortest ones.
+    pub memo: Memo,
+    /// With less than the default budget, a search may not find the precomputed answer. So each default
+    /// answer is improved and proved when it is needed.
+    proofs: Option<Proofs>,
 }
 
 impl Calc {
     pub fn new(shortest: Option<Budget>, vectors: Vectors) -> Self {
-        match shortest {
-            Some(budget) if budget < Budget::default() => Self::Provers(Provers::new(budget)),
-            _ => Self::Memo(Memo::new(shortest.is_some(), vectors)),
-        }
+        let proofs = shortest.filter(|&budget| budget < Budget::default()).map(Proofs::new);
+        Self { memo: Memo::new(shortest.is_some() && proofs.is_none(), vectors), proofs }
     }
 }
 
@@ -140,9 +138,9 @@ impl LineJob for Calc {
             output.commit(len);
             output.write(b"\t");
         }
-        let keys = match self {
-            Self::Memo(memo) => memo.keys(case),
-            Self::Provers(provers) => provers.prove(case).map(|(keys, is_proved)| {
+        let keys = match &self.proofs {
+            None => self.memo.keys(case),
+            Some(proofs) => proofs.prove(case, &self.memo).map(|(keys, is_proved)| {
                 output.notes.0 += u64::from(!is_proved);
                 keys
             }),
@@ -157,7 +155,7 @@ impl LineJob for Calc {
     }
 
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
-        let Self::Memo(memo) = self else { return Position::default() };
+        let Self { memo, proofs: None } = self else { return Position::default() };
         let mut kernel = CalcKernel::new(memo, options.with_input);
         dispatch!(text.vectors.0, simd => {
             for_each_batch(simd, text, options.layout, text.line_end_len(), #[inline(always)] |batch| {
@@ -169,6 +167,6 @@ impl LineJob for Calc {
     fn longest_chunk(&self) -> usize {
         // A few cases can take seconds to prove, so small chunks spread them over the threads.
         const SMALL_CHUNK: usize = 256;
-        if let Self::Provers(_) = self { SMALL_CHUNK } else { usize::MAX }
+        if self.proofs.is_some() { SMALL_CHUNK } else { usize::MAX }
     }
 }

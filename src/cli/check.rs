@@ -190,13 +190,12 @@ fn judge<'a>(
         }
         None => (None, Input::file(cases)),
     };
-    let cases = cases.and_then(Input::decompress).map_err(input::unreadable(&options.input))?;
-    let mut answers = Input::file(answers);
+    let cases = input::decompress(&options.input, cases)?;
     // Under a protocol, whatever a contestant writes is an answer, and must not make the judge fail.
-    if options.caller.protocol.is_none() {
-        answers = answers.and_then(Input::decompress);
-    }
-    let answers = answers.map_err(input::unreadable(answers_path))?;
+    let answers = match options.caller.protocol {
+        Some(_) => Input::file(answers).map_err(input::unreadable(answers_path))?,
+        None => input::decompress(answers_path, Input::file(answers))?,
+    };
 
     let progress = Progress::start(options.running.progress, is_terminal_free);
     let mut watch = Watch::new(progress, options.show_faults);

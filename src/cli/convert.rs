@@ -1,13 +1,11 @@
 //! The subcommands `jg`, `calc`, `ancient` and `gray`.
 
+use std::fs;
 use std::io::{self, IsTerminal, Write};
-use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{DecimalBytes, HumanCount};
-use tristream::gray::{Codec, Fields, Radix};
 use tristream::{Error, Input, Runner, Shard, Vectors};
 
 use super::failure::{Failure, count, status_of, warn, write_stderr};
@@ -89,6 +87,11 @@ pub(super) fn run(runner: Runner, options: &Options) -> u8 {
     if status == 0 && totals.faults > 0 {
         status = Failure::Content(format!("{} in all", count(totals.faults, "fault"))).report();
     }
+    // With the wrong radix, field or delimiter, `--invalid=ignore` would only copy the input.
+    if status == 0 && totals.ignored_fields > 0 && totals.converted_words == 0 {
+        let advice = "no word was converted, as every chosen field was ignored; check --field, -d and --from";
+        status = Failure::Content(advice.into()).report();
+    }
     if !is_refused && let (Some(format), Ok(vectors)) = (options.stats, values::vectors()) {
         totals.print(format, started.elapsed(), vectors, status);
     }
@@ -100,9 +103,12 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
     if shard.is_some() && files.len() > 1 {
         return Err(Failure::Usage("--shard takes one file".into()));
     }
-    let runner = values::configure(runner, running.threads)?
+    let mut runner = values::configure(runner, running.threads)?.every_line(true);
+    refuse_case_as_file(files, &mut runner)?;
+    let runner = runner
         .keep_going(options.keep_going)
-        .lines(options.lines || !cases.is_empty())
+        .lines(options.lines)
+        .every_line(!cases.is_empty())
         .with_input(options.with_input);
     // With `-e`, the default FILE is not read.
     let files = if cases.is_empty() { &files[..] } else { &[] };
@@ -136,7 +142,7 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
     let archive = output.compression.map(|it| session.runner.archive_writer(output.pipe(), it));
     output.fill(archive, |writer| {
         if !cases.is_empty() {
-            let text = one_to_a_line(cases, &mut session.runner);
+            let text = cases.join("\n") + "\n";
             return session.answer(Input::bytes(&text), "-e", writer, &output.name);
         }
         files.iter().try_for_each(|path| {
@@ -144,19 +150,28 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
             session.answer(input::open(path, *shard)?, &input::name(path), writer, &output.name)
         })
     })?;
-    output.commit()
+    // Any other output can be made again after a power cut, and is not worth the wait. But a part that
+    // exists is taken for a finished shard.
+    let must_sync = shard.is_some() || files.iter().any(|path| output.replaces(path));
+    if must_sync { output.commit_durably() } else { output.commit() }
 }
 
-/// The values of `-e` as one input, with the K-th on line K.
-///
-/// Each must get an answer, but a job skips some text, such as a blank line or a count. In brackets,
-/// that text is a malformed case like any other.
-fn one_to_a_line(cases: &[String], runner: &mut Runner) -> String {
-    let bracket_if_skipped = |case: &String| match runner.run(case.as_bytes(), io::sink()) {
-        Ok(summary) if summary.cases == 0 => format!("({})", case.trim()),
-        _ => case.clone(),
+/// Refuses arguments that are no file, but would be a valid case, as in `tristream calc 2s 42`.
+fn refuse_case_as_file(files: &[PathBuf], runner: &mut Runner) -> Result<(), Failure> {
+    let Some(Err(error)) = files.first().filter(|&it| it != dash()).map(fs::metadata) else {
+        return Ok(());
     };
-    cases.iter().map(bracket_if_skipped).collect::<Vec<_>>().join("\n")
+    let arguments: Vec<_> = files.iter().map(|path| path.to_string_lossy()).collect();
+    let is_case = |text: &str| {
+        let mut answer = Vec::new();
+        // `gray` can copy any text, which shows nothing.
+        runner.run(text.as_bytes(), &mut answer).is_ok() && answer.trim_ascii() != text.as_bytes()
+    };
+    if [&arguments.join(" "), &*arguments[0]].into_iter().any(is_case) {
+        let error = format!("{error}; to give a case and not a file, use -e 'CASE'");
+        return Err(input::unreadable(&files[0])(io::Error::other(error)));
+    }
+    Ok(())
 }
 
 /// The state that all the inputs of one command share.
@@ -184,6 +199,8 @@ impl Session<'_> {
         totals.faults +=
             summary.fault_count + u64::from(matches!(result, Err(Error::Malformed(_))));
         totals.unproved += summary.unproved;
+        totals.converted_words += summary.converted_words;
+        totals.ignored_fields += summary.ignored_fields;
         totals.bytes_read += summary.bytes_read;
         totals.bytes_written += summary.bytes_written;
         totals.threads = totals.threads.max(runner.threads_used());
@@ -197,6 +214,8 @@ struct Totals {
     cases: u64,
     faults: u64,
     unproved: u64,
+    converted_words: u64,
+    ignored_fields: u64,
     /// The files that have not been started.
     files_left: u64,
     bytes_read: u64,
@@ -240,72 +259,4 @@ impl Totals {
             }
         }
     }
-}
-
-#[derive(clap::Subcommand)]
-pub(super) enum Direction {
-    /// Turn ordinary numbers into Gray code
-    #[command(after_help = include_str!("help/gray.txt"))]
-    Encode(GrayOptions),
-    /// Turn Gray code into ordinary numbers
-    #[command(after_help = include_str!("help/gray.txt"))]
-    Decode(GrayOptions),
-}
-
-#[derive(clap::Args)]
-// Every case of `gray` is one line anyway.
-#[command(mut_arg("lines", |lines| lines.hide(true)))]
-pub(super) struct GrayOptions {
-    /// How the words are written
-    #[arg(long, value_name = "RADIX", default_value = "bin", value_parser = radix())]
-    from: Radix,
-    /// How to write the answers [default: as --from]
-    #[arg(long, value_name = "RADIX", value_parser = radix())]
-    to: Option<Radix>,
-    /// Pad bin and hex answers to this many bits, and refuse a value that needs more
-    #[arg(long, value_name = "BITS")]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..).try_map(NonZeroU16::try_from))]
-    width: Option<NonZeroU16>,
-    /// Convert the words in these fields, such as 2, 2,4, 2-4, 3- or - for all, and copy the rest
-    #[arg(long, value_name = "LIST", allow_hyphen_values = true, conflicts_with = "with_input")]
-    field: Option<Fields>,
-    /// Separate fields at this character, or \t for a tab [default: at runs of blanks]
-    #[arg(short, long, value_name = "CHAR", requires = "field", value_parser = delimiter)]
-    delimiter: Option<u8>,
-    /// Copy the first line that is not blank, or the first N
-    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true)]
-    #[arg(default_missing_value = "1")]
-    header: Option<u64>,
-    #[command(flatten)]
-    job: Options,
-}
-
-fn radix() -> impl TypedValueParser<Value = Radix> {
-    PossibleValuesParser::new(Radix::ALL.iter().map(|radix| radix.name()))
-        .try_map(|name| name.parse::<Radix>())
-}
-
-fn delimiter(text: &str) -> Result<u8, &'static str> {
-    match *text.as_bytes() {
-        [b'\\', b't'] => Ok(b'\t'),
-        [b'"' | b'\n' | b'\r'] => Err("a double quote or a line end cannot separate fields"),
-        // An answer with that digit would be read back as several fields.
-        [b'0'..=b'9' | b'a'..=b'f'] => Err("a digit cannot separate fields"),
-        [byte] => Ok(byte),
-        _ => Err(r"expected one ASCII character, or \t for a tab"),
-    }
-}
-
-/// Returns the exit status.
-pub(super) fn run_gray(direction: &Direction) -> u8 {
-    let (codec, options) = match direction {
-        Direction::Encode(options) => (Codec::ENCODE, options),
-        Direction::Decode(options) => (Codec::DECODE, options),
-    };
-    let codec = codec.from(options.from).to(options.to.unwrap_or(options.from));
-    let codec = options.width.map_or(codec, |bits| codec.width(bits));
-    let codec = options.field.map_or(codec, |fields| codec.fields(fields));
-    let codec = options.delimiter.map_or(codec, |delimiter| codec.delimiter(delimiter));
-    let codec = codec.header(options.header.unwrap_or(0));
-    run(Runner::gray(codec), &options.job)
 }

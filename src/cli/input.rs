@@ -10,6 +10,7 @@ use std::path::Path;
 use tristream::{Input, Shard};
 
 use super::failure::{Failure, name_of};
+use super::output::is_named_as_archive;
 use super::platform::{self, FileId};
 
 /// The argument that stands for a standard stream.
@@ -32,13 +33,26 @@ pub(super) fn open_file(path: &Path) -> Result<File, Failure> {
     if path == dash() { platform::stdin() } else { File::open(path) }.map_err(unreadable(path))
 }
 
+/// The text in the `input` that was opened at `path`, decompressed if need be.
+pub(super) fn decompress<'a>(
+    path: &Path,
+    input: io::Result<Input<'a>>,
+) -> Result<Input<'a>, Failure> {
+    // A compressor that is killed early leaves no bytes that could show what the file is.
+    if is_named_as_archive(path) && path.metadata().is_ok_and(|it| it.is_file() && it.len() == 0) {
+        return Err(unreadable(path)(io::Error::other(
+            "the archive is cut off, as it has no bytes",
+        )));
+    }
+    input.and_then(Input::decompress).map_err(unreadable(path))
+}
+
 /// Opens the text at `path`, or one shard of it, and decompresses it if need be.
 pub(super) fn open(path: &Path, shard: Option<Shard>) -> Result<Input<'static>, Failure> {
     if shard.is_some() && is_regular(path).is_ok_and(|is_regular| !is_regular) {
         return Err(Failure::refusal(name(path), "--shard needs a regular file"));
     }
-    let input = Input::file(open_file(path)?).and_then(Input::decompress);
-    let input = input.map_err(unreadable(path))?;
+    let input = decompress(path, Input::file(open_file(path)?))?;
     let Some(shard) = shard else { return Ok(input) };
     input.shard(shard).map_err(|error| {
         if error.kind() != io::ErrorKind::NotSeekable {
@@ -50,13 +64,14 @@ pub(super) fn open(path: &Path, shard: Option<Shard>) -> Result<Input<'static>, 
     })
 }
 
+/// The identity of the input at `path`.
+pub(super) fn id(path: &Path) -> io::Result<FileId> {
+    if path == dash() { FileId::of(&platform::stdin()?) } else { FileId::at(path) }
+}
+
 /// Whether the input at `path` is the regular file `file`.
 pub(super) fn is_file(path: &Path, file: &File) -> bool {
-    let is_same = || {
-        let input = if path == dash() { FileId::of(&platform::stdin()?) } else { FileId::at(path) };
-        io::Result::Ok(input? == FileId::of(file)?)
-    };
-    platform::is_regular(file) && is_same().unwrap_or(false)
+    platform::is_regular(file) && id(path).is_ok_and(|input| FileId::of(file).ok() == Some(input))
 }
 
 /// Refuses an input that messages are appended to, since the run would read them and never end.

@@ -5,6 +5,7 @@ mod check;
 mod convert;
 mod failure;
 mod generate;
+mod gray;
 mod input;
 mod manual;
 mod output;
@@ -61,7 +62,7 @@ enum Command {
 
     /// Convert bare words, one to a line, to or from Gray code
     #[command(subcommand, after_help = include_str!("help/gray.txt"))]
-    Gray(Box<convert::Direction>),
+    Gray(Box<gray::Direction>),
 
     /// Write a generated input
     #[command(after_help = include_str!("help/gen.txt"))]
@@ -123,7 +124,7 @@ fn run(command: Command) -> u8 {
         Command::Ancient { options, compact } => {
             convert::run(Runner::new(Job::Ancient).compact(compact), &options)
         }
-        Command::Gray(direction) => convert::run_gray(&direction),
+        Command::Gray(direction) => gray::run(&direction),
         Command::Check(options) => check::run(&options),
         Command::Validate(options) => validate::run(&options),
         Command::Gen(options) => status_of(generate::run(&options)),

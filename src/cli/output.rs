@@ -15,7 +15,7 @@ use tristream::{ArchiveWriter, Compression, Pipe};
 
 use super::failure::{Failure, name_of};
 use super::input::{self, dash};
-use super::platform::{self, Access, MAX_LINKS, uninterrupted};
+use super::platform::{self, Access, FileId, MAX_LINKS, uninterrupted};
 
 const STDOUT: &str = "<stdout>";
 
@@ -81,6 +81,12 @@ impl OutputFile {
         Ok(())
     }
 
+    /// Whether committing the output will replace the input at `path`.
+    pub fn replaces(&self, path: &Path) -> bool {
+        let Destination::Staged { target, .. } = &self.destination else { return false };
+        FileId::at(target).is_ok_and(|target| input::id(path).is_ok_and(|input| input == target))
+    }
+
     /// Calls `write` with a writer and the output's name, and commits the output if that succeeds.
     pub fn write(
         self,
@@ -105,7 +111,12 @@ impl OutputFile {
 
     /// Replaces a regular file with what was written.
     pub fn commit(self) -> Result<(), Failure> {
-        self.destination.commit().map_err(|error| Failure::Write(self.name, error))
+        self.destination.commit(platform::check_writes).map_err(|it| Failure::Write(self.name, it))
+    }
+
+    /// Like [`commit`](Self::commit), but the new contents are on the disk before they replace the old.
+    pub fn commit_durably(self) -> Result<(), Failure> {
+        self.destination.commit(platform::sync).map_err(|error| Failure::Write(self.name, error))
     }
 }
 
@@ -138,6 +149,11 @@ pub(super) fn compression_of(path: &Path) -> Option<Compression> {
     }
 }
 
+/// Whether the ending of `path` is that of an archive, of any format.
+pub(super) fn is_named_as_archive(path: &Path) -> bool {
+    compression_of(path).is_some() || UNSUPPORTED.contains(&&*ending(path))
+}
+
 /// `None` for a file that is not compressed. `level` is the value of `--level`.
 fn choose_compression(path: &Path, level: Option<u8>) -> Result<Option<Compression>, Failure> {
     let refuse = |reason: &str| Err(Failure::refusal(name_of(path), reason));
@@ -162,6 +178,9 @@ enum Destination {
     Direct(File),
     Staged { draft: Draft, target: PathBuf, plan: Plan },
 }
+
+/// What is done to a file once it is written. It reports any write that has failed.
+type Settle = fn(&File) -> io::Result<()>;
 
 /// How a finished draft becomes the target.
 enum Plan {
@@ -204,20 +223,24 @@ impl Destination {
     }
 
     /// Makes what was written the contents of the file.
-    fn commit(self) -> io::Result<()> {
+    fn commit(self, settle: Settle) -> io::Result<()> {
         let (draft, target, plan) = match self {
             // Dropping the file would ignore an error.
             Self::Direct(file) => return file.close(),
             Self::Staged { draft, target, plan } => (draft, target, plan),
         };
-        platform::check_writes(&draft.file)?;
+        settle(&draft.file)?;
         let may_rename = match plan {
             Plan::Create => true,
             Plan::Replace(old) => platform::copy_metadata(&old, &draft.file).unwrap_or(false),
             Plan::Copy => false,
         };
         // A mount point, for one, can be written but not renamed over.
-        if may_rename && draft.rename_to(&target).is_ok() { Ok(()) } else { draft.copy_to(&target) }
+        if may_rename && draft.rename_to(&target).is_ok() {
+            Ok(())
+        } else {
+            draft.copy_to(&target, settle)
+        }
     }
 }
 
@@ -273,7 +296,7 @@ impl Draft {
     ///
     /// The part past the old end is written first. Only that part needs new space, so a full disk
     /// is noticed while the old contents are still whole.
-    fn copy_to(&self, target: &Path) -> io::Result<()> {
+    fn copy_to(&self, target: &Path, settle: Settle) -> io::Result<()> {
         uninterrupted(|_| {
             // In a sticky folder, Linux may refuse another user's file to a call that could create it.
             let file = match File::options().write(true).open(target) {
@@ -285,6 +308,7 @@ impl Draft {
             self.copy_range(old_len..new_len, &file).inspect_err(|_| _ = file.set_len(old_len))?;
             self.copy_range(0..old_len.min(new_len), &file)
                 .and_then(|()| file.set_len(new_len))
+                .and_then(|()| settle(&file))
                 .map_err(|error| io::Error::other(format!("left partly written: {error}")))
         })
     }

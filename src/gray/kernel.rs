@@ -6,12 +6,14 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
-use super::Codec;
-use super::fields::word_in;
+use super::row::word_in;
 use super::words::{Words, with_constant};
-use crate::lines::{BATCH, BYTE_ORDER_MARK, LOWER_CASE_BIT, Layout, MAX_LINE, for_each_batch};
+use super::{Codec, Comments, Output};
+use crate::lines::{
+    BATCH, BYTE_ORDER_MARK, LOWER_CASE_BIT, Layout, MAX_LINE, NO_BREAK_SPACE, for_each_batch,
+};
 use crate::simd::{BLOCK, RunFinder, Spelled, binary_digits, low_bits, scalar_prefix_xor};
-use crate::stream::{Output, PaddedRegion, Position, REGION, Text, last_line_start};
+use crate::stream::{PaddedRegion, Position, REGION, Text, last_line_start};
 
 /// Tidying can drop two blocks of blanks from either end of a line. So a longer word may come from a
 /// line that is too long, and is left to the plain parser.
@@ -175,6 +177,7 @@ pub(super) fn answer_fields<S: Simd>(
     output: &mut Output,
 ) -> Position {
     let width_of = codec.width_of_answer();
+    let answer_prefix = codec.answer_radix().prefix().first_chunk::<2>();
     let mut words = Words::new();
     let mut done = Position::default();
     loop {
@@ -196,6 +199,12 @@ pub(super) fn answer_fields<S: Simd>(
         let (mut copied, mut written) = (0, 0);
         for (at, span) in spans.iter().enumerate() {
             written += copy(simd, region, copied..span.start.into(), &mut room[written..]);
+            if span.digits > span.start
+                && let Some(prefix) = answer_prefix
+            {
+                room[written..][..2].copy_from_slice(prefix);
+                written += 2;
+            }
             let answer = room[written..].first_chunk_mut().expect("room was made for each");
             let width = width_of(span.digit_count());
             written += words.spell(simd, at, codec.answer_radix(), width, answer);
@@ -203,6 +212,7 @@ pub(super) fn answer_fields<S: Simd>(
         }
         written += copy(simd, region, copied..len, &mut room[written..]);
         output.commit(written);
+        output.notes.converted += spans.len() as u64;
 
         done += Position { bytes: len, lines: memchr::memchr_iter(b'\n', &region[..len]).count() };
         if len == 0 || len < listed_len {
@@ -225,7 +235,7 @@ fn list_words<S: Simd>(
     let (fields, prefix) = (codec.chosen_fields(), codec.from.prefix().first_chunk());
     // A blank line has no field, and is left to the plain parser.
     let fewest_fields = fields.last_named.max(1);
-    let mut next_marks = mark_finder(simd, codec.delimiter);
+    let mut next_marks = mark_finder(simd, codec);
     let (mut line_start, mut field_start, mut field) = (0, 0, 0);
     for offset in (0..len).step_by(BLOCK) {
         let Marks { field_ends, line_feeds, refused } = next_marks(&region[offset..]);
@@ -267,12 +277,12 @@ struct Marks {
 
 /// A function that finds the [`Marks`] of one block after another, given the text from each on.
 #[inline(always)]
-fn mark_finder<S: Simd>(simd: S, delimiter: Option<u8>) -> impl FnMut(&[u8]) -> Marks {
-    let mut indents = RunFinder::at_start();
+fn mark_finder<S: Simd>(simd: S, codec: &Codec) -> impl FnMut(&[u8]) -> Marks {
+    let (delimiter, has_comments) = (codec.delimiter, codec.comments != Comments::Never);
+    let (mut indents, mut field_indents) = (RunFinder::at_start(), RunFinder::at_start());
+    let mut quotes = QuoteFinder::default();
     // This is 1 if white space or the start of the text comes just before the block, and else 0.
     let mut after_space = 1;
-    // This is all ones if the block starts between double quotes, and else 0.
-    let mut in_quotes = 0;
     #[inline(always)]
     move |text| {
         let block = u8x64::from_slice(simd, &text[..BLOCK]);
@@ -280,28 +290,76 @@ fn mark_finder<S: Simd>(simd: S, delimiter: Option<u8>) -> impl FnMut(&[u8]) -> 
         let line_feeds = block.simd_eq(b'\n').to_bitmask();
         let returns = block.simd_eq(b'\r');
         let blanks = (block.simd_eq(b' ') | block.simd_eq(b'\t') | returns).to_bitmask();
-        let comments = block.simd_eq(b'/') & (next.simd_eq(b'/') | next.simd_eq(b'*'));
+        let mut refused = (returns & !next.simd_eq(b'\n')).to_bitmask();
 
-        // A line is refused if it starts with a comment or a byte order mark, or has a lone CR.
-        let bad_initials = comments | block.simd_eq(b'#') | block.simd_eq(BYTE_ORDER_MARK[0]);
-        let mut refused = indents.after(line_feeds, blanks) & bad_initials.to_bitmask();
-        refused |= (returns & !next.simd_eq(b'\n')).to_bitmask();
-
-        let field_ends = if let Some(delimiter) = delimiter {
-            // Each double quote switches between quoted and unquoted text.
-            let quoted = scalar_prefix_xor(simd, block.simd_eq(b'"').to_bitmask()) ^ in_quotes;
-            in_quotes = (quoted >> (BLOCK - 1)).wrapping_neg();
+        // The first byte of each field that is no blank, and the byte just after each field.
+        let (field_starts, field_ends);
+        if let Some(delimiter) = delimiter {
+            let ends = block.simd_eq(delimiter).to_bitmask() | line_feeds;
+            field_starts = field_indents.after(ends, blanks & !ends);
+            let quoted = quotes.quoted(simd, block.simd_eq(b'"').to_bitmask(), field_starts);
             refused |= line_feeds & quoted;
-            (block.simd_eq(delimiter).to_bitmask() & !quoted) | line_feeds
+            field_ends = ends & !quoted;
         } else {
             let spaces = blanks | line_feeds;
             let after_spaces = spaces << 1 | after_space;
             after_space = spaces >> (BLOCK - 1);
-            let addresses = block.simd_eq(b'@').to_bitmask() & after_spaces;
-            refused |= comments.to_bitmask() | addresses;
-            spaces & !after_spaces
-        };
+            (field_starts, field_ends) = (after_spaces, spaces & !after_spaces);
+        }
+
+        // These could hide what a field or a line really starts with.
+        let no_break_spaces = block.simd_eq(NO_BREAK_SPACE[0]) & next.simd_eq(NO_BREAK_SPACE[1]);
+        refused |=
+            (no_break_spaces | block.simd_eq(BYTE_ORDER_MARK[0])).to_bitmask() & field_starts;
+
+        if has_comments {
+            let slashes = block.simd_eq(b'/') & (next.simd_eq(b'/') | next.simd_eq(b'*'));
+            refused |=
+                indents.after(line_feeds, blanks) & (slashes | block.simd_eq(b'#')).to_bitmask();
+            if delimiter.is_none() {
+                refused |= slashes.to_bitmask() | block.simd_eq(b'@').to_bitmask() & field_starts;
+            }
+        }
         Marks { field_ends, line_feeds, refused }
+    }
+}
+
+/// Finds the quoted parts of fields, from one block into the next.
+#[derive(Default)]
+struct QuoteFinder {
+    /// All ones if the next block starts inside a quoted part, and else 0.
+    in_quotes: u64,
+    /// 1 if the last block ended with a quote that opens or closes such a part, and else 0.
+    after_quote: u64,
+}
+
+impl QuoteFinder {
+    /// The bytes of the next block from each opening quote up to its closing one.
+    ///
+    /// If every quote opens or closes, those bytes are the prefix XOR of `quotes`. But a quote opens only
+    /// at the start of a field, or as the second of `""`. So the first that would open anywhere else is
+    /// taken out as ordinary text, and the XOR is done again, until no such quote is left.
+    ///
+    /// ```text
+    /// text          7 " , " a , b "
+    /// first XOR     0 1 1 0 0 0 0 1    the quote after the 7 may not open
+    /// second XOR    0 0 0 1 1 1 1 0
+    /// ```
+    #[inline(always)]
+    fn quoted<S: Simd>(&mut self, simd: S, mut quotes: u64, field_starts: u64) -> u64 {
+        let mut quoted = self.in_quotes;
+        while quotes != 0 {
+            let attempt = scalar_prefix_xor(simd, quotes) ^ self.in_quotes;
+            let strays = quotes & attempt & !(field_starts | quotes << 1 | self.after_quote);
+            if strays == 0 {
+                quoted = attempt;
+                break;
+            }
+            quotes ^= strays & strays.wrapping_neg();
+        }
+        self.in_quotes = (quoted >> (BLOCK - 1)).wrapping_neg();
+        self.after_quote = quotes >> (BLOCK - 1);
+        quoted
     }
 }
 

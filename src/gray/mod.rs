@@ -14,24 +14,44 @@
 //! # Ok::<(), tristream::Error>(())
 //! ```
 
+mod advice;
 mod fields;
 mod kernel;
 mod model;
 mod parse;
+mod row;
 mod words;
 
-use std::fmt::{self, Display};
+use std::mem;
 
 use fearless_simd::dispatch;
 
 pub use self::fields::{Fields, ParseFieldsError};
-pub use self::model::{Codec, ParseRadixError, Radix, Unsigned, decode, encode};
-use self::parse::{Cause, Word, body};
-use crate::lines::{Gaps, Layout, LetterCase, Line, LineFormat, LineJob, Options, Spelling};
-use crate::stream::{Output, Position, Text};
+pub use self::model::{Codec, Comments, ParseRadixError, Radix, Unsigned, decode, encode};
+use self::parse::{Cause, Word};
+use crate::lines::{
+    Gaps, Layout, LetterCase, Line, LineFormat, LineJob, Options, Spelling, is_blank,
+};
+use crate::stream::{self, Notes, Position, Summary, Text};
 
-/// The most that the answers to one chunk may take, however wide they are padded.
-const MOST_OUTPUT: usize = 8 << 20;
+/// The most that the answers to the words of one chunk may take, however wide they are padded.
+const MOST_OUTPUT: usize = 2 << 20;
+
+/// What became of the chosen fields in one chunk.
+#[derive(Default)]
+pub(crate) struct FieldCounts {
+    converted: u64,
+    ignored: u64,
+}
+
+impl Notes for FieldCounts {
+    fn move_to(&mut self, summary: &mut Summary) {
+        summary.converted_words += mem::take(&mut self.converted);
+        summary.ignored_fields += mem::take(&mut self.ignored);
+    }
+}
+
+type Output = stream::Output<FieldCounts>;
 
 /// Any line is a case. Only a [`Codec`] can tell whether it is a word, has fields or is to be copied.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,30 +72,33 @@ impl LineFormat for AnyLine {
 
 impl LineJob for Codec {
     type Format = AnyLine;
-    type Notes = ();
+    type Notes = FieldCounts;
 
-    const HAS_PREAMBLE: bool = true;
+    const MAY_COPY: bool = true;
 
     fn copies(&self, line: Line) -> bool {
-        let is_heading = line.preamble.is_some_and(|lines| lines < self.header);
-        is_heading || (self.fields.is_some() && self.is_comment(line.text()))
+        let is_empty_row =
+            || line.clean.iter().all(|&it| is_blank(it) || Some(it) == self.delimiter);
+        self.is_heading(line)
+            || self.keeps_text() && (self.is_comment(line.text()) || is_empty_row())
     }
 
     fn answer(&self, line: Line, case: Result<(), Cause>, options: Options, output: &mut Output) {
-        if let Err(cause) = case {
-            output.reject(line.number, cause, options.with_input && self.fields.is_none());
-        } else if self.copies(line) {
-            output.write(line.text());
-            output.end_plain_case();
-        } else if self.fields.is_some() {
-            self.answer_fields(line, output);
-        } else {
-            self.answer_word(line, options.with_input, output);
+        let with_input = options.with_input && !self.keeps_text();
+        match case {
+            Err(_) if line.is_blank && self.keeps_text() => copy(line, output),
+            Err(cause) => output.reject(line.number, cause, with_input),
+            Ok(()) if self.is_ambiguous(line) => {
+                output.reject(line.number, Cause::CommentOrRow, false)
+            }
+            Ok(()) if self.copies(line) => copy(line, output),
+            Ok(()) if self.keeps_text() => self.answer_row(line, output),
+            Ok(()) => self.answer_word(line, with_input, output),
         }
     }
 
-    fn may_tidy(&self) -> bool {
-        self.fields.is_none()
+    fn keeps_text(&self) -> bool {
+        self.fields.is_some()
     }
 
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
@@ -96,14 +119,40 @@ impl LineJob for Codec {
     }
 }
 
+fn copy(line: Line, output: &mut Output) {
+    output.write(line.text());
+    output.end_plain_case();
+}
+
 impl Codec {
+    fn is_heading(&self, line: Line) -> bool {
+        line.preamble.is_some_and(|lines| lines < self.header)
+    }
+
+    /// Whether `line` can be read as a comment and as a row, and no option says which is meant.
+    fn is_ambiguous(&self, line: Line) -> bool {
+        let is_undecided = self.keeps_text() && self.comments == Comments::Auto;
+        is_undecided
+            && self.is_comment(line.text())
+            && !self.is_heading(line)
+            && self.is_also_row(line.text())
+    }
+
+    /// The digits that the answer to `word` is padded to.
+    fn fewest_digits(&self, word: &Word) -> usize {
+        let width = self.width_of_answer()(word.digits);
+        self.answer_radix().digit_bits().map_or(1, |bits| width.div_ceil(bits))
+    }
+
+    /// What the answer to a `word` among other text starts with. Without a prefix, a program that
+    /// reads the text would take `0x18` for a decimal.
+    fn prefix_for(&self, word: &Word) -> &'static [u8] {
+        if word.has_prefix { self.answer_radix().prefix() } else { b"" }
+    }
+
     fn write_converted(&self, mut word: Word, output: &mut Output) {
-        let radix = self.answer_radix();
-        let width_of = self.width_of_answer();
-        let fewest_digits =
-            radix.digit_bits().map_or(1, |bits| width_of(word.digits).div_ceil(bits));
         word.convert(self.decodes);
-        word.write(radix, fewest_digits, output);
+        word.write(self.answer_radix(), self.fewest_digits(&word), output);
     }
 
     /// Answers a line that should be one word.
@@ -122,78 +171,41 @@ impl Codec {
         output.end_plain_case();
     }
 
-    /// Writes `line` with each chosen word converted, or with `invalid` in its place.
-    fn answer_fields(&self, line: Line, output: &mut Output) {
+    /// Writes `line` with each chosen word converted. A chosen field that cannot be is ignored, or
+    /// becomes `invalid`.
+    fn answer_row(&self, line: Line, output: &mut Output) {
         // A run that stops at a fault keeps all that was written before its report. So the whole
         // line is checked before any of it is written.
         let text = line.text();
-        match self.first_bad_word(text) {
-            Err(cause) => return output.reject(line.number, self.with_advice(cause, line), false),
-            Ok(Some((field, cause))) => {
-                let cause = format_args!("field {field}: {cause}");
-                output.report(line.number, self.with_advice(cause, line));
+        let findings = match self.inspect(text) {
+            Ok(findings) => findings,
+            Err(cause @ Cause::AddressOrField(_)) => {
+                return output.reject(line.number, cause, false);
             }
-            Ok(None) => {}
+            Err(cause) => return output.reject(line.number, self.with_advice(cause, line), false),
+        };
+        if let Some((field, cause)) = findings.first_bad {
+            let cause = format_args!("field {field}: {cause}");
+            output.report(line.number, self.with_advice(cause, line));
         }
+        output.notes.converted += findings.words;
+        output.notes.ignored += findings.ignored;
+
         let mut copied = 0;
-        let split = self.for_each_word(text, |_, word| {
-            output.write(&text[copied..word.start]);
-            copied = word.end;
-            match Word::parse(&text[word], self) {
-                Ok(word) => self.write_converted(word, output),
+        // The only error that is left is a missing field that is ignored.
+        let _ = self.for_each_word(text, |_, place| {
+            output.write(&text[copied..place.start]);
+            copied = place.end;
+            match Word::parse(&text[place.clone()], self) {
+                Ok(word) => {
+                    output.write(self.prefix_for(&word));
+                    self.write_converted(word, output);
+                }
+                Err(cause) if self.ignores(&cause) => output.write(&text[place]),
                 Err(_) => output.write(b"invalid"),
             }
         });
-        debug_assert!(split.is_ok());
         output.write(&text[copied..]);
         output.end_plain_case();
-    }
-
-    /// `cause`, and then any flags that would read `line`. They are looked for only if it is shown.
-    fn with_advice(&self, cause: impl Display, line: Line) -> impl Display {
-        fmt::from_fn(move |f| {
-            write!(f, "{cause}")?;
-            let text = line.text();
-            let field_advice = self.field_advice(text);
-            if let Some(advice) = &field_advice {
-                write!(f, "; {advice}")?;
-            }
-            // Data that is taken for a heading would be copied unconverted, with no message.
-            let is_readable = field_advice.is_some() || body(text, Radix::Hexadecimal).is_some();
-            let looks_like_data = is_readable && text.first().is_some_and(u8::is_ascii_digit);
-            match line.preamble.filter(|_| !looks_like_data) {
-                None => Ok(()),
-                Some(0) => write!(f, "; if it is a heading, use --header"),
-                Some(copied) => write!(f, "; if it is a heading, use --header={}", copied + 1),
-            }
-        })
-    }
-
-    fn field_advice(&self, text: &[u8]) -> Option<String> {
-        // The comma comes last, since it is also in the numbers of files that use another.
-        let delimiters = b";\t|,".iter().copied().filter(|byte| text.contains(byte));
-        let delimiter = delimiters.map(Some).chain([None]).find(|&it| self.would_read(text, it))?;
-        Some(match (self.fields.is_some(), delimiter.map(std::ascii::escape_default)) {
-            (false, None) => "for words among other text, use --field".into(),
-            (false, Some(it)) => format!("for words among other text, use --field and -d '{it}'"),
-            (true, None) => "it is valid without -d".into(),
-            (true, Some(it)) => format!("it is valid with -d '{it}'"),
-        })
-    }
-
-    /// Whether a refused line would be valid with this delimiter, and with the right fields if none
-    /// are chosen yet.
-    fn would_read(&self, text: &[u8], delimiter: Option<u8>) -> bool {
-        let trial = Self { delimiter, ..*self };
-        let is_valid = matches!(trial.first_bad_word(text), Ok(None));
-        if self.fields.is_some() {
-            // If the line has the chosen delimiter, another could only pick the wrong field.
-            return is_valid && self.delimiter.is_none_or(|chosen| !text.contains(&chosen));
-        }
-        let mut has_word = false;
-        let split = trial.for_each_word(text, |_, word| {
-            has_word |= Word::parse(&text[word], self).is_ok();
-        });
-        is_valid || trial.is_comment(text) || split.is_ok() && has_word
     }
 }

@@ -26,7 +26,7 @@ macro_rules! unsigned {
 
 unsigned!(u8, u16, u32, u64, u128, usize);
 
-/// The Gray code of `value`. Those of two neighbouring values differ in one bit.
+/// The Gray code of `value`. The codes of two neighbouring values differ in one bit.
 #[inline]
 pub fn encode<T: Unsigned>(value: T) -> T {
     value ^ value >> 1
@@ -40,7 +40,7 @@ pub fn decode<T: Unsigned>(code: T) -> T {
     (0..steps).fold(code, |bits, step| bits ^ bits >> (1 << step))
 }
 
-/// How a word is written. Its text is its [`name`](Self::name).
+/// How a word is written. A radix parses from its [`name`](Self::name), and prints as that.
 ///
 /// ```
 /// use tristream::gray::Radix;
@@ -114,6 +114,22 @@ impl fmt::Display for Radix {
     }
 }
 
+/// How comments and addresses are read among [`fields`](Codec::fields).
+///
+/// A comment is a line that starts with `#` or `//`. Without a [`delimiter`](Codec::delimiter), so is
+/// all from `//` on, and a field such as `@1F` is an address, as in a Verilog memory file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Comments {
+    /// They are copied where that is the only reading. A line is malformed if it is a comment that is
+    /// also a valid row, or if it has an address and the fields are not [`Fields::ALL`].
+    Auto,
+    /// They are copied, and an address is not counted as a field.
+    Always,
+    /// They are ordinary text, and so is `/*`.
+    Never,
+}
+
 /// What [`Runner::gray`](crate::Runner::gray) does to each word.
 ///
 /// A binary or hexadecimal answer keeps the width of a binary or hexadecimal word, rounded up to
@@ -126,6 +142,8 @@ pub struct Codec {
     pub(super) width: Option<NonZeroU16>,
     pub(super) fields: Option<Fields>,
     pub(super) delimiter: Option<u8>,
+    pub(super) comments: Comments,
+    pub(super) ignores_invalid: bool,
     pub(super) header: u64,
 }
 
@@ -138,6 +156,8 @@ impl Codec {
         width: None,
         fields: None,
         delimiter: None,
+        comments: Comments::Auto,
+        ignores_invalid: false,
         header: 0,
     };
 
@@ -165,8 +185,8 @@ impl Codec {
     /// Converts the words in these fields where they stand, and copies the rest of each line.
     ///
     /// Runs of spaces and tabs separate the fields, unless there is a [`delimiter`](Self::delimiter).
-    /// A line that starts with `#` or `//` is copied. Without a delimiter, so is all from `//` on, and
-    /// so is an address such as `@1F`, which is not counted as a field.
+    /// Blank lines are copied, and so are [`comments`](Self::comments). A word that has a prefix such as
+    /// `0x` gets an answer with a prefix.
     /// [`Runner::with_input`](crate::Runner::with_input) then has no effect.
     ///
     /// ```
@@ -184,11 +204,27 @@ impl Codec {
         Self { fields: Some(fields), ..self }
     }
 
-    /// Separates the [`fields`](Self::fields) at each such byte that is not between double quotes.
-    /// Empty fields then count. Choose a byte that no answer can have as a digit.
+    /// Separates the [`fields`](Self::fields) at each such byte, but for those in a field that starts
+    /// with a double quote, as in CSV. Empty fields then count. Choose a byte that no answer can have as a digit.
     #[must_use]
     pub const fn delimiter(self, delimiter: u8) -> Self {
         Self { delimiter: Some(delimiter), ..self }
+    }
+
+    /// Says how to read comments and addresses among [`fields`](Self::fields). The default is
+    /// [`Comments::Auto`].
+    #[must_use]
+    pub const fn comments(self, comments: Comments) -> Self {
+        Self { comments, ..self }
+    }
+
+    /// Leaves a chosen field as it is if it is missing, empty or no word, instead of refusing its line.
+    ///
+    /// A wrong radix or delimiter then causes no fault, so check that
+    /// [`Summary::converted_words`](crate::Summary::converted_words) is not zero.
+    #[must_use]
+    pub const fn ignore_invalid(self, ignore: bool) -> Self {
+        Self { ignores_invalid: ignore, ..self }
     }
 
     /// Copies so many lines from the start of the input, blank ones aside. A

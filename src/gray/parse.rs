@@ -5,9 +5,8 @@ use std::cell::Cell;
 
 use bstr::ByteSlice;
 
-use super::{Codec, Radix, decode, encode};
-use crate::lines::{BadLine, Quote};
-use crate::stream::Output;
+use super::{Codec, Comments, Output, Radix, decode, encode};
+use crate::lines::{BadLine, MAX_LINE, Quote};
 
 /// Why some text is not a valid word, or a line cannot be split into the fields that it should have.
 #[derive(Debug, thiserror::Error)]
@@ -28,22 +27,44 @@ pub(crate) enum Cause {
     OverDecimal(Quote),
     #[error("/* */ comments are not supported")]
     BlockComment,
-    #[error("no field {wanted}, as the line has {found}")]
-    NoField { wanted: usize, found: usize },
+    #[error(
+        "this may be a comment or a row; --comments=always copies it, and --comments=never converts it"
+    )]
+    CommentOrRow,
+    #[error(
+        "'{0}' may be an address or a field; --comments=always skips it, and --comments=never counts it"
+    )]
+    AddressOrField(Quote),
+    #[error("no field {wanted}, as the line has {found}{}", if *is_cut { " before its // comment" } else { "" })]
+    NoField { wanted: usize, found: usize, is_cut: bool },
     #[error("no field {0}, as the line has only an address; --field - copies such a line")]
     OnlyAddress(usize),
-    #[error("field {0}: a double quote is left open")]
+    #[error("field {0}: a quoted field goes on past the end of its line, which is not supported")]
     OpenQuote(usize),
+    #[error("the answer to this line would have over 8 MiB")]
+    HugeAnswer,
+}
+
+impl Cause {
+    /// Whether it says that a chosen field is missing, empty or no word.
+    pub(super) fn is_lack_of_word(&self) -> bool {
+        use Cause::{Empty, NoField, NoWord, OnlyAddress, OtherRadix};
+        matches!(self, Empty(_) | NoWord(..) | OtherRadix(..) | NoField { .. } | OnlyAddress(_))
+    }
 }
 
 impl From<BadLine> for Cause {
     fn from(cause: BadLine) -> Self {
-        if let BadLine::TooLong(_) = cause { Self::TooLong(cause) } else { Self::Line(cause) }
+        if let BadLine::TooLong(MAX_LINE, _) = cause {
+            Self::TooLong(cause)
+        } else {
+            Self::Line(cause)
+        }
     }
 }
 
 /// What follows any prefix, if that is digits of `radix` with underscores only between them.
-pub(super) fn body(text: &[u8], radix: Radix) -> Option<&[u8]> {
+fn body(text: &[u8], radix: Radix) -> Option<&[u8]> {
     let body = match text.split_at_checked(radix.prefix().len()) {
         Some((prefix, rest)) if prefix.eq_ignore_ascii_case(radix.prefix()) => rest,
         _ => text,
@@ -54,11 +75,12 @@ pub(super) fn body(text: &[u8], radix: Radix) -> Option<&[u8]> {
 }
 
 #[cold]
-fn not_a_word(text: &[u8], radix: Radix) -> Cause {
+fn not_a_word(text: &[u8], codec: &Codec) -> Cause {
+    let radix = codec.from;
     if text.is_empty() {
         return Cause::Empty(radix);
     }
-    if text.contains_str("/*") {
+    if codec.comments != Comments::Never && text.contains_str("/*") {
         return Cause::BlockComment;
     }
     // Hexadecimal comes last, because it also accepts all that the others do.
@@ -81,6 +103,8 @@ pub(super) struct Word {
     limbs: Vec<u64>,
     /// How many digits it was written with.
     pub digits: usize,
+    /// Whether it was written with `0b` or `0x`.
+    pub has_prefix: bool,
 }
 
 impl Drop for Word {
@@ -91,9 +115,9 @@ impl Drop for Word {
 
 impl Word {
     pub fn parse(text: &[u8], codec: &Codec) -> Result<Self, Cause> {
-        let Some(body) = body(text, codec.from) else { return Err(not_a_word(text, codec.from)) };
+        let Some(body) = body(text, codec.from) else { return Err(not_a_word(text, codec)) };
         let most_bits = codec.most_bits();
-        match (Self::read(body, codec.from), codec.width) {
+        match (Self::read(body, codec.from, body.len() < text.len()), codec.width) {
             (Some(word), _) if word.bit_len() <= most_bits => Ok(word),
             (_, Some(width)) if usize::from(width.get()) == most_bits => {
                 Err(Cause::OverWidth(Quote::new(text), most_bits))
@@ -103,7 +127,7 @@ impl Word {
     }
 
     /// Reads digits and underscores. `None` if they are decimal and need over 128 bits.
-    fn read(body: &[u8], radix: Radix) -> Option<Self> {
+    fn read(body: &[u8], radix: Radix, has_prefix: bool) -> Option<Self> {
         let mut values = body.iter().filter_map(|&byte| char::from(byte).to_digit(radix.base()));
         let digits = body.iter().filter(|&&byte| byte != b'_').count();
         let mut limbs = SPARE_LIMBS.take();
@@ -112,7 +136,7 @@ impl Word {
             let append = |value: u128, digit: u32| value.checked_mul(10)?.checked_add(digit.into());
             let value = values.try_fold(0, append)?;
             limbs.extend([value as u64, (value >> LIMB_BITS) as u64]);
-            return Some(Self { limbs, digits });
+            return Some(Self { limbs, digits, has_prefix });
         };
         let (mut limb, mut filled) = (0, 0);
         for digit in values.rev() {
@@ -124,7 +148,7 @@ impl Word {
             filled += digit_bits;
         }
         limbs.push(limb);
-        Some(Self { limbs, digits })
+        Some(Self { limbs, digits, has_prefix })
     }
 
     /// How many bits it has without leading zeros.

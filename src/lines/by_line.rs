@@ -6,14 +6,20 @@
 
 use std::ops::RangeInclusive;
 
+use bstr::ByteSlice;
+
 use super::reader::with_clean_line;
 use super::{
-    FastPath, Layout, Line, LineFormat, LineJob, LineReader, Options, Parsed, count_non_blank_lines,
+    BadLine, FastPath, Layout, Line, LineFormat, LineJob, LineReader, MAX_LINE, MAX_ROW, Options,
+    Parsed, count_non_blank_lines,
 };
 use crate::stream::{Chunk, Converter, Output, Position};
 
 /// No line that starts with one of these is blank.
 const VISIBLE: RangeInclusive<u8> = b'!'..=b'~';
+
+/// What UTF-16 is decoded to where it is cut off, or has half of a surrogate pair.
+const REPLACEMENT: &str = "\u{FFFD}";
 
 /// The [`Converter`] for a [`LineJob`].
 pub(crate) struct ByLine<'a, J> {
@@ -31,6 +37,19 @@ pub(crate) struct Survey {
 }
 
 impl<J: LineJob> ByLine<'_, J> {
+    /// Whether the job is given the blank lines too.
+    fn reports_blanks(&self) -> bool {
+        self.job.keeps_text() || self.options.every_line
+    }
+
+    /// A reader at the start of a case, past any preamble.
+    fn new_reader(&self) -> LineReader<J::Format> {
+        let mut reader = LineReader::new(self.options.layout);
+        reader.longest = if self.job.keeps_text() { MAX_ROW } else { MAX_LINE };
+        reader.reports_blanks = self.reports_blanks();
+        reader
+    }
+
     /// Whether a case's first line can only be told from its second by counting the lines before.
     fn must_count_lines(&self) -> bool {
         self.options.layout == Layout::TwoLines && !J::Format::RESYNCHRONIZES
@@ -44,7 +63,7 @@ impl<J: LineJob> ByLine<'_, J> {
         // Right after a first line, the state can depend on a fault that this line revealed in the
         // case before. One line later it no longer does, so the very last line is passed over.
         let is_first_line =
-            |line| with_clean_line(line, |line| line.is_ok_and(J::Format::is_first_line));
+            |line| with_clean_line(line, MAX_LINE, |line| line.is_ok_and(J::Format::is_first_line));
         let mut candidates = non_blank_lines_backward(chunk).skip(1);
         candidates.find(|(_, line)| is_first_line(line)).map(|(start, _)| start)
     }
@@ -59,7 +78,8 @@ impl<J: LineJob> ByLine<'_, J> {
     ) {
         let next_preamble = reader.read(number, part, |line, case| {
             take(line, case);
-            line.preamble.filter(|_| self.job.copies(line)).map(|lines| lines + 1)
+            let lines = line.preamble.filter(|_| line.is_blank || self.job.copies(line))?;
+            Some(lines + u64::from(!line.is_blank))
         });
         reader.preamble = next_preamble.unwrap_or(reader.preamble);
     }
@@ -71,7 +91,7 @@ impl<J: LineJob> ByLine<'_, J> {
 
     /// The state at the end of `chunk`, given that a case starts at `start`.
     fn state_after(&self, chunk: &Chunk, start: Position) -> LineReader<J::Format> {
-        let mut reader = LineReader::new(self.options.layout);
+        let mut reader = self.new_reader();
         self.skip(&mut reader, chunk, start);
         reader
     }
@@ -92,8 +112,8 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
     type Notes = J::Notes;
 
     fn start(&self) -> Self::State {
-        let mut reader = LineReader::new(self.options.layout);
-        reader.preamble = J::HAS_PREAMBLE.then_some(0);
+        let mut reader = self.new_reader();
+        reader.preamble = J::MAY_COPY.then_some(0);
         reader
     }
 
@@ -134,10 +154,14 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
 
     fn convert(&self, reader: &mut Self::State, chunk: &Chunk, output: &mut Output<J::Notes>) {
         let Self { job, options } = *self;
-        let spelling = job.may_tidy().then(|| J::Format::spelling(options.layout));
+        let spelling = (!self.reports_blanks()).then(|| J::Format::spelling(options.layout));
+        // A copy would pass the damage on in silence. A job that copies nothing refuses it anyway.
+        let is_broken =
+            |text: &[u8]| J::MAY_COPY && chunk.is_from_utf16 && text.contains_str(REPLACEMENT);
+        let may_use_kernel = !is_broken(chunk.text());
         let (mut fast_path, mut position) = (FastPath::new(spelling), Position::default());
         loop {
-            if reader.is_between_cases() {
+            if may_use_kernel && reader.is_between_cases() {
                 fast_path.take_lines(chunk, &mut position, &mut |text| {
                     let answered = job.answer_quickly(text, options, output);
                     output.cases += (answered.lines / options.layout.lines()) as u64;
@@ -146,8 +170,14 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
             }
             let Some(part) = chunk.next_line(&mut position) else { return };
             self.read(reader, part, |line, case| {
+                let is_no_line = chunk.is_added_line(line.number) && line.text().is_empty();
                 // After a fault that stops the run, a slow answer would only delay the message.
-                if options.keep_going || !output.has_fault() {
+                if !is_no_line && (options.keep_going || !output.has_fault()) {
+                    let case = if is_broken(line.text()) {
+                        Err(BadLine::BrokenUtf16.into())
+                    } else {
+                        case
+                    };
                     job.answer(line, case, options, output);
                 }
             });
@@ -181,6 +211,6 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
 
 /// The lines that lie wholly inside a chunk and are not blank, last first.
 fn non_blank_lines_backward(chunk: &Chunk) -> impl Iterator<Item = (Position, &[u8])> {
-    let is_non_blank = |line: &[u8]| with_clean_line(line, |line| line != Ok(&[]));
+    let is_non_blank = |line: &[u8]| with_clean_line(line, MAX_LINE, |line| line != Ok(&[]));
     chunk.inner_lines_backward().filter(move |(_, line)| is_non_blank(line))
 }

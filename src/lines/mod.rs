@@ -25,7 +25,7 @@ pub(crate) use self::blanks::{
 };
 pub(crate) use self::by_line::ByLine;
 pub(crate) use self::quote::Quote;
-pub(crate) use self::reader::{BadLine, Line, LineReader, MAX_LINE};
+pub(crate) use self::reader::{BadLine, Line, LineReader, MAX_LINE, MAX_ROW};
 pub(crate) use self::tidy::{FastPath, Gaps, LetterCase, Spelling};
 use crate::stream::{Notes, Output, Position, Text};
 
@@ -44,6 +44,8 @@ pub(crate) struct Options {
     pub keep_going: bool,
     /// Write each case and a tab before its answer.
     pub with_input: bool,
+    /// Skip no line: a blank line or a count is a malformed case. The layout is then one line.
+    pub every_line: bool,
 }
 
 /// How the cases of a job are written, on lines of limited length. The job and its judge share it.
@@ -93,8 +95,9 @@ pub(crate) trait LineJob: Sync {
     /// What the job counts in a chunk.
     type Notes: Notes;
 
-    /// Whether the job wants to know the [`Line::preamble`]. Its cases must then be one line each.
-    const HAS_PREAMBLE: bool = false;
+    /// Whether any of the input may be copied to the output. The job is then told the
+    /// [`Line::preamble`], and its cases must be one line each.
+    const MAY_COPY: bool = false;
 
     /// The kernel. It answers cases from the start of `text` for as long as it can, and returns how
     /// far it got. It may refuse any case, which then goes to the plain parser.
@@ -120,12 +123,13 @@ pub(crate) trait LineJob: Sync {
         false
     }
 
-    /// Whether lines may be tidied. They may not if the answers keep any of their text.
-    fn may_tidy(&self) -> bool {
-        true
+    /// Whether each answer keeps text of its line. Lines are then never tidied, may be as long as
+    /// [`MAX_ROW`], and are passed to [`answer`](Self::answer) even if they are blank.
+    fn keeps_text(&self) -> bool {
+        false
     }
 
-    /// As [`Converter::longest_chunk`](crate::stream::Converter::longest_chunk).
+    /// The most bytes worth taking as one chunk.
     fn longest_chunk(&self) -> usize {
         usize::MAX
     }

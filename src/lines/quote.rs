@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 const SHOWN: usize = 32;
 
 /// Some input, shortened and escaped so that it cannot fill or control a terminal.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Quote(ArrayVec<u8, { SHOWN + 1 }>);
 
 impl Quote {
@@ -55,5 +55,11 @@ impl fmt::Display for Quote {
             }
         }
         f.write_str(if self.is_cut() { "..." } else { "" })
+    }
+}
+
+impl fmt::Debug for Quote {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "\"{self}\"")
     }
 }

@@ -79,6 +79,7 @@ pub(crate) struct Chunk {
     pub is_last: bool,
     /// Whether it is the last, and a Ctrl-Z was dropped from the end of the input.
     pub had_ctrl_z: bool,
+    pub is_from_utf16: bool,
     pub tail_start: Position,
     /// Whether each line that both starts and ends here starts with one of the
     /// [`usual_initials`](super::Converter::usual_initials).
@@ -152,6 +153,12 @@ impl Chunk {
     /// The number in the input of the line at `position`.
     pub fn line_number(&self, position: Position) -> u64 {
         self.first_line + position.lines as u64
+    }
+
+    /// Whether the line with this number ends in the line feed that the last chunk gains. If nothing
+    /// else is on it, the input has no such line.
+    pub fn is_added_line(&self, number: u64) -> bool {
+        self.is_last && number + 1 == self.line_number(self.tail_start)
     }
 
     /// The line at `position`, numbered and with its line feed, or else the tail if that is not empty.

@@ -173,7 +173,8 @@ impl<'a> RandomAccess<'a> {
     /// Gives `chunk` the units in `range`, as UTF-8.
     pub fn fill(&self, chunk: &mut Chunk, range: Range<u64>) -> io::Result<()> {
         let (offset, len) = (range.start, (range.end - range.start) as usize);
-        if self.encoding != UTF_8 {
+        chunk.is_from_utf16 = self.encoding != UTF_8;
+        if chunk.is_from_utf16 {
             return self.fill_from_utf16(chunk, offset, len);
         }
         // Where the input is expected to end, asking for one byte more shows whether it does.

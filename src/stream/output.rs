@@ -81,9 +81,19 @@ impl<N: Notes> Output<N> {
     #[inline]
     pub fn room(&mut self, len: usize) -> &mut [u8] {
         if self.buffer.len() < self.len + len {
-            self.buffer.resize(self.len + len, 0);
+            self.grow(len);
         }
         &mut self.buffer[self.len..]
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        let more = self.len + len - self.buffer.len();
+        if self.lacks_memory || try_reserve(&mut self.buffer, more).is_err() {
+            // The run will fail and write none of this chunk, so the rest of it can overwrite the start.
+            (self.lacks_memory, self.len) = (true, 0);
+        }
+        self.buffer.resize(self.buffer.len().max(self.len + len), 0);
     }
 
     /// Like [`room`](Self::room), with a length that the compiler knows.

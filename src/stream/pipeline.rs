@@ -11,7 +11,7 @@ use std::thread::{self, ThreadId};
 
 use super::input::END_OF_INPUT;
 use super::medium::{RandomAccess, in_order};
-use super::memory::check_headroom;
+use super::memory::{check_headroom, check_room_for};
 use super::reader::Stream;
 use super::window::{Claim, Load, Window};
 use super::{Chunk, Converter, Error, Fault, Input, Output, Settings, Shard, Workers};
@@ -135,9 +135,10 @@ impl<'a, C: Converter> Pipeline<'a, C> {
     fn chunk_len(&self, feed: &Feed) -> usize {
         let len = match feed.text.and_then(|text| text.chunk_len(feed.offset)) {
             _ if self.described > Fault::DESCRIBED => SHORT_CHUNK,
-            Some(best_for_medium) => best_for_medium,
-            None if feed.offset < SMALL_INPUT => SHORT_CHUNK,
-            None => LONG_CHUNK,
+            // The usual headroom is too little for the text and the answers of such a chunk.
+            Some(best) if best <= LONG_CHUNK || check_room_for(8 * best).is_ok() => best,
+            _ if feed.offset < SMALL_INPUT => SHORT_CHUNK,
+            _ => LONG_CHUNK,
         };
         self.settings.chunk_len.unwrap_or(len.min(self.converter.longest_chunk()))
     }

@@ -41,6 +41,7 @@ pub(super) struct Stream<'a> {
     may_wait: Rc<Cell<bool>>,
     /// Whether `decode_with` added a decoder, whose checksum may yet show that the text is damaged.
     is_unverified: bool,
+    is_from_utf16: bool,
     /// Whether the last chunk has been filled, or a read has failed.
     pub is_over: bool,
     /// A copy of the error of a read that failed. The error itself takes the place of a chunk, which
@@ -80,8 +81,8 @@ impl<'a> Stream<'a> {
         // A terminal that is read again after its end of input waits for more. A chain never goes
         // back to a reader that has ended.
         let reader = Box::new(guarded.chain(io::empty()));
-        let peeked = VecDeque::new();
-        Self { reader, peeked, may_wait, is_unverified: false, is_over: false, failure: None }
+        let (peeked, is_unverified, is_from_utf16, is_over) = Default::default();
+        Self { reader, peeked, may_wait, is_unverified, is_from_utf16, is_over, failure: None }
     }
 
     /// A reader that cannot say whether it has input. Only what is left of its last read is ready.
@@ -145,6 +146,7 @@ impl<'a> Stream<'a> {
                 let decoder = builder.encoding(Some(encoding)).build_with_buffer(reader, buffer)?;
                 // The decoder would cut its last character short for a read of under four bytes.
                 self.reader = Box::new(BufReader::new(decoder));
+                self.is_from_utf16 = true;
             }
             None => {}
         }
@@ -155,6 +157,7 @@ impl<'a> Stream<'a> {
     /// `false` if there is no input yet, and waiting for some is not allowed.
     pub fn fill(&mut self, chunk: &mut Chunk, len: usize, may_wait: bool) -> io::Result<bool> {
         self.may_wait.set(may_wait);
+        chunk.is_from_utf16 = self.is_from_utf16;
         match self.read(chunk.room(len)) {
             Ok(len) => {
                 self.is_over = len == 0;

@@ -105,6 +105,11 @@ pub struct Summary {
     pub faults: Vec<Fault>,
     /// Answers of a search for the fewest keys that are valid, but not proved shortest.
     pub unproved: u64,
+    /// Words that a [`Codec`](crate::gray::Codec) with fields has converted.
+    pub converted_words: u64,
+    /// Chosen fields that the codec has left as they are, because it [ignores invalid
+    /// ones](crate::gray::Codec::ignore_invalid). All that a line lacks count as one.
+    pub ignored_fields: u64,
 }
 
 /// Follows a run, on the calling thread. `()` is the watcher that does nothing.

@@ -180,11 +180,49 @@ fn a_false_seek_table_loses_nothing_silently() {
 }
 
 #[test]
+fn frames_that_a_seek_table_lists_must_be_there() {
+    let case = &b"1\nSET R1\n"[..];
+    let (whole, frame) = (seekable(&[case; 3], |len| len), zstd::bulk::compress(case, 1).unwrap());
+    for lost in 1..=3 {
+        let rest = &whole[lost * frame.len()..];
+        for archive in [rest.into(), [&whole, rest].concat(), [rest, &whole].concat()] {
+            for input in [Input::bytes(&archive), Input::reader(Trickle(&archive, 5))] {
+                let error = answer(input, None).unwrap_err().to_string();
+                assert!(error.ends_with("it lacks frames that its seek table lists"), "{error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn only_a_whole_signature_makes_an_archive() {
+    let text_of = |input: Input| -> io::Result<Vec<u8>> {
+        let mut text = Vec::new();
+        input.decompress()?.into_text()?.read_to_end(&mut text).map(|_| text)
+    };
+    for text in [&b"(\xB5s),pos\n"[..], b"(\xB5/s)\n", b"(\n", b"BZh,11\n", b"BZh91", b"P*M", b"PK"]
+    {
+        assert_eq!(text_of(Input::bytes(text)).unwrap(), text);
+        assert_eq!(text_of(Input::reader(Trickle(text, 1))).unwrap(), text);
+    }
+    for cut in [&b"\x1F"[..], b"\x1F\x8B", b"(", b"(\xB5", b"(\xB5/", b"(\xB5/\xFD"] {
+        for input in [Input::bytes(cut), Input::reader(Trickle(cut, 1))] {
+            assert!(text_of(input).unwrap_err().to_string().contains("cut off"), "{cut:?}");
+        }
+    }
+}
+
+#[test]
 fn the_checksums_of_a_seek_table_catch_every_changed_bit() {
     let cases = "0\n0000010000100010\n1\nSET R1\n1\nMUL R12,R30\n";
     let texts = [&cases[..19], "", &cases[19..]].map(str::as_bytes);
     let (checked, unchecked) =
         (seekable_with(&texts, |len| len, true), seekable(&texts, |len| len));
+    // Many groups of frames, each with both kinds of table.
+    let by_turns = [&unchecked[..], &checked].concat().repeat(5000);
+    let answers = answer(Input::bytes(&cases.repeat(10_000)), None).unwrap();
+    assert!(answer_in_shards(&by_turns, 3).unwrap() == answers);
+
     let archive = [&unchecked[..], &checked, &checked].concat();
     let answers = answer(Input::bytes(&cases.repeat(3)), None).unwrap();
     assert_eq!(answer_in_shards(&archive, 2).unwrap(), answers);

@@ -7,8 +7,8 @@ use proptest::sample::{Index, select};
 
 use super::comparison::Knobs;
 use super::gray::{Setup, setups, word};
-use super::inputs::{check, damage, edits, knobs};
-use crate::gray::{Codec, Radix};
+use super::inputs::{check, damage, edits, knobs, utf16};
+use crate::gray::{Codec, Comments, Radix};
 use crate::{Error, Input, Runner, Shard};
 
 /// A way to read words among other text. The tests make a table and its answer side by side, so
@@ -78,10 +78,17 @@ impl Pair {
 }
 
 impl Table {
-    fn runner(&self, knobs: Knobs) -> Runner {
+    fn codec(&self) -> Codec {
         let codec = self.setup.codec().fields(self.list.text.parse().unwrap());
         let codec = self.delimiter.map_or(codec, |delimiter| codec.delimiter(delimiter));
-        let codec = codec.header(self.headings.len() as u64);
+        codec.header(self.headings.len() as u64).comments(Comments::Always)
+    }
+
+    fn runner(&self, knobs: Knobs) -> Runner {
+        self.runner_of(self.codec(), knobs)
+    }
+
+    fn runner_of(&self, codec: Codec, knobs: Knobs) -> Runner {
         knobs.apply(Runner::gray(codec).keep_going(true).with_input(self.setup.with_input))
     }
 
@@ -91,7 +98,10 @@ impl Table {
             Row::Cells { cells, ending } => self.pair(cells, ending),
         });
         let pairs = self.headings.iter().map(|text| Pair::copied(text)).chain(rows);
-        pairs.filter(|pair| !pair.line.to_str_lossy().trim().is_empty()).collect()
+        let is_space =
+            |char: char| char.is_whitespace() || Some(char) == self.delimiter.map(char::from);
+        let is_empty = |pair: &Pair| pair.line.chars().all(is_space);
+        pairs.map(|pair| if is_empty(&pair) { Pair::copied(&pair.line) } else { pair }).collect()
     }
 
     fn pair(&self, cells: &[Cell], ending: &str) -> Pair {
@@ -101,16 +111,20 @@ impl Table {
                 Some(_) if number == 1 => {}
                 Some(delimiter) => pair.keep([delimiter]),
                 None if number == 1 => pair.keep(["", "", "", "\t", "@1F "][cell.style % 5]),
-                None => pair.keep([" ", " ", " \t  ", "\t", " @0 "][cell.style % 5]),
+                None => pair.keep([" ", " \u{A0} ", " \t  ", "\t", " @0 "][cell.style % 5]),
             }
             let (before, after) = match (cell.style % 7, self.delimiter) {
                 (0, _) => ("\"", "\""),
                 (1, _) => ("\u{A0}", "\u{A0}"),
                 (2, Some(b',' | b';')) => (" \t\" ", "\" "),
+                (3, None | Some(b'\t')) if !cell.text.is_empty() => ("", ","),
+                (4, None | Some(b',')) => ("\"", "\";"),
                 _ => ("", ""),
             };
             let text = match self.delimiter {
-                Some(delimiter) if before.contains('"') => cell.text.replace("|", [delimiter]),
+                Some(delimiter) if before.contains('"') => {
+                    cell.text.replace("|", [delimiter]).replace("\"", "\"\"")
+                }
                 None if cell.text.is_empty() => b"-".into(),
                 _ => cell.text.into(),
             };
@@ -123,8 +137,10 @@ impl Table {
             pair.keep(after);
         }
         let has_open_quote = self.delimiter.is_some() && ending.contains('"');
-        if self.delimiter.is_none() || has_open_quote {
-            pair.keep(ending);
+        match self.delimiter {
+            Some(delimiter) if has_open_quote => pair.keep([delimiter, b'"', b'1']),
+            Some(_) => {}
+            None => pair.keep(ending),
         }
         if cells.len() < self.list.last_named || has_open_quote {
             (pair.answer, pair.is_malformed) = (b"invalid".into(), true);
@@ -133,7 +149,8 @@ impl Table {
     }
 
     fn put_word(&self, cell: &Cell, text: &[u8], pair: &mut Pair) {
-        let prefix = ["0b", "0x", ""][self.setup.from as usize];
+        let [prefix, answer_prefix] =
+            [self.setup.from, self.setup.to].map(|radix| ["0b", "0x", ""][radix as usize]);
         let word = match cell.style % 11 {
             0 => format!("{prefix}{}", cell.word),
             1 => format!("{prefix}{}", cell.word).to_uppercase(),
@@ -141,7 +158,9 @@ impl Table {
             _ => cell.word.clone(),
         };
         let answer = Setup { with_input: false, ..self.setup }.answer(&cell.word);
-        let answer = answer.filter(|_| !cell.is_spoiled);
+        let answer_prefix =
+            if cell.style % 11 < 2 && !prefix.is_empty() { answer_prefix } else { "" };
+        let answer = answer.filter(|_| !cell.is_spoiled).map(|it| format!("{answer_prefix}{it}"));
         // Where padding meets padding, `invalid` would come after both.
         let text = if text.is_empty() && cell.style % 7 == 1 { b"?" } else { text };
         pair.line.extend(if cell.is_spoiled { text } else { word.as_bytes() });
@@ -168,14 +187,16 @@ fn tables() -> impl Strategy<Value = Table> {
         b"x|0|y",
         b"@z",
         b"1/2",
+        b"7\"",
+        b"x\"\"y\"",
         b"caf\xE9\xFF",
         "1\u{A0}000\u{FEFF}µm".as_bytes(),
         &[b'-'; 61],
         &[b'+'; 150],
     ];
-    const COMMENTS: &[&str] = &["# 1,0;1\t0 1", "//\"0 1 /*", "#"];
+    const COMMENTS: &[&str] = &["# 1,0;1\t0 1", "//\"0 1 /*", "#", "", " \t\u{A0}"];
     const ENDINGS: &[&str] = &["", "", "", "", "", "", "", "", " ", "//1", " // \"1 /*"];
-    const MARGINS: &[(&str, &str)] = &[("", "\n"), ("", "\r\n"), ("\u{FEFF}", "\n \t\u{A0}\r\n\n")];
+    const MARGINS: &[(&str, &str)] = &[("", "\n"), ("", "\r\n"), ("\u{FEFF}", "\r\n")];
 
     setups().prop_flat_map(|setup| {
         let bits = prop_oneof![60 => 1..66_usize, 1 => 66..140_usize];
@@ -238,20 +259,129 @@ fn words_are_converted_where_they_stand_and_all_else_is_kept() {
 
 #[test]
 fn the_field_kernel_refuses_whatever_the_plain_parser_does() {
-    let pieces =
-        vec((any::<Index>(), 0..2_usize, "[\"#/*@, \t0]{1,2}".prop_map(String::into_bytes)), 0..30);
-    check(300, (tables(), edits(0..4), pieces, knobs()), |(table, mut edits, pieces, knobs)| {
+    let pieces = vec(
+        (
+            any::<Index>(),
+            0..2_usize,
+            "[\"#/*@,; \t0\n\u{A0}\u{FEFF}]{1,2}".prop_map(String::into_bytes),
+        ),
+        0..30,
+    );
+    let options = (select(&[Comments::Auto, Comments::Always, Comments::Never][..]), any::<bool>());
+    let strategy = (tables(), options, edits(0..4), pieces, knobs());
+    check(900, strategy, |(table, (comments, ignores), mut edits, pieces, knobs)| {
+        let codec = table.codec().comments(comments).ignore_invalid(ignores);
         edits.extend(pieces);
         let input = damage(table.input().to_str_lossy().into(), edits);
         let [quickly, plainly] =
             [knobs, Knobs { chunk_len: 1, threads: 1, level: 0 }].map(|knobs| {
                 let mut output = Vec::new();
-                let summary =
-                    table.runner(knobs).run_input(Input::bytes(&input), &mut output).unwrap();
-                (BString::from(output), summary.cases, summary.faults)
+                let summary = table
+                    .runner_of(codec, knobs)
+                    .run_input(Input::bytes(&input), &mut output)
+                    .unwrap();
+                (BString::from(output), summary)
             });
         assert_eq!(quickly, plainly);
     });
+}
+
+/// Any text, with quotes in any place, stands around one column of words.
+#[test]
+fn the_converted_column_is_the_one_that_the_csv_crate_reads() {
+    let cell = prop_oneof!["[a \"]{0,4}", "\"[a,;\"]{0,6}\"", "[a,;\"]{0,70}"];
+    // Unlike the job, that crate takes a quote after blanks for text. So no blank comes before one.
+    let row = vec(cell, 0..4).boxed().prop_map(|cells| cells.join("|").replace(" \"", "x\""));
+    let rows = vec((row.clone(), "[01]{1,9}|\"[01]{1,9}\"", row), 1..40);
+    check(
+        600,
+        (rows, select(&b",;"[..]), 1..5_usize, knobs()),
+        |(rows, delimiter, field, knobs)| {
+            let cells_of = |line: &str| {
+                let mut reader = csv::ReaderBuilder::new();
+                // A quoted field that is left open takes the second line into the first row.
+                let text = format!("{line}\nnext\n");
+                let reader = reader.has_headers(false).flexible(true).delimiter(delimiter);
+                let rows: Vec<_> = reader.from_reader(text.as_bytes()).into_records().collect();
+                let [Ok(cells), _] = &rows[..] else { return None };
+                Some(Vec::from_iter(cells.iter().map(String::from)))
+            };
+            let lines = rows.iter().map(|(before, word, after)| format!("{before}|{word}|{after}"));
+            let lines: Vec<_> =
+                lines.map(|it| it.replace('|', &char::from(delimiter).to_string())).collect();
+            let codec =
+                Codec::ENCODE.fields(field.to_string().parse().unwrap()).delimiter(delimiter);
+            let mut runner = knobs.apply(Runner::gray(codec.ignore_invalid(true)).keep_going(true));
+            let (answers, _) = run_shards(&mut runner, lines.join("\n").as_bytes(), 1);
+
+            assert_eq!(answers.lines().count(), lines.len());
+            for (line, answer) in lines.iter().zip(answers.to_str().unwrap().lines()) {
+                let Some(mut cells) = cells_of(line) else {
+                    assert_eq!(answer, "invalid", "{line}");
+                    continue;
+                };
+                let found = cells_of(answer).unwrap();
+                if let Some(cell) = cells.get_mut(field - 1) {
+                    let is_word = !cell.is_empty() && cell.bytes().all(|byte| byte | 1 == b'1');
+                    let setup = Setup {
+                        decodes: false,
+                        from: Radix::Binary,
+                        to: Radix::Binary,
+                        width: None,
+                        with_input: false,
+                    };
+                    if is_word {
+                        *cell = setup.answer(cell).unwrap().trim_end().into();
+                    }
+                }
+                assert_eq!(found, cells, "{line}");
+            }
+        },
+    );
+}
+
+#[test]
+fn a_row_may_be_long_and_a_blank_line_stays_wherever_it_is() {
+    let row = |word: &str, len: usize| format!("{},{word}", "x".repeat(len - 3));
+    let codec = Codec::ENCODE.fields("2".parse().unwrap()).delimiter(b',');
+    for (chunk_len, shards) in [(1, 1), (5000, 3), (1 << 20, 1), (1 << 20, 9)] {
+        let mut runner =
+            Knobs { chunk_len, threads: 2, level: 0 }.apply(Runner::gray(codec)).keep_going(true);
+        for (input, answers, faults) in [
+            (format!("{}\r\n\n", row("11", 65_536)), format!("{}\n\n", row("10", 65_536)), 0),
+            (format!("\n{}\n,11", row("11", 65_537)), "\ninvalid\n,10\n".into(), 1),
+            (",11\n , \n\r\n\u{FEFF}".into(), ",10\n , \n\n".into(), 0),
+            ("\n\n ".into(), "\n\n \n".into(), 0),
+            (String::new(), String::new(), 0),
+        ] {
+            assert_eq!(run_shards(&mut runner, input.as_bytes(), shards), (answers.into(), faults));
+        }
+    }
+}
+
+#[test]
+fn damaged_utf16_is_never_copied() {
+    let text = utf16(&"11 a\n".repeat(100), u16::to_le_bytes);
+    let codec = Codec::ENCODE.fields("1".parse().unwrap());
+    // It is cut inside a unit, is cut inside a pair, or has half of a pair.
+    for ending in [&b"1\0 \0a"[..], b"1\0 \0\x3D\xD8", b"1\0 \0\x00\xDCa\0\n\0"] {
+        let bytes = [&text, ending].concat();
+        for chunk_len in [1, 7, 1 << 20] {
+            for input in [Input::bytes(&bytes), Input::reader(&bytes[..])] {
+                let mut runner =
+                    Knobs { chunk_len, threads: 2, level: 0 }.apply(Runner::gray(codec));
+                let mut output = Vec::new();
+                let result = runner.run_input(input, &mut output);
+                assert!(
+                    matches!(result, Err(Error::Malformed(it)) if it.line == 101 && it.cause.contains("UTF-16"))
+                );
+                assert_eq!(output, "10 a\n".repeat(100).as_bytes());
+            }
+        }
+    }
+    // In UTF-8, the replacement character is one that the user wrote.
+    let (output, _) = run_shards(&mut Runner::gray(codec), "11 \u{FFFD}".as_bytes(), 1);
+    assert_eq!(output, "10 \u{FFFD}\n");
 }
 
 /// A shard far into a file looks only at the start of the file and at the text just before it. These
@@ -276,11 +406,15 @@ fn the_field_kernel_takes_tables_as_people_save_them() {
         ("1735430400.125,0f,ok\n", Some(b',')),
         ("\"a;b\"; \"0x0F\" ;µm\r\n", Some(b';')),
         ("\t0f\t\n", Some(b'\t')),
+        ("7\" dial\t0f\t\"say \"\"a\"\"\"\n", Some(b'\t')),
+        ("  0x01, 0x0f, 0x02;\n", None),
+        ("# 0f @1 // note\n", None),
         ("  1/2 \t 0f a@b \n", None),
         (&wide, None),
     ] {
         let codec = Codec::DECODE.from(Radix::Hexadecimal).fields("2".parse().unwrap());
         let codec = delimiter.map_or(codec, |delimiter| codec.delimiter(delimiter));
+        let codec = if line.starts_with('#') { codec.comments(Comments::Never) } else { codec };
         let mut runner =
             Knobs { chunk_len: 1 << 20, threads: 1, level: 0 }.apply(Runner::gray(codec));
         runner.run_input(Input::bytes(&line.repeat(2000)), std::io::sink()).unwrap();

@@ -85,7 +85,10 @@ pub(super) fn clean_input(variant: Variant) -> impl Strategy<Value = String> {
         let count = |cases: usize| {
             if can_count && is_counted { format!("{cases}\n") } else { String::new() }
         };
-        batches.iter().map(|cases| count(cases.len()) + &cases.concat()).collect()
+        // A count of zero may not follow a case.
+        let batches =
+            batches.iter().enumerate().filter(|(at, cases)| *at == 0 || !cases.is_empty());
+        batches.map(|(_, cases)| count(cases.len()) + &cases.concat()).collect()
     })
 }
 

@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::comparison::Variant;
 use crate::ancient::{self, System};
 use crate::calc::{self, Key, Prover, Solver};
-use crate::lines::{Layout, LineFormat, LineReader};
+use crate::lines::{Layout, LineFormat, LineReader, Options};
 use crate::{Fault, Job, jg};
 
 /// All that a user can see of a run.
@@ -57,7 +57,9 @@ pub(super) fn events(variant: Variant, input: &[u8]) -> Vec<Event> {
         Job::Jg => by_line::<jg::Parser>(layout, lines, Case::Jg),
         Job::Calc => by_line::<calc::Parser>(layout, lines, Case::Calc),
         Job::Gray => unreachable!("gray.rs has its own model"),
-        Job::Ancient => by_byte(ancient::Parser::new(variant.lines), lines),
+        Job::Ancient => {
+            by_byte(ancient::Parser::new(Options { layout, ..Options::default() }), lines)
+        }
     }
 }
 

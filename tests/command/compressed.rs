@@ -57,7 +57,7 @@ fn a_cut_or_damaged_archive_is_a_read_error() {
 #[test]
 fn what_cannot_be_done_is_named() {
     let shell = Shell::new();
-    for (signature, name) in [(&b"\xFD7zXZ\0"[..], "xz"), (b"BZh9", "bzip2")] {
+    for (signature, name) in [(&b"\xFD7zXZ\0"[..], "xz"), (b"BZh91AY&SY", "bzip2")] {
         shell.write("in", signature);
         shell.fails(
             "tristream ancient in",
@@ -88,6 +88,21 @@ fn what_cannot_be_done_is_named() {
 
     let outcome = shell.run("gzip <data/jg.in >in.gz; tristream jg in.gz --shard 1/2");
     assert!(outcome.status == 2 && outcome.stderr.contains("recompress it with bgzip"));
+}
+
+#[test]
+fn an_empty_file_that_is_named_as_an_archive_is_cut_off() {
+    let shell = Shell::new();
+    for name in ["x.gz", "x.ZST", "x.xz"] {
+        shell.write(name, "");
+        let message = format!("{name}: the archive is cut off, as it has no bytes");
+        for command in
+            ["jg {}", "jg --shard 1/2 {}", "check jg {} /dev/null", "check jg /dev/null {}"]
+        {
+            shell.fails(&format!("tristream {}", command.replace("{}", name)), 2, &message);
+        }
+    }
+    assert_eq!(shell.ok(": >x.in; tristream jg x.in -o x.gz; tristream jg x.gz"), "");
 }
 
 #[test]

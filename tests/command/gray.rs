@@ -84,8 +84,24 @@ fn fields_are_converted_where_they_stand() {
         ("--field 2 -d _", "1_0111_0", "1_0101_0"),
         ("--field -2,4-", "11 11 11 11 11", "10 10 11 10 10"),
         (r"--field 3 -d '\t'", "\t#1\t0111\t", "\t#1\t0101\t"),
-        ("--field 2 --delimiter ,", "http://a/*,11\n # 1,11", "http://a/*,10\n # 1,11"),
-        ("--field 2", "5\" 11\n// 11\n#1 11", "5\" 10\n// 11\n#1 11"),
+        ("--field 2 --delimiter ,", "http://a/*,11\n # a,b", "http://a/*,10\n # a,b"),
+        ("--field 2 --comments=always", "5\" 11\n// 11\n#1 11", "5\" 10\n// 11\n#1 11"),
+        ("--field 2 --comments=always", "@100 0011 0110", "@100 0011 0100"),
+        ("--field 2 --comments=never", "@100 0011 /* 0110", "@100 0010 /* 0110"),
+        ("--field 3 --comments=never", "# 20 0111", "# 20 0101"),
+        ("--field 2 -d , --comments=never", "#ff0000,0110", "#ff0000,0100"),
+        ("--field 2 -d , --from dec", r#"7" a,6,9" b,40"#, r#"7" a,4,9" b,40"#),
+        (r"--field 2 -d '\t'", "7\" dial\t0111", "7\" dial\t0101"),
+        ("--field 2 -d ,", r#" "a"",1",11"#, r#" "a"",1",10"#),
+        ("--field - --from hex", "0x03, 0X0F;", "0x02, 0x0a;"),
+        ("--field - -d , --from hex", "0x18, 0x19", "0x10, 0x11"),
+        ("--field 1 --from hex --to bin", "0x3", "0b0010"),
+        ("--field 1 --to dec", "0b11", "2"),
+        ("--field -", r#""0011", "0110";"#, r#""0010", "0100";"#),
+        ("--field 1 -d , --header", "\nh\n11\n\n \n11", "\nh\n10\n\n \n10"),
+        ("--field 2 -d ,", "a,11,\n,,\n , ,", "a,10,\n,,\n , ,"),
+        ("--field 2", "\u{A0} 11 11", "\u{A0} 11 10"),
+        ("--field 2,3 --invalid=ignore", "WARN slip 11\nend\n1 11", "WARN slip 10\nend\n1 10"),
         ("--header", "\n \n 11 \r\n11", " 11 \n10"),
         ("--header=2 --with-input", "A\n\nB\n11", "A\nB\n11\t10"),
     ] {
@@ -110,27 +126,69 @@ fn a_spreadsheet_gives_the_same_table_however_it_is_saved() {
 fn a_malformed_line_is_named_with_its_field_and_keeps_its_place() {
     let shell = Shell::new();
     let no_word = "field 2: expected one word of bin digits, found";
+    let (ignore, never) =
+        ("; --invalid=ignore leaves such text as it is", "; it is valid with --comments=never");
     for (flags, line, answer, cause) in [
-        ("--field 2 -d ,", "1,,ok", "1,invalid,ok", &*format!("{no_word} nothing")),
-        ("--field 2- -d ,", r#"1, "x" ,11"#, r#"1, "invalid" ,10"#, &format!("{no_word} 'x'")),
-        ("--field 2", r#""a 1" 1"#, r#""a invalid 1"#, &format!(r#"{no_word} '1\"'"#)),
+        ("--field 2 -d ,", "1,,ok", "1,invalid,ok", &*format!("{no_word} nothing{ignore}")),
+        (
+            "--field 2- -d ,",
+            r#"1, "x" ,11"#,
+            r#"1, "invalid" ,10"#,
+            &format!("{no_word} 'x'{ignore}"),
+        ),
+        ("--field 2", r#""a 1" 1"#, r#""a invalid 1"#, &format!(r#"{no_word} '1\"'{ignore}"#)),
         (
             "--field 2 --width 2",
             "a 100",
             "a invalid",
             "field 2: the value of '100' needs more than the 2 bits of --width",
         ),
-        ("--field 2-3", "1 1", "invalid", "no field 3, as the line has 2"),
-        ("--field 3-", "1 1 // 1", "invalid", "no field 3, as the line has 2"),
+        ("--field 2-3", "1 1", "invalid", &format!("no field 3, as the line has 2{ignore}")),
         (
-            "--field 1",
+            "--field 3-",
+            "1 1 // 1",
+            "invalid",
+            &format!("no field 3, as the line has 2 before its // comment{ignore}"),
+        ),
+        (
+            "--field 3",
+            "# 20 0111",
+            "invalid",
+            "this may be a comment or a row; --comments=always copies it, and --comments=never converts it",
+        ),
+        (
+            "--field 2",
+            "@100 0011 0110",
+            "invalid",
+            "'@100' may be an address or a field; --comments=always skips it, and --comments=never counts it",
+        ),
+        (
+            "--field 2 --width 2 --invalid=ignore",
+            "a 100",
+            "a invalid",
+            "field 2: the value of '100' needs more than the 2 bits of --width",
+        ),
+        (
+            "--field 1 --comments=always",
             "@10",
             "invalid",
-            "no field 1, as the line has only an address; --field - copies such a line",
+            &format!(
+                "no field 1, as the line has only an address; --field - copies such a line{ignore}"
+            ),
         ),
-        ("--field 1 -d ,", r#"1,"a"#, "invalid", "field 2: a double quote is left open"),
-        ("--field 1", "1 /* 1 */", "invalid", "/* */ comments are not supported"),
-        ("--field 2 -d ,", "/* 1,1", "invalid", "/* */ comments are not supported"),
+        (
+            "--field 1 -d ,",
+            r#"1,"a"#,
+            "invalid",
+            "field 2: a quoted field goes on past the end of its line, which is not supported",
+        ),
+        ("--field 1", "1 /* 1 */", "invalid", &format!("/* */ comments are not supported{never}")),
+        (
+            "--field 2 -d ,",
+            "/* 1,1",
+            "invalid",
+            &format!("/* */ comments are not supported{never}"),
+        ),
         (
             "--field 1",
             "1 a\rb",
@@ -169,7 +227,19 @@ fn a_refused_line_names_the_flag_that_would_read_it() {
         ("--field 2 -d , --header", "time;code\n1.5;0", "it is valid with -d ';'"),
         ("--field 3", "0 0 0\n0\t\t0", r"it is valid with -d '\t'"),
         ("--field 2 -d ,", "0,0\n0 0", "it is valid without -d"),
-        (r"--field 2 -d '\t'", "0\t0\n0\t\t0", "found nothing"),
+        (
+            r"--field 2 -d '\t'",
+            "0\t0\n0\t\t0",
+            "found nothing; --invalid=ignore leaves such text as it is",
+        ),
+        ("--field 2", "http://a 0", "before its // comment; it is valid with --comments=never"),
+        ("--field 2 --comments=never", "0 0\n# a", "it is valid with --comments=always"),
+        ("--field 2 -d ,", "Time [s],Channel 0", "if it is a heading, use --header"),
+        // None of these may be taken for a heading.
+        ("--field 2 -d ,", "12.5,0121", "--invalid=ignore leaves such text as it is"),
+        ("--field 2 -d ,", "ok,\"0121\"", "--invalid=ignore leaves such text as it is"),
+        ("--field 2 -d ,", "-1.5,x", "--invalid=ignore leaves such text as it is"),
+        ("--field 2", "ok,0110", "it is valid with -d ','"),
     ] {
         shell.write("in", input);
         let outcome = shell.run(&format!("tristream gray decode {flags} in"));
@@ -179,12 +249,47 @@ fn a_refused_line_names_the_flag_that_would_read_it() {
 }
 
 #[test]
+fn a_run_that_ignores_all_its_fields_fails() {
+    let shell = Shell::new();
+    let decode = "tristream gray decode --field 2 --invalid=ignore";
+    let message =
+        "no word was converted, as every chosen field was ignored; check --field, -d and --from";
+    shell.ok("echo a,11 >commas; echo a 11 >blanks; echo '# only a comment' >comment");
+    assert_eq!(
+        shell.fails(&format!("{decode} commas comment"), 1, message),
+        "a,11\n# only a comment\n"
+    );
+    assert_eq!(shell.ok(&format!("{decode} commas blanks")), "a,11\na 10\n");
+    assert_eq!(shell.ok(&format!("{decode} comment")), "# only a comment\n");
+}
+
+#[test]
+fn a_line_whose_answer_would_be_huge_is_malformed() {
+    let shell = Shell::new();
+    let encode = |words| {
+        format!(
+            "yes 1 | head -{words} | paste -sd ' ' >in || :; tristream gray encode --field - --width 65535 in"
+        )
+    };
+    assert_eq!(shell.ok(&encode(128)).len(), 8 << 20);
+    shell.fails(&encode(129), 1, "in:1: the answer to this line would have over 8 MiB");
+}
+
+#[test]
 fn flags_that_make_no_sense_are_wrong_usage() {
     let shell = Shell::new();
     let lists =
-        ["0", "''", "1,", "3-2", "1-2-3", "x", "+1", "4097"].map(|it| format!("--field {it}"));
+        ["0", "''", "1,", "3-2", "1-2-3", "x", "+1", "65537"].map(|it| format!("--field {it}"));
     let delimiters = ["''", "ab", "é", "1", "'\"'"].map(|it| format!("--field 1 -d {it}"));
-    let others = ["-d ,", "--field 1 --with-input", "--header=x"].map(String::from);
+    let others = [
+        "-d ,",
+        "--comments=never",
+        "--invalid=ignore",
+        "--field 1 --invalid=warn",
+        "--field 1 --with-input",
+        "--header=x",
+    ]
+    .map(String::from);
     for flags in lists.iter().chain(&delimiters).chain(&others) {
         let outcome = shell.run(&format!("tristream gray decode {flags} -e 1"));
         assert_eq!((outcome.status, &*outcome.stdout), (2, ""), "{flags}");

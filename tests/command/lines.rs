@@ -53,8 +53,8 @@ fn a_case_is_shown_in_standard_spelling_and_a_malformed_one_not_at_all() {
 fn only_a_count_on_the_first_line_is_passed_over() {
     let shell = Shell::new();
     assert_eq!(shell.ok("printf '7\\nb 101\\n' | tristream ancient --lines"), "a 1 1 1\n");
-    let message = "<stdin>:3: expected a letter, a or b, found '1'; \
-        for bare words with no letter, use 'tristream gray'";
+    let message = "<stdin>:3: expected a letter, a or b, found only digits; \
+        the number before may be wrapped over several lines, and its answer is then wrong";
     shell.fails("printf '1\\nb 1\\n1\\nb 1\\n' | tristream ancient --lines", 1, message);
 }
 
@@ -96,4 +96,33 @@ fn each_argument_gets_one_line_even_if_a_file_would_skip_it() {
     }
     let outcome = shell.run("tristream ancient -e 'b 1' -e 5 -e 'b 11'");
     assert_eq!((outcome.status, &*outcome.stdout), (1, "a 1\n"));
+}
+
+#[test]
+fn a_message_shows_an_argument_as_it_was_written() {
+    let shell = Shell::new();
+    let blank = "-e:1: expected a case, found a blank line";
+    for job in ["jg", "calc", "ancient", "gray encode", "gray encode --header"] {
+        assert_eq!(shell.fails(&format!("tristream {job} -e ''"), 1, blank), "");
+    }
+    let count = "-e:1: expected a letter, a or b, found '5'; for bare words with no letter, use 'tristream gray'";
+    shell.fails("tristream ancient -e 5", 1, count);
+    assert_eq!(shell.ok("tristream gray encode --field 1 -e '' -e 11 -e ''"), "\n10\n\n");
+}
+
+#[test]
+fn a_case_in_the_place_of_a_file_points_to_e() {
+    let shell = Shell::new();
+    let missing = "No such file or directory (os error 2)";
+    for (job, case) in
+        [("calc", "94s-n 101"), ("jg", "ADD R1,R2"), ("ancient", "b 101"), ("gray decode", "11 10")]
+    {
+        let first = case.split(' ').next().unwrap();
+        let message = format!("{first}: {missing}; to give a case and not a file, use -e 'CASE'");
+        shell.fails(&format!("tristream {job} {case}"), 2, &message);
+    }
+    for job in ["calc", "ancient", "gray decode --header", "gray decode --field 1 --invalid=ignore"]
+    {
+        shell.fails(&format!("tristream {job} 5"), 2, &format!("5: {missing}"));
+    }
 }

@@ -101,7 +101,7 @@ fn a_wrong_count_gives_both_numbers() {
         ("3\na 1\nb 1\n", "in:1: the count is 3, but the input ends after 2 cases"),
         ("2\na 1\nb 1\na 1\n", "in:4: the count on line 1 is 2, but this is case 3"),
         (
-            "3\na 1\nb 1\n1\na 1\n",
+            "3\na 1\nb 1\n2\na 1\n",
             "in:4: the count on line 1 is 3, but this new count comes after 2 cases",
         ),
     ] {
@@ -111,6 +111,23 @@ fn a_wrong_count_gives_both_numbers() {
     let message = "<stdin>:1: expected a count below 2^64, or a letter before the digits; \
         for bare words with no letter, use 'tristream gray'";
     shell.fails("printf '18446744073709551617\\na 1\\n' | tristream ancient", 1, message);
+}
+
+#[test]
+fn a_wrapped_number_is_refused_and_named() {
+    let shell = Shell::new();
+    let wrapped =
+        "; the number before may be wrapped over several lines, and its answer is then wrong\n";
+    for rest in ["  0", "00", "0 0", "1", "10", "1 0 1", &"10".repeat(40)] {
+        for (count, after) in [("1\n", ""), ("2\n", "b 1\n"), ("", "")] {
+            shell.write("in", format!("{count}a 1 0 0\n{rest}\n{after}"));
+            let outcome = shell.run("tristream ancient in");
+            assert_eq!((outcome.status, &*outcome.stdout), (1, "b 1 1 1\n"), "{count}{rest}");
+            assert!(outcome.stderr.ends_with(wrapped), "{count}{rest}: {}", outcome.stderr);
+        }
+    }
+    // With no case before it, a count of zero is an empty batch.
+    assert_eq!(shell.ok(r"printf '0\n0\n1\nb 1\n' | tristream ancient"), "a 1\n");
 }
 
 #[test]

@@ -264,6 +264,26 @@ fn a_signal_waits_for_a_copy_to_finish() {
     assert_eq!(shell.read("other"), shell.read("data/jg.out"));
 }
 
+#[test]
+fn only_an_output_that_cannot_be_made_again_is_synced_and_then_before_its_rename() {
+    let strace = "strace -o trace -e fsync,fdatasync,linkat,copy_file_range,/^rename";
+    let Some(shell) = Shell::that_can(&format!("{strace} true")) else { return };
+    let calls = |arguments: &str| {
+        shell.ok(&format!(
+            "cp data/ancient.in in; cp in old; cp in copied; chmod u+s copied; ln -sf in link; rm -f new
+             {strace} tristream ancient {arguments}
+             grep -oE 'sync|link|copy|rename' trace | sed s/rename/link/ | uniq | paste -sd ' '"
+        ))
+    };
+    for arguments in ["in -o in", "old in -o link", "<in -o in", "in --shard 1/2 -o new"] {
+        assert_eq!(calls(arguments), "sync link\n", "{arguments}");
+    }
+    assert_eq!(calls("copied -o copied"), "sync copy sync\n");
+    for arguments in ["in -o old", "in -o new"] {
+        assert_eq!(calls(arguments), "link\n", "{arguments}");
+    }
+}
+
 /// NFS and FUSE may report a failed write only when the file is closed.
 #[test]
 fn an_error_at_close_is_a_failure_and_leaves_the_old_output() {

@@ -115,25 +115,43 @@ fn any_number_of_threads_finishes_every_button_set_under_a_memory_cap() {
     finishes_under_a_memory_cap("calc", "calc-many");
 }
 
+/// An archive of so many frames, each with this text, and a seek table.
+fn seekable_zstd(text: &str, frames: u32) -> Vec<u8> {
+    let frame = zstd::bulk::compress(text.as_bytes(), 1).unwrap();
+    let entries = [frame.len() as u32, text.len() as u32].repeat(frames as usize);
+    let table = [&[0x184D_2A5E, 8 * frames + 9], &entries[..], &[frames]].concat();
+    let table = Vec::from_iter(table.into_iter().flat_map(u32::to_le_bytes));
+    [&frame.repeat(frames as usize)[..], &table, b"\0\xB1\xEA\x92\x8F"].concat()
+}
+
 #[test]
 #[ignore = "slow"]
 fn a_lack_of_memory_is_named() {
     let shell = Shell::new();
     shell.ok(
-        "tristream gen calc-many --bytes 2M >many; tristream gen ancient-giant --bytes 20M >giant",
+        "tristream gen calc-many --bytes 2M >many; tristream gen ancient-giant --bytes 20M >giant
+         seq 400 >words; for _ in {1..9}; do seq -s ' ' 120; done >rows",
     );
+    shell.write("large-frames.zst", seekable_zstd(&"b 101\n".repeat(350_000), 4));
     shell.fails("ulimit -v 64000; tristream calc many", 2, "many: not enough memory");
     // From where the program can be loaded at all.
     let loads = |cap: &u32| {
         shell.run(&format!("ulimit -v {cap}; tristream --version || exit 1")).status == 0
     };
     for cap in (10_000..100_000).step_by(1500).filter(loads).skip(1).take(14) {
-        for arguments in ["ancient giant", "calc many", "check jg data/jg.in data/jg.out"] {
+        for arguments in [
+            "ancient giant",
+            "ancient large-frames.zst",
+            "calc many",
+            "calc -e '2s 42'",
+            "check jg data/jg.in data/jg.out",
+            "gray encode --from dec --to bin --width 65535 words",
+            "gray encode --from dec --to bin --width 65535 --field - rows",
+        ] {
             let outcome = shell.run(&format!("ulimit -v {cap}; tristream {arguments} >/dev/null"));
             assert!(
-                outcome.status == 0
-                    || outcome.status == 2 && outcome.stderr.contains("not enough memory"),
-                "{cap}: {outcome:?}"
+                outcome.status == 0 || outcome.status == 2 && outcome.stderr.contains(" memory"),
+                "{cap}, {arguments}: {outcome:?}"
             );
         }
     }

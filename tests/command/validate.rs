@@ -122,7 +122,7 @@ fn compression_is_named_as_the_cause() {
         ("tristream gen jg --cases 9 -o in.zst; mv in.zst in", "zstd"),
         (r"printf 'P*M\x18\4\0\0\0' >in", "zstd"),
         (r"printf '\xFD7zXZ\0' >in", "xz"),
-        ("printf BZh9 >in", "bzip2"),
+        ("printf 'BZh91AY&SY' >in", "bzip2"),
         (r#"printf '\4"M\x18' >in"#, "lz4"),
         (r"printf 'PK\3\4' >in", "zip"),
     ] {

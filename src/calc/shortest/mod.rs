@@ -11,9 +11,12 @@ pub(crate) mod table;
 use std::fmt;
 use std::sync::Mutex;
 
+use rustc_hash::FxHashMap;
+
 use self::sweep::Sweep;
 pub(super) use self::table::{has_improvements, improve};
-use super::answers::{KeyList, SetAnswers};
+use super::answers::{KeyList, SetAnswers, TARGETS};
+use super::memo::Memo;
 use super::{Buttons, Case, Key, PerSet, Target, search};
 use crate::simd::Vectors;
 use crate::stream::check_room_for;
@@ -68,48 +71,22 @@ pub struct Shortest {
 /// ```
 pub struct Prover {
     buttons: Buttons,
-    answers: Box<SetAnswers>,
-    /// Every sequence of up to this many keys has been covered.
-    swept: usize,
-    states_left: u64,
+    defaults: Box<SetAnswers>,
+    proof: Proof,
 }
 
 impl Prover {
     /// A prover for these buttons.
     pub fn new(buttons: Buttons, budget: Budget) -> Self {
-        let answers = search::search(buttons, Vectors::best());
-        Self { buttons, answers, swept: 0, states_left: budget.0 }
+        let defaults = search::search(buttons, Vectors::best());
+        Self { buttons, defaults, proof: Proof::new(budget) }
     }
 
     /// The fewest keys that show the target, or `None` if no keys do.
     pub fn solve(&mut self, target: Target) -> Option<Shortest> {
-        self.prove(target);
-        let keys = self.answers.keys(target).to_vec();
-        (!keys.is_empty()).then(|| Shortest { keys, is_proved: self.is_proved(target) })
-    }
-
-    /// An answer is proved once every shorter sequence has been covered. `impossible` has no keys and
-    /// so counts as proved, which is right because the default search misses no target.
-    fn is_proved(&self, target: Target) -> bool {
-        self.answers.count_keys(target) <= self.swept + 1
-    }
-
-    /// Whether the answer is proved, or never will be.
-    fn is_settled(&self, target: Target) -> bool {
-        self.is_proved(target) || self.states_left == 0
-    }
-
-    fn prove(&mut self, target: Target) {
-        while !self.is_settled(target) {
-            let improve = |target: Target, keys: &[Key]| {
-                if keys.len() < self.answers.count_keys(target) {
-                    self.answers.set(target, keys);
-                }
-            };
-            if Sweep::run(self.buttons, self.swept + 1, &mut self.states_left, improve).is_ok() {
-                self.swept += 1;
-            }
-        }
+        let case = Case { buttons: self.buttons, target };
+        let (keys, is_proved) = self.proof.settle(case, &|target| self.defaults.keys(target));
+        (!keys.is_empty()).then(|| Shortest { keys: keys.to_vec(), is_proved })
     }
 }
 
@@ -119,25 +96,79 @@ impl fmt::Debug for Prover {
     }
 }
 
-/// A prover for each button set met so far, shared by all threads.
-pub(crate) struct Provers {
-    budget: Budget,
-    provers: PerSet<Mutex<Option<Box<Prover>>>>,
+/// Gives the default answer for each target of one button set.
+type Defaults<'a> = dyn Fn(Target) -> KeyList + 'a;
+
+/// What the sweeps for one button set have shown so far. It is small, as it keeps no default answer.
+struct Proof {
+    /// Every sequence of up to this many keys has been covered.
+    swept: usize,
+    states_left: u64,
+    /// The answers that have fewer keys than the default ones.
+    improved: FxHashMap<Target, KeyList>,
 }
 
-impl Provers {
-    pub fn new(budget: Budget) -> Self {
-        Self { budget, provers: PerSet::default() }
+impl Proof {
+    fn new(budget: Budget) -> Self {
+        Self { swept: 0, states_left: budget.0, improved: FxHashMap::default() }
     }
 
-    /// The best answer, and whether it is proved. `None` if there is no memory for the sweeps.
-    pub(super) fn prove(&self, Case { buttons, target }: Case) -> Option<(KeyList, bool)> {
-        let mut prover = self.provers[buttons].lock().expect("no proof panics");
-        if !prover.as_ref().is_some_and(|prover| prover.is_settled(target)) {
-            check_room_for(sweep::most_memory(self.budget.0)).ok()?;
+    /// The best answer and whether it is proved, unless another sweep could change either.
+    ///
+    /// An answer is proved once every shorter sequence has been covered. `impossible` has no keys and
+    /// so counts as proved, which is right because the default search misses no target.
+    fn settled(&self, target: Target, defaults: &Defaults) -> Option<(KeyList, bool)> {
+        let keys = self.improved.get(&target).cloned().unwrap_or_else(|| defaults(target));
+        let is_proved = keys.len() <= self.swept + 1;
+        (is_proved || self.states_left == 0).then_some((keys, is_proved))
+    }
+
+    /// Sweeps until the answer to `case` is [`settled`](Self::settled), and returns it.
+    fn settle(&mut self, case: Case, defaults: &Defaults) -> (KeyList, bool) {
+        loop {
+            if let Some(answer) = self.settled(case.target, defaults) {
+                return answer;
+            }
+            // A sweep finds the same targets many times, so it looks up the length of each only once.
+            let mut lens = [None; TARGETS];
+            let improve = |target: Target, keys: &[Key]| {
+                let best_len = || {
+                    self.improved.get(&target).map_or_else(|| defaults(target).len(), KeyList::len)
+                };
+                if keys.len() < *lens[target.index()].get_or_insert_with(best_len) {
+                    lens[target.index()] = Some(keys.len());
+                    self.improved.insert(target, keys.iter().copied().collect());
+                }
+            };
+            if Sweep::run(case.buttons, self.swept + 1, &mut self.states_left, improve).is_ok() {
+                self.swept += 1;
+            }
         }
-        let prover = prover.get_or_insert_with(|| Prover::new(buttons, self.budget).into());
-        prover.prove(target);
-        Some((prover.answers.keys(target), prover.is_proved(target)))
+    }
+}
+
+/// A proof for each button set met so far, shared by all threads.
+pub(crate) struct Proofs {
+    budget: Budget,
+    proofs: PerSet<Mutex<Option<Box<Proof>>>>,
+}
+
+impl Proofs {
+    pub fn new(budget: Budget) -> Self {
+        Self { budget, proofs: PerSet::default() }
+    }
+
+    /// The best answer, and whether it is proved. `memo` has the default answers. `None` if there is
+    /// no memory for a search.
+    pub(super) fn prove(&self, case: Case, memo: &Memo) -> Option<(KeyList, bool)> {
+        memo.keys(case)?;
+        let defaults =
+            |target| memo.keys(Case { target, ..case }).expect("the set has been searched");
+        let mut proof = self.proofs[case.buttons].lock().expect("no proof panics");
+        let proof = proof.get_or_insert_with(|| Proof::new(self.budget).into());
+        proof.settled(case.target, &defaults).or_else(|| {
+            check_room_for(sweep::most_memory(self.budget.0)).ok()?;
+            Some(proof.settle(case, &defaults))
+        })
     }
 }

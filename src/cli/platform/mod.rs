@@ -60,9 +60,11 @@ pub fn fold_case(path: &Path) -> OsString {
 /// Reports a failed write that the system has kept to itself so far, as NFS and FUSE may.
 pub fn check_writes(file: &File) -> io::Result<()> {
     // Linux reports it whenever a descriptor is closed. Other systems wait for the last one.
-    if cfg!(target_os = "linux") {
-        return file.try_clone()?.close();
-    }
+    if cfg!(target_os = "linux") { file.try_clone()?.close() } else { sync(file) }
+}
+
+/// Waits until the contents of `file` are on the disk, if its file system offers that.
+pub fn sync(file: &File) -> io::Result<()> {
     file.sync_data().or_else(|error| match error.kind() {
         ErrorKind::Unsupported | ErrorKind::InvalidInput => Ok(()),
         _ => Err(error),

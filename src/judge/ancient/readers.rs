@@ -11,7 +11,7 @@ use crate::ancient::{Event, LETTERS, NumberSink, Parser, Survey, System, Tally};
 use crate::judge::WrongAnswer;
 use crate::judge::by_line::Excerpt;
 use crate::judge::sides::Side;
-use crate::lines::{LOWER_CASE_BIT, Layout, Options, Quote, Spacing};
+use crate::lines::{LOWER_CASE_BIT, Options, Quote, Spacing};
 use crate::simd::{BLOCK, RunFinder, binary_digits, compress, low_bits};
 use crate::stream::{Chunk, Converter, Error, Notes, Output, Position, Slot, Text};
 
@@ -60,8 +60,7 @@ impl Converter for CaseReader {
     type Notes = HasOpenCase;
 
     fn start(&self) -> CaseState {
-        let parser = Parser::new(self.options.layout == Layout::OneLine);
-        CaseState { parser, line_so_far: Quote::default() }
+        CaseState { parser: Parser::new(self.options), line_so_far: Quote::default() }
     }
 
     fn usual_initials(&self) -> Option<RangeInclusive<u8>> {

@@ -32,7 +32,7 @@ pub(super) const LARGEST_FRAME: u64 = 9 << 20;
 pub(super) struct Extent {
     pub compressed_len: u64,
     pub text_len: u64,
-    /// The sum of the frames' checksums, if a seek table has them.
+    /// The sum of the checksums that seek tables have for the frames, if they have any.
     pub checksum: Option<u32>,
 }
 
@@ -50,7 +50,7 @@ impl Extent {
     pub fn add(&mut self, frame: Self) {
         self.compressed_len += frame.compressed_len;
         self.text_len += frame.text_len;
-        self.checksum = frame.checksum.map(|sum| sum.wrapping_add(self.checksum.unwrap_or(0)));
+        self.checksum = self.checksum.into_iter().chain(frame.checksum).reduce(u32::wrapping_add);
     }
 }
 

@@ -62,8 +62,10 @@ pub(super) fn list_groups(file: &dyn Medium) -> io::Result<Vec<Extent>> {
                 return Err(io::ErrorKind::NotSeekable.into());
             }
             end -= frame.compressed_len;
+            // Frames that have checksums join only a group whose last frames have them too, since those
+            // may have their table in a later group. `decode` finds the table of any other frame.
             let has_room = |group: &mut Extent| {
-                !group.is_full() && group.checksum.is_some() == frame.checksum.is_some()
+                !group.is_full() && (group.checksum.is_some() || frame.checksum.is_none())
             };
             let mut group = groups.pop_if(has_room).unwrap_or_default();
             group.add(frame);
@@ -81,13 +83,22 @@ pub(super) fn decode(
     checksum: Option<u32>,
     text: &mut [u8],
 ) -> io::Result<usize> {
-    let (mut len, mut sum) = (0, 0_u32);
+    let (mut len, mut sum, mut sum_at_last_table) = (0, 0_u32, 0);
     while !compressed.is_empty() {
         let frame_len = zstd_safe::find_frame_compressed_size(compressed).map_err(explain)?;
         let (frame, rest) = compressed.split_at(frame_len);
         let text_len = decoder.decompress(&mut text[len..], frame).map_err(explain)?;
         if checksum.is_some() && text_len > 0 {
             sum = sum.wrapping_add(xxh64(&text[len..][..text_len], 0) as u32);
+        }
+        if frame.starts_with(HEADER_SIGNATURE)
+            && let Some(mut listed) = parse_table(frame)
+        {
+            // A table without checksums has added nothing to the claim for its frames.
+            if listed.any(|frame| frame.checksum.is_none()) {
+                sum = sum_at_last_table;
+            }
+            sum_at_last_table = sum;
         }
         len += text_len;
         compressed = rest;
@@ -104,6 +115,8 @@ pub(super) fn decoder(input: impl Read) -> io::Result<impl Read> {
         frame: Frame::default(),
         last_text_len: 0,
         unverified: Extent::default(),
+        frame_start: 0,
+        last_table_end: 0,
     })
 }
 
@@ -117,6 +130,9 @@ struct StreamDecoder<R> {
     /// The frames that only a seek table can vouch for: those since the last table, or since the last
     /// frame with a checksum of its own.
     unverified: Extent,
+    /// Where in the input the present frame starts, and where the last seek table ended.
+    frame_start: u64,
+    last_table_end: u64,
 }
 
 /// What a [`StreamDecoder`] has seen of the frame that it is in.
@@ -152,9 +168,16 @@ impl<R: BufRead> StreamDecoder<R> {
         let frame = mem::take(&mut self.frame);
         let Frame { compressed_len, text_len, .. } = frame;
         self.last_text_len = text_len;
+        let start = self.frame_start;
+        self.frame_start += compressed_len;
         if let Some(frames) = parse_table(&frame.start) {
             let (found, mut claimed) = (mem::take(&mut self.unverified), Extent::default());
             frames.for_each(|frame| claimed.add(frame));
+            // A table lists the frames since the last one, or else all that come before it.
+            let unlisted = start - mem::replace(&mut self.last_table_end, self.frame_start);
+            if claimed.compressed_len > unlisted && claimed.compressed_len != start {
+                return Err(Zstd.damaged("it lacks frames that its seek table lists"));
+            }
             let is_for_those = claimed.compressed_len == found.compressed_len;
             if is_for_those && claimed.checksum.is_some() && claimed != found {
                 return Err(wrong_checksum());
