@@ -18,7 +18,7 @@ pub const LONG_CASES: [&str; 2] = ["ancient-long", "ancient-giant"];
 
 const USUAL_ROUNDS: Rounds = Rounds { count: 9..=301, enough: Duration::from_secs(4) };
 
-/// The working folder has `./tristream`, `./baseline` and perhaps `./other`.
+/// The working folder has `./tristream`, `./line-by-line` and perhaps `./other`.
 pub struct Lab {
     _folder: TempDir,
     /// The size of the largest inputs.
@@ -31,7 +31,7 @@ pub struct Lab {
 pub struct Comparison {
     pub ours: Runs,
     pub peers: Vec<Runs>,
-    /// The same script with the other build, if there is one and it can run it.
+    /// The runs of our script with the other build, if there is one and it can run the script.
     other: Option<Runs>,
 }
 
@@ -40,7 +40,7 @@ impl Lab {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         env::set_current_dir(&folder)?;
         symlink(env!("CARGO_BIN_EXE_tristream"), "tristream")?;
-        symlink(env::current_exe()?, "baseline")?;
+        symlink(env::current_exe()?, "line-by-line")?;
         if let Some(other) = other {
             symlink(other, "other")?;
         }
@@ -65,11 +65,6 @@ impl Lab {
         let outcomes = take_turns(scripts, &self.rounds, |script, _| run(script));
         let times: Vec<_> = outcomes.into_iter().map(|runs| runs.unwrap().seconds()).collect();
         times[1..].iter().map(|time| time.over(&times[0])).collect()
-    }
-
-    /// The seconds of a slow script, from three runs.
-    pub fn roughly(&self, script: &str) -> Figure {
-        (0..3).map(|_| run(script).unwrap().seconds).collect()
     }
 
     pub fn compare(&self, ours: &str, peers: &[&str]) -> Comparison {

@@ -1,30 +1,29 @@
 //! Times the command beside `cat` and other peers, and prints the tables of `docs/performance.md`.
+//! The throughput table there comes from `tristream bench` instead.
 //!
 //! ```sh
-//! cargo bench --bench compare -- [TABLE]... [--bytes SIZE] [--runs N] [--plot FILE.svg]
+//! cargo bench --bench compare -- [TABLE]... [--bytes SIZE] [--runs N]
 //! ```
 //!
 //! If `TRISTREAM_OTHER` names another build of the command, that takes turns with this one, and
 //! the tables get columns for it. It needs `bash`, `gzip`, `bgzip` and `zstd`.
 
-mod baseline;
 mod forms;
 mod gray;
 mod jobs;
 mod lab;
+mod line_by_line;
 mod tools;
 
-/// The statistics, timer and charts of `tristream bench`.
+/// The statistics, timer and units of `tristream bench`.
 #[allow(unused, reason = "only the command uses every part")]
 #[path = "../../src/cli/bench"]
 mod bench {
-    pub mod plot;
     pub mod timing;
     pub mod units;
 }
 
 use std::num::NonZeroUsize;
-use std::path::{self, PathBuf};
 use std::{env, fs, io};
 
 use clap::{Parser, ValueEnum};
@@ -42,9 +41,6 @@ struct Options {
     /// The rounds for each row [default: 9, or more while 4 seconds last]
     #[arg(long, value_name = "N")]
     runs: Option<NonZeroUsize>,
-    /// Draw the throughput table in this SVG file
-    #[arg(long, value_name = "FILE")]
-    plot: Option<PathBuf>,
     /// `cargo bench` passes this, and `cargo test --all-targets` does not
     #[arg(long, hide = true)]
     bench: bool,
@@ -52,12 +48,12 @@ struct Options {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Table {
-    Throughput,
+    LineByLine,
     Startup,
     Gray,
     Spellings,
     Options,
-    Situations,
+    Pipes,
     Archives,
     Gen,
     Check,
@@ -68,24 +64,23 @@ fn main() -> io::Result<()> {
     if let [_, mode, job, path] = &env::args().collect::<Vec<_>>()[..]
         && mode == "--job"
     {
-        return baseline::run(job, path);
+        return line_by_line::run(job, path);
     }
     if !env::args().any(|argument| argument == "--bench") {
         return Ok(());
     }
-    let Options { tables, bytes, runs, plot, .. } = Options::parse();
+    let Options { tables, bytes, runs, .. } = Options::parse();
     // The lab changes the working folder.
-    let plot = plot.map(path::absolute).transpose()?;
     let other = env::var_os("TRISTREAM_OTHER").map(fs::canonicalize).transpose()?;
     for table in if tables.is_empty() { Table::value_variants() } else { &tables } {
         println!("\n## {table:?}");
         // A lab for each table, so that the files of only one are on the disk at a time.
         let lab = &Lab::new(bytes, runs, other.as_deref())?;
         match table {
-            Table::Throughput => jobs::throughput(lab, plot.as_deref())?,
+            Table::LineByLine => jobs::line_by_line(lab),
             Table::Startup => jobs::startup(lab),
             Table::Gray => gray::table(lab)?,
-            Table::Situations => jobs::situations(lab),
+            Table::Pipes => jobs::pipes(lab),
             Table::Spellings => forms::spellings(lab)?,
             Table::Options => forms::flags(lab),
             Table::Archives => forms::archives(lab),
