@@ -1,5 +1,7 @@
 //! `bench`.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use crate::shell::{Outcome, Shell};
@@ -18,9 +20,10 @@ fn each<'a>(list: &'a Value, key: &str) -> Vec<&'a Value> {
 #[test]
 fn each_workload_has_a_table_with_spreads() {
     let table = Shell::new().ok("tristream bench --bytes 2K --threads 1,2,4 --runs 2");
-    assert_eq!(table.matches("2 rounds").count(), 8);
-    assert_eq!(table.lines().filter(|row| row.contains("B/s") && row.contains('±')).count(), 8 * 4);
-    assert!(table.contains("4 threads"));
+    assert_eq!(table.matches("2 rounds").count(), 7);
+    assert_eq!(table.lines().filter(|row| row.contains("B/s") && row.contains('±')).count(), 7 * 4);
+    assert!(table.contains("4 threads") && table.contains("speed-up") && !table.contains("jg-all"));
+    assert!(table.starts_with(concat!("tristream ", env!("CARGO_PKG_VERSION"), " on ")), "{table}");
 }
 
 #[test]
@@ -113,7 +116,7 @@ fn a_plot_says_what_was_timed_and_why_a_command_was_not() {
     for (sizes, place) in [("1K", "no time"), ("1K,2K", "no time at 2.01 kB")] {
         let bench = format!("tristream bench jg --bytes {sizes} --runs 1 --plot x.svg");
         shell.ok(&bench);
-        assert!(shell.read("x.svg").contains("Wall time inside one process"));
+        assert!(shell.read("x.svg").contains(" inside one process"));
 
         let script = format!("{bench} --command 'exit 3' --command true");
         shell.fails(&script, 1, "not every command could be timed");
@@ -258,6 +261,10 @@ fn options_that_cannot_work_are_refused_before_anything_runs() {
         "--input data/jg.in",
         "jg --input data/jg.in --seed 2",
         "jg --input missing",
+        "jg --json --csv",
+        "jg --markdown --csv",
+        "jg --sink disk",
+        "jg --command cat --name ''",
         "jg --plot x.png",
         "jg --plot missing/x.svg",
     ] {
@@ -360,5 +367,235 @@ fn a_terminal_shows_progress_and_a_command_may_write_to_it() {
     let screen = shell.ok("TERM=xterm script -qec 'sh session' /dev/null");
     for part in ["one\r\n", "two\r\n", "round 1 of 1"] {
         assert!(screen.contains(part), "{part}: {screen}");
+    }
+}
+
+/// The records of a CSV text, each as a map from the names of the columns.
+fn records(text: &str) -> Vec<HashMap<String, String>> {
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[track_caller]
+fn assert_close(found: f64, expected: f64) {
+    assert!((found / expected - 1.0).abs() < 1e-9, "{found} is not {expected}");
+}
+
+#[test]
+fn each_sink_has_an_entry_with_its_own_baseline() {
+    let report = report(&Shell::new(), "jg --bytes 1K,300K --sink null,file,pipe -j 4,2 --runs 2");
+    let entries = &report["workloads"];
+    assert_eq!(each(entries, "sink"), ["null", "file", "pipe"].repeat(2));
+    assert_eq!(each(&report["growth"], "sink"), ["null", "file", "pipe"]);
+    for entry in entries.as_array().unwrap() {
+        let seconds = |key: &str| number(&entry[key]["seconds"]);
+        assert_eq!(entry["baseline"] == entry["read"], entry["sink"] == "null");
+        assert_close(number(&entry["ratio_to_read"]), seconds("all_threads") / seconds("read"));
+        let to_baseline = seconds("all_threads") / seconds("baseline");
+        assert_close(number(&entry["ratio_to_baseline"]), to_baseline);
+
+        let [four, two] = [0, 1].map(|index| &entry["scaling"][index]);
+        assert!(two["threads"] == 2 && two["speed_up"] == 1.0, "{entry}");
+        assert_close(number(&four["speed_up"]), number(&two["seconds"]) / number(&four["seconds"]));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_temporary_folder_is_named_and_no_command_is_blamed() {
+    let mount = "mkdir small; mount -t tmpfs -o size=2500k none small";
+    let Some(shell) = Shell::that_can(&format!("unshare -rm sh -ec '{mount}'")) else { return };
+    // The cases take 1 MB, and their answers 2 MB.
+    let bench = "TMPDIR=small tristream bench ancient-long --bytes 1M --runs 1";
+    let script = |flags| format!("rm -rf small; unshare -rm sh -ec '{mount}; {bench} {flags}'");
+    assert!(shell.ok(&script("--sink null,pipe")).contains("sink pipe"));
+    for flags in ["--sink file", "--command true", "--bytes 3M --sink pipe --json"] {
+        let message = "small: No space left on device (os error 28)";
+        assert_eq!(shell.fails(&script(flags), 2, message), "");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_command_that_changes_its_input_fails_alone() {
+    let shell = Shell::new();
+    let spoilers = [
+        ": >/dev/stdin",
+        "tristream jg; echo 1 >&0",
+        // This one keeps the length, and its answers are right for what it leaves.
+        "sed s/ADD/SUB/ >other; cat other 1<>/dev/stdin; tristream jg other",
+        "yes >&0",
+    ];
+    let flags: String = spoilers.iter().map(|script| format!(" --command '{script}'")).collect();
+    let honest = "--command 'cmp - cases && tristream jg cases'";
+    shell.ok("tristream gen jg --cases 100 >cases");
+    for input in ["--cases 100", "--input cases", "--input - <cases"] {
+        let script = format!("tristream bench jg --json --runs 3 {honest}{flags} {input}");
+        let report = shell.fails(&script, 1, "not every command could be timed");
+        let report: Value = serde_json::from_str(&report).unwrap();
+        let errors = each(&report["workloads"][0]["commands"], "error");
+        assert_eq!(errors[..2], [&Value::Null; 2], "{input}");
+        assert_eq!(errors[2..], ["round 1: it changed its input"; 4], "{input}");
+    }
+    shell.ok("tristream gen jg --cases 100 | cmp - cases");
+}
+
+#[test]
+fn the_plot_is_written_though_nobody_reads_the_tables() {
+    let shell = Shell::new();
+    for format in ["", "--json", "--markdown", "--csv"] {
+        shell.write("x.svg", "old");
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let arguments = format!("bench jg ancient --bytes 1K --runs 1 --plot x.svg {format}");
+        assert!(shell.tristream(arguments.trim()).stdout(writer).status().unwrap().success());
+        assert!(shell.read("x.svg").contains("ancient-short, 1."), "{format}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_lack_of_threads_is_named() {
+    let shell = Shell::new();
+    // No stack of this size fits under the cap. A limit on processes would not hold for root.
+    let limits = format!("ulimit -v 2000000; export RUST_MIN_STACK={}", 4000_u64 << 20);
+    let bench = format!("{limits}; tristream bench jg --bytes 1K --runs 1");
+    let warning = "tristream: no thread can start, so every row is timed on one: ";
+    for (flags, status, message) in [
+        ("--sink null,file", 0, ""),
+        ("--sink pipe", 2, "tristream: --sink pipe: no thread can start to read it: "),
+        ("--command true", 1, "tristream: not every command could be timed"),
+    ] {
+        let outcome = shell.run(&format!("{bench} {flags}"));
+        assert_eq!(outcome.status, status, "{outcome:?}");
+        assert!(
+            outcome.stderr.starts_with(warning) && outcome.stderr.contains(message),
+            "{outcome:?}"
+        );
+    }
+    shell.write("session", bench);
+    let screen = shell.ok("TERM=xterm script -qec 'bash session' /dev/null");
+    assert!(screen.contains("round 1 of 1") && screen.contains("vs read"), "{screen}");
+}
+
+#[test]
+fn commands_are_named_and_compared_with_the_reference() {
+    let shell = Shell::new();
+    let arguments = "jg --cases 9 --runs 3 --command 'tristream jg' \
+        --command 'tristream jg -j 1' --name -O2 --reference -O2";
+    let report = report(&shell, arguments);
+    let commands = &report["workloads"][0]["commands"];
+    assert_eq!(report["reference"], "-O2");
+    assert_eq!(each(commands, "name"), ["tristream", "tristream jg", "-O2"]);
+    assert_eq!(each(commands, "command"), ["tristream jg", "tristream jg", "tristream jg -j 1"]);
+    let seconds = |index: usize| number(&commands[index]["seconds"]);
+    for index in 0..3 {
+        let command = &commands[index];
+        assert_close(number(&command["ratio_to_tristream"]), seconds(index) / seconds(0));
+        assert_close(number(&command["ratio_to_reference"]), seconds(index) / seconds(2));
+        assert_eq!(command.get("verdict").is_some(), index != 2);
+    }
+    let table = shell.ok(&format!("tristream bench {arguments}"));
+    assert!(table.contains(" vs -O2\n") && table.ends_with(" reference\n"), "{table}");
+}
+
+#[test]
+fn names_that_cannot_work_are_refused_before_anything_runs() {
+    let shell = Shell::new();
+    for (flags, message) in [
+        ("--name a --command x", r#"--name "a" must follow a --command of its own"#),
+        ("--command x --name a --name b", r#"--name "b" must follow a --command of its own"#),
+        ("--command x --name a --command y --name a", r#"more than one command is named "a""#),
+        ("--command x --name tristream", r#"more than one command is named "tristream""#),
+        ("--command x --command x --reference x", r#"more than one command is named "x""#),
+        (
+            "--command x --name a --reference x",
+            r#"no command is named "x"; the names are ["tristream", "a"]"#,
+        ),
+    ] {
+        assert_eq!(shell.fails(&format!("tristream bench jg {flags}"), 2, message), "");
+    }
+}
+
+#[test]
+fn markdown_has_one_table_each_for_the_job_the_commands_and_the_growth() {
+    let flags = "--cases 10,20 --runs 1 -j 1,2 --sink null,pipe --markdown";
+    let text = Shell::new().ok(&format!(
+        "tristream bench jg ancient {flags} --command 'tristream $TRISTREAM_JOB' --name mine"
+    ));
+    let [heading, tables @ ..] = &text.split("\n\n").collect::<Vec<_>>()[..] else { panic!() };
+    assert!(heading.contains(env!("CARGO_PKG_VERSION")) && heading.contains(", vectors "));
+    // Each table has a heading and a rule.
+    let lines: Vec<_> = tables.iter().map(|table| table.lines().count() - 2).collect();
+    assert_eq!(lines, [16, 8, 4], "{text}");
+    for (table, columns) in tables.iter().zip([11, 8, 5]) {
+        assert!(table.lines().all(|line| line.matches('|').count() == columns + 1), "{table}");
+    }
+}
+
+#[test]
+fn the_csv_has_plain_numbers_for_each_row_of_the_tables() {
+    let flags = "--cases 10,20 --runs 2 -j 1,3 --sink null,file --command 'tristream jg' --csv";
+    let records = records(&Shell::new().ok(&format!("tristream bench jg {flags}")));
+    let keys: Vec<_> = records
+        .iter()
+        .map(|it| format!("{}/{}/{}", it["sink"], it["threads"], it["name"]))
+        .collect();
+    let for_each_size = "null//read,null/1/1 thread,null/3/3 threads,\
+        file//copy,file/1/1 thread,file/3/3 threads,file//tristream,file//tristream jg";
+    assert_eq!(keys.join(","), [for_each_size; 2].join(","));
+    for (index, record) in records.iter().enumerate() {
+        let number = |column: &str| record[column].parse::<f64>().unwrap();
+        assert!(record["workload"] == "jg" && !record["seconds"].contains('e'), "{record:?}");
+        assert_close(number("gb_per_second"), number("bytes") / number("seconds") / 1e9);
+        assert_eq!(record["exponent"].is_empty(), index < 14, "{record:?}");
+    }
+}
+
+#[test]
+fn a_name_stays_text_in_every_form() {
+    let shell = Shell::new();
+    let name = "a|<b>*c*`d`,\"e\"\\\nf\u{ffff}";
+    shell.write("name", name);
+    shell.write("=1|<i>", "1\nSET R1\n");
+    let mut bench = String::from("tristream bench jg --input '=1|<i>' --runs 1");
+    for name in [r#""$(cat name)""#, "=A1", "+1", "-1", "@x"] {
+        bench += &format!(" --command 'tristream jg' --name {name}");
+    }
+
+    let records = records(&shell.ok(&format!("{bench} --csv")));
+    let names: Vec<_> = records[records.len() - 5..].iter().map(|it| &it["name"]).collect();
+    assert_eq!(names, [name, "'=A1", "'+1", "'-1", "'@x"]);
+    assert_eq!(records[0]["workload"], "'=1|<i>");
+
+    let markdown =
+        shell.ok(&format!(r#"{bench} --reference "$(cat name)" --markdown --plot x.svg"#));
+    let escaped = r#"a\|&lt;b>\*c\*\`d\`,"e"\\\\nf�"#;
+    assert!(markdown.contains(&format!(r"| =1\|&lt;i> | 9 B | {escaped} |")), "{markdown}");
+    assert!(markdown.contains(&format!("| vs {escaped} |")), "{markdown}");
+    let svg = shell.read("x.svg");
+    assert!(
+        svg.contains(r"a|&lt;b&gt;*c*`d`,&quot;e&quot;\\nf�") && svg.contains("=1|&lt;i&gt;, 9 B")
+    );
+}
+
+#[test]
+fn each_kind_of_plot_names_the_machine() {
+    let shell = Shell::new();
+    for (flags, title) in [
+        ("--bytes 1K", "Input speed inside one process"),
+        ("--bytes 1K --sink null,file,pipe", "sink pipe"),
+        ("--bytes 1K -j 1,2,3", "Input speed against threads (dashed is ideal): jg"),
+        ("--bytes 1K,2K", "against input size"),
+        ("--bytes 1K --command 'tristream jg'", "Wall time of a whole process"),
+        ("--input /dev/null", "/dev/null, 0 B"),
+        ("--input /dev/null -j 1,2,3", "/dev/null, 0 B"),
+    ] {
+        let table = shell.ok(&format!("tristream bench jg --runs 2 --plot x.svg {flags}"));
+        let (svg, machine) = (shell.read("x.svg"), table.split("\nTimes").next().unwrap());
+        assert!(svg.contains(title) && svg.contains(&machine.replace('\n', " ")), "{flags}: {svg}");
     }
 }

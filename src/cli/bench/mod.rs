@@ -1,33 +1,45 @@
 //! The subcommand `bench`: its arguments, and the inputs that they ask for.
 //!
-//! `measure.rs` times everything on one input, and runs each solution through `supervisor.rs`.
-//! `report.rs` turns the results into tables, JSON or a plot.
+//! `measure.rs` times everything on one input, and runs each solution through `supervisor.rs`. It
+//! returns the rows of `results.rs`. From those, `tables.rs` makes text and Markdown, `export.rs`
+//! makes JSON and CSV, and `charts.rs` chooses what `plot.rs` draws.
 
+mod cases;
+mod charts;
+mod export;
 mod measure;
 mod plot;
-mod report;
+mod results;
+mod sink;
+mod solutions;
 mod supervisor;
+mod tables;
 mod timing;
 mod units;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
 use tristream::calc::Budget;
 use tristream::{Amount, Generator, Job, Runner, Workload};
 
-use self::measure::{Measurement, measure};
-use super::failure::{Failure, name_of};
+use self::measure::measure;
+use self::results::Measurement;
+use self::sink::Sink;
+use self::solutions::Solutions;
+use super::failure::{Failure, name_of, warn};
 use super::generate::Recipe;
-use super::output::{OutputFile, print};
+use super::output::{OutputFile, print, stdout_failed};
 use super::{platform, values};
 
 #[derive(clap::Args)]
 #[group(id = "bench")]
 pub(super) struct Options {
-    /// What to measure [default: all that suit the options, but the edges]
+    /// What to measure [default: all that suit the options, but jg-all and the edges]
     #[arg(value_name = "WORKLOAD", value_parser = values::workload())]
     workloads: Vec<Workload>,
 
@@ -50,6 +62,14 @@ pub(super) struct Options {
     /// Also judge and time this shell command; it can be repeated
     #[arg(long = "command", value_name = "CMD", help_heading = "Your own solution")]
     commands: Vec<String>,
+    /// Show the --command before it under this name
+    #[arg(long = "name", value_name = "NAME", help_heading = "Your own solution")]
+    #[arg(allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    names: Vec<String>,
+    /// Compare the commands with the one of this name
+    #[arg(long, value_name = "NAME", default_value = "tristream", allow_hyphen_values = true)]
+    #[arg(help_heading = "Your own solution")]
+    reference: String,
     /// How long one run of a command may take
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     #[arg(help_heading = "Your own solution")]
@@ -65,11 +85,21 @@ pub(super) struct Options {
     #[arg(short = 'j', long, value_name = "N,...", value_delimiter = ',')]
     #[arg(value_parser = values::positive, help_heading = "Running")]
     threads: Vec<NonZeroUsize>,
+    /// Where the job's answers go, each beside a baseline that converts nothing
+    #[arg(long = "sink", value_name = "KIND,...", value_delimiter = ',')]
+    #[arg(default_value = "null", help_heading = "Running")]
+    sinks: Vec<Sink>,
 
-    /// Write JSON instead of a table
-    #[arg(long, help_heading = "Reporting")]
+    /// Write JSON instead of text
+    #[arg(long, group = "format", help_heading = "Reporting")]
     json: bool,
-    /// Also draw the times in this SVG file
+    /// Write Markdown tables instead of text
+    #[arg(long, group = "format", help_heading = "Reporting")]
+    markdown: bool,
+    /// Write CSV instead of text
+    #[arg(long, group = "format", help_heading = "Reporting")]
+    csv: bool,
+    /// Also draw the results in this SVG file
     #[arg(long, value_name = "FILE", help_heading = "Reporting")]
     plot: Option<PathBuf>,
 
@@ -104,22 +134,30 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
 
 fn measure_and_report(options: &Options) -> Result<(), Failure> {
     let sources = options.sources().map_err(Failure::Usage)?;
+    let solutions = Solutions::new(options).map_err(Failure::Usage)?;
     let vectors = values::vectors()?;
     // The plot's file is opened first, so that a wrong path does not cost the measurements.
     let plot = options.plot.as_deref().map(open_plot).transpose()?;
+    let cpu = platform::cpu_name().unwrap_or("an unknown CPU".into());
+    let machine = format!("tristream {} on {cpu}, vectors {vectors}", env!("CARGO_PKG_VERSION"));
+    if let Err(error) = thread::Builder::new().spawn(|| ()).map(|thread| thread.join()) {
+        warn(format!("no thread can start, so every row is timed on one: {error}"));
+    }
 
     let mut finished = Vec::new();
     for source in sources {
-        let measurement = measure(source, options, vectors);
+        let measurement = measure(source, options, &solutions, vectors);
         if platform::is_interrupted() {
             break;
         }
         let measurement = measurement?;
-        if !options.json {
-            if finished.is_empty() {
-                print(report::introduction(vectors))?;
+        if !(options.json || options.markdown || options.csv) {
+            let introduction = finished.is_empty().then(|| tables::introduction(&machine));
+            match print(introduction.unwrap_or_default() + &tables::text(&measurement)) {
+                // The plot is still wanted when the reader of the text has gone, as `head` does.
+                Err(failure) if plot.is_some() => failure.unless_closed_pipe()?,
+                printed => printed?,
             }
-            print(report::table(&measurement))?;
         }
         finished.push(measurement);
     }
@@ -129,14 +167,19 @@ fn measure_and_report(options: &Options) -> Result<(), Failure> {
 
     if let Some(plot) = plot {
         plot.write(|writer, name| {
-            let written = report::svg(&finished).and_then(|svg| writer.write_all(svg.as_bytes()));
+            let svg = charts::svg(&finished, &machine);
+            let written = svg.and_then(|svg| writer.write_all(svg.as_bytes()));
             written.map_err(|error| Failure::Write(name.into(), error))
         })?;
     }
     if options.json {
-        print(format!("{:#}\n", report::json(&finished, vectors, options.recipe.seed)))?;
+        print(format!("{:#}\n", export::json(&finished, vectors, options.recipe.seed)))?;
+    } else if options.csv {
+        print(export::csv(&finished).map_err(stdout_failed)?)?;
+    } else if options.markdown {
+        print(tables::markdown(&finished, &machine))?;
     } else {
-        print(report::growth_tables(&finished))?;
+        print(tables::growth_text(&finished))?;
     }
     if finished.iter().any(Measurement::has_failure) {
         return Err(Failure::Content("not every command could be timed".into()));
@@ -167,7 +210,10 @@ impl Options {
         }
         if self.workloads.is_empty() {
             // A workload that the user did not name is left out if the options do not suit it.
-            let usual = Workload::ALL.iter().filter(|it| !it.name().ends_with("-edges"));
+            // `jg-all` and the edges are for testing, and too small to show a speed.
+            let is_for_testing =
+                |it: Workload| it == Workload::JgAll || it.name().ends_with("-edges");
+            let usual = Workload::ALL.iter().filter(|&&it| !is_for_testing(it));
             sources.extend(usual.flat_map(|&it| self.sources_of(it).unwrap_or_default()));
         }
         if sources.is_empty() {
@@ -203,7 +249,7 @@ impl Options {
         if self.shortest { runner.shortest(Budget::default()) } else { runner }
     }
 
-    /// The arguments that make this program do the same as [`runner`](Self::runner).
+    /// The arguments that make this program work as [`runner`](Self::runner) does.
     fn job_arguments(&self, job: Job) -> Vec<&'static str> {
         let lines = self.recipe.lines.then_some("--lines");
         let shortest = self.shortest.then_some("--shortest");

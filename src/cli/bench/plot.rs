@@ -1,4 +1,4 @@
-//! Charts in SVG, for `tristream bench` and `benches/compare`. Lengths are in pixels.
+//! Draws charts of bars and of lines in SVG. Lengths are in pixels.
 
 use std::io;
 use std::ops::Range;
@@ -8,7 +8,6 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::timing::Figure;
-use super::units;
 
 type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<io::Error>>;
@@ -17,16 +16,22 @@ const FONT: (&str, u32) = ("sans-serif", 15);
 const TITLE_FONT: (&str, u32) = ("sans-serif", 19);
 /// No font is at hand to measure a text with, so each character is given this much.
 const CHARACTER_WIDTH: u32 = 7;
-/// The width between the ends of the axis.
-const PLOT_WIDTH: u32 = 620;
-/// The height of a chart of lines, without its legend.
+/// The width of a chart to the right of its labels. Several panels of bars share it.
+const PLOT_WIDTH: u32 = 780;
+/// The room for the text after the longest bar.
+const VALUE_WIDTH: u32 = 104;
+/// The least room for each number under an axis.
+const TICK_WIDTH: u32 = 60;
+/// If the longest bar is more times the shortest than this, a linear axis would hide the shortest.
+const MOST_LINEAR_RATIO: f64 = 10.0;
+/// The height of a chart of lines, with its title but without its legend.
 const CHART_HEIGHT: u32 = 400;
-/// The room for the times to the left of that chart.
-const TIMES_WIDTH: u32 = 80;
+/// The room for the numbers to the left of that chart.
+const NUMBERS_WIDTH: u32 = 80;
 const MARGIN: u32 = 12;
 /// The height of a bar's row, or of a line of the legend.
-const ROW_HEIGHT: u32 = 20;
-/// The room for the numbers under an axis, or for a title.
+const ROW_HEIGHT: u32 = 18;
+/// The room for the numbers under an axis, for a title, or for the footer.
 const STRIP_HEIGHT: u32 = 36;
 const GRID: RGBColor = RGBColor(225, 225, 225);
 const FAILURE: RGBColor = RGBColor(170, 0, 0);
@@ -40,157 +45,184 @@ const COLOURS: [RGBColor; 6] = [
     RGBColor(213, 94, 0),
 ];
 
-/// One row of a bar chart.
-pub struct Bar {
-    pub label: String,
-    /// The length of the bar, or why there is none.
-    pub value: Result<Figure, String>,
-}
+/// Horizontal bars under one name. Each has a label, and a length or the reason why it has none.
+pub type Group = (String, Vec<(String, Result<Figure, String>)>);
 
-/// One line of a chart of time against size.
 #[derive(Default)]
 pub struct Line {
     pub label: String,
-    /// Bytes and seconds, from the smallest size up.
-    pub points: Vec<(u64, Figure)>,
-    /// A sentence for each size at which it has no point.
+    /// The points, from left to right.
+    pub points: Vec<(f64, Figure)>,
+    /// The points of a dashed line in the same colour, which shows where the line would ideally be.
+    pub ideal: Vec<(f64, f64)>,
+    /// A sentence for each place at which the line has no point.
     pub failures: Vec<String>,
 }
 
-/// Named groups of horizontal bars on one axis. Each bar has a whisker for its spread.
+/// A logarithmic axis. It has a number at each power of `base`, which `unit` writes.
+pub struct Axis {
+    pub base: f64,
+    pub unit: fn(f64) -> String,
+}
+
+pub struct LineChart {
+    pub title: String,
+    pub lines: Vec<Line>,
+    pub x: Axis,
+    pub y: Axis,
+}
+
+/// Panels of bars, side by side and on the same scale. Each panel has a heading. All have the same
+/// labels, which are drawn once. A bar has a whisker for its spread, and its value after it.
 pub fn bars(
     title: &str,
-    groups: &[(String, Vec<Bar>)],
+    footer: &str,
+    panels: &[(String, Vec<Group>)],
     unit: fn(f64) -> String,
 ) -> io::Result<String> {
-    let all_bars = || groups.iter().flat_map(|(_, bars)| bars);
-    let rows = (groups.len() + all_bars().count()) as u32;
-    let label_width = widest(all_bars().map(|bar| &bar.label)) + MARGIN;
-    let ends = all_bars().flat_map(|bar| &bar.value).map(|value| whisker(value)[2]);
-    // The last fifth is for the text after the longest bar.
-    let axis_end = ends.reduce(f64::max).unwrap_or(1.0) * 1.25;
-    let size = (label_width + PLOT_WIDTH + 4 * MARGIN, rows * ROW_HEIGHT + 3 * STRIP_HEIGHT);
+    let all_bars = || panels.iter().flat_map(|(_, groups)| groups).flat_map(|(_, bars)| bars);
+    let rows: usize = panels[0].1.iter().map(|(_, bars)| 1 + bars.len()).sum();
+    let longest_label = all_bars().map(|(label, _)| shortened(label).chars().count()).max();
+    let label_width = longest_label.unwrap_or(0) as u32 * CHARACTER_WIDTH + 2 * MARGIN;
+    let size = (label_width + PLOT_WIDTH, (rows as u32 + 1) * ROW_HEIGHT + 2 * STRIP_HEIGHT);
 
-    svg(size, |canvas| {
-        let mut chart = framed(canvas, title, label_width)
-            .build_cartesian_2d(0.0..axis_end, f64::from(rows)..0.0)?;
-        let tick = |&value: &f64| if value == 0.0 { "0".into() } else { unit(value) };
-        let mut mesh = chart.configure_mesh();
-        mesh.disable_y_mesh().disable_y_axis().max_light_lines(0).bold_line_style(GRID);
-        mesh.x_labels(8).x_label_formatter(&tick).label_style(FONT).draw()?;
+    // `plotters` has a type for each scale. To choose one at run time, the axis is always linear,
+    // and a logarithmic one is given the logarithms.
+    let ends = all_bars().flat_map(|(_, value)| value).map(|value| whisker(value)[2]);
+    let ends = ends.filter(|&end| end > 0.0);
+    let longest = ends.clone().reduce(f64::max).unwrap_or(1.0);
+    let shortest = ends.fold(longest, f64::min);
+    let is_log = longest > shortest * MOST_LINEAR_RATIO;
+    // A log axis starts at a power of ten that leaves the shortest bar some length.
+    let start = if is_log { (shortest / 1.5).log10().floor() } else { 0.0 };
+    let place = |value: f64| if is_log { value.log10().max(start) } else { value };
+    let tick = |&at: &f64| unit(if is_log { 10_f64.powf(at) } else { at });
+    let most_ticks = if is_log { (place(longest) - start) as u32 + 1 } else { 8 };
+    let ticks = most_ticks.min((PLOT_WIDTH / panels.len() as u32 - VALUE_WIDTH) / TICK_WIDTH + 1);
 
-        let area = chart.plotting_area();
-        // Text is placed in pixels, as the area would clip the labels to its left.
-        let write = |text: &str, at, shift, style: TextStyle| {
-            let (x, y) = area.map_coordinate(&at);
-            canvas.draw_text(text, &style, (x + shift, y))
-        };
-        let gap = MARGIN.cast_signed() / 2;
-        let mut y = 0.5;
-        for (name, bars) in groups {
-            let bold = anchored(FONT.into_font().style(FontStyle::Bold), HPos::Left);
-            write(name, (0.0, y), gap, bold)?;
-            for (bar, colour) in bars.iter().zip(COLOURS.iter().cycle()) {
-                y += 1.0;
-                write(&bar.label, (0.0, y), -gap, anchored(FONT, HPos::Right))?;
-                let value = match &bar.value {
-                    Ok(value) => value,
-                    Err(reason) => {
-                        let text = shortened(&format!("no time: {reason}"));
-                        write(&text, (0.0, y), gap, anchored(FONT, HPos::Left).color(&FAILURE))?;
-                        continue;
+    svg(size, footer, |canvas| {
+        let title = format!("{title}{}", if is_log { ", on a log scale" } else { "" });
+        let areas = canvas.titled(&title, TITLE_FONT)?.margin(MARGIN, 0, label_width, 0);
+        let areas = areas.split_evenly((1, panels.len()));
+        for (index, ((heading, groups), panel)) in panels.iter().zip(areas).enumerate() {
+            let mut chart = ChartBuilder::on(&panel)
+                .caption(heading, bold())
+                .margin_right(VALUE_WIDTH)
+                .x_label_area_size(STRIP_HEIGHT)
+                .build_cartesian_2d(start..place(longest), rows as f64..0.0)?;
+            let mut mesh = chart.configure_mesh();
+            mesh.disable_y_mesh().max_light_lines(0).bold_line_style(GRID);
+            mesh.x_labels(ticks as usize).x_label_formatter(&tick).label_style(FONT).draw()?;
+
+            let area = chart.plotting_area();
+            // Text is placed in pixels, as the area would clip what lies beside it.
+            let write = |text: &str, at, shift, style: TextStyle| {
+                let (x, y) = area.map_coordinate(&at);
+                canvas.draw_text(&shortened(text), &style, (x + shift, y))
+            };
+            let (gap, left) = (MARGIN.cast_signed() / 2, anchored(FONT, HPos::Left));
+            let mut y = 0.5;
+            for (name, bars) in groups {
+                if index == 0 {
+                    let shift = 2 * gap - label_width.cast_signed();
+                    write(name, (start, y), shift, anchored(bold(), HPos::Left))?;
+                }
+                for ((label, value), colour) in bars.iter().zip(COLOURS.iter().cycle()) {
+                    y += 1.0;
+                    if index == 0 {
+                        write(label, (start, y), -gap, anchored(FONT, HPos::Right))?;
                     }
-                };
-                let [low, median, high] = whisker(value);
-                area.draw(&Rectangle::new([(0.0, y - 0.4), (median, y + 0.4)], colour.filled()))?;
-                area.draw(&ErrorBar::new_horizontal(y, low, median, high, BLACK.filled(), 6))?;
-                write(&value.show(unit), (high, y), gap, anchored(FONT, HPos::Left))?;
+                    let value = match value {
+                        Ok(value) => value,
+                        Err(reason) => {
+                            let text = format!("no time: {reason}");
+                            write(&text, (start, y), gap, left.color(&FAILURE))?;
+                            continue;
+                        }
+                    };
+                    let [low, end, high] = whisker(value).map(place);
+                    let corners = [(start, y - 0.4), (end, y + 0.4)];
+                    area.draw(&Rectangle::new(corners, colour.filled()))?;
+                    area.draw(&ErrorBar::new_horizontal(y, low, end, high, BLACK.filled(), 4))?;
+                    write(&value.show(unit), (high, y), gap, left.clone())?;
+                }
+                y += 1.0;
             }
-            y += 1.0;
         }
         Ok(())
     })
 }
 
-/// A chart of time against size, on log axes, for each named set of lines. The legend has a row
-/// for each line, with the line's failures under it.
-pub fn lines(title: &str, panels: &[(&str, Vec<Line>)]) -> io::Result<String> {
-    let labels = panels.iter().flat_map(|(_, lines)| lines).map(|line| &line.label);
-    let width = MARGIN + TIMES_WIDTH + PLOT_WIDTH.max(widest(labels)) + 3 * MARGIN;
+/// Charts of lines, one above the other. The legend of each has a row for each line, with the
+/// line's failures under it.
+pub fn lines(footer: &str, charts: &[LineChart]) -> io::Result<String> {
     let rows_for = |lines: &[Line]| lines.iter().map(|line| 1 + line.failures.len() as u32).sum();
-    let legend_rows: u32 = panels.iter().map(|(_, lines)| rows_for(lines)).max().unwrap_or(0);
-    let panel_height = CHART_HEIGHT + (legend_rows + 1) * ROW_HEIGHT;
-
-    svg((width, panels.len() as u32 * panel_height), |canvas| {
-        for ((name, lines), panel) in panels.iter().zip(canvas.split_evenly((panels.len(), 1))) {
-            let (chart, legend) = panel.split_vertically(CHART_HEIGHT);
-            draw_lines(&chart, &format!("{title}: {name}"), lines)?;
-            draw_legend(&legend, lines)?;
-        }
-        Ok(())
+    let legend_rows: u32 = charts.iter().map(|chart| rows_for(&chart.lines)).max().unwrap_or(0);
+    let height = charts.len() as u32 * (CHART_HEIGHT + legend_rows * ROW_HEIGHT);
+    svg((NUMBERS_WIDTH + PLOT_WIDTH, height), footer, |canvas| {
+        let panels = canvas.split_evenly((charts.len(), 1));
+        charts.iter().zip(panels).try_for_each(|(chart, panel)| draw_lines(&panel, chart))
     })
 }
 
-fn draw_lines(canvas: &Canvas, title: &str, lines: &[Line]) -> Drawn {
-    let points = || lines.iter().flat_map(|line| &line.points);
-    let sizes = decades(points().map(|&(bytes, _)| bytes as f64)).log_scale();
-    let times = decades(points().map(|(_, time)| time.median())).log_scale();
-    let mut chart = framed(canvas, title, TIMES_WIDTH).build_cartesian_2d(sizes, times)?;
-    chart
-        .configure_mesh()
-        .bold_line_style(GRID)
-        .max_light_lines(3)
-        .light_line_style(GRID.mix(0.4))
-        .x_label_formatter(&|&bytes| units::size(bytes))
-        .y_label_formatter(&|&seconds| units::time(seconds))
-        .label_style(FONT)
-        .draw()?;
+fn draw_lines(canvas: &Canvas, LineChart { title, lines, x, y }: &LineChart) -> Drawn {
+    let (area, legend) = canvas.split_vertically(CHART_HEIGHT);
+    let measured = lines.iter().flat_map(|line| &line.points).map(|(x, y)| (*x, y.median()));
+    let all_points = measured.chain(lines.iter().flat_map(|line| line.ideal.clone()));
+    let x_range = powers(all_points.clone().map(|(x, _)| x), x.base).log_scale().base(x.base);
+    let y_range = powers(all_points.map(|(_, y)| y), y.base).log_scale().base(y.base);
+    let mut chart = ChartBuilder::on(&area)
+        .caption(title, TITLE_FONT)
+        .margin(MARGIN)
+        .margin_right(3 * MARGIN)
+        .x_label_area_size(STRIP_HEIGHT)
+        .y_label_area_size(NUMBERS_WIDTH)
+        .build_cartesian_2d(x_range, y_range)?;
+    let mut mesh = chart.configure_mesh();
+    // With room for more numbers, `plotters` would crowd nine of them into each decade.
+    mesh.x_labels(8).y_labels(8).label_style(FONT);
+    mesh.bold_line_style(GRID).max_light_lines(3).light_line_style(GRID.mix(0.4));
+    mesh.x_label_formatter(&|&at| (x.unit)(at)).y_label_formatter(&|&at| (y.unit)(at)).draw()?;
 
-    for (line, colour) in lines.iter().zip(COLOURS.iter().cycle()) {
-        let points = line.points.iter().map(|(bytes, time)| (*bytes as f64, whisker(time)));
-        let medians = points.clone().map(|(bytes, [_, median, _])| (bytes, median));
-        chart.draw_series(LineSeries::new(medians, colour.stroke_width(2)))?;
-        chart.draw_series(points.map(|(bytes, [low, median, high])| {
-            ErrorBar::new_vertical(bytes, low, median, high, colour.filled(), 8)
-        }))?;
-    }
-    Ok(())
-}
-
-fn draw_legend(canvas: &Canvas, lines: &[Line]) -> Drawn {
     let (indent, font) = (MARGIN as i32, anchored(FONT, HPos::Left));
-    let (x, mut y) = (indent + TIMES_WIDTH as i32, ROW_HEIGHT as i32 / 2);
+    let (left, mut top) = (indent + NUMBERS_WIDTH as i32, ROW_HEIGHT as i32 / 2);
     for (line, colour) in lines.iter().zip(COLOURS.iter().cycle()) {
-        canvas.draw(&Circle::new((x, y), 5, colour.filled()))?;
-        canvas.draw_text(&line.label, &font, (x + indent, y))?;
-        y += ROW_HEIGHT as i32;
-        for failure in &line.failures {
-            canvas.draw_text(&shortened(failure), &font.color(&FAILURE), (x + 2 * indent, y))?;
-            y += ROW_HEIGHT as i32;
+        let points = line.points.iter().map(|(x, y)| (*x, whisker(y)));
+        let medians = points.clone().map(|(x, [_, median, _])| (x, median));
+        chart.draw_series(DashedLineSeries::new(line.ideal.clone(), 6, 4, colour.into()))?;
+        chart.draw_series(LineSeries::new(medians, colour.stroke_width(2)))?;
+        chart.draw_series(points.map(|(x, [low, median, high])| {
+            ErrorBar::new_vertical(x, low, median, high, colour.filled(), 8)
+        }))?;
+
+        legend.draw(&Circle::new((left, top), 5, colour.filled()))?;
+        legend.draw_text(&shortened(&line.label), &font, (left + indent, top))?;
+        top += ROW_HEIGHT as i32;
+        for failure in line.failures.iter().map(|failure| shortened(failure)) {
+            legend.draw_text(&failure, &font.color(&FAILURE), (left + 2 * indent, top))?;
+            top += ROW_HEIGHT as i32;
         }
     }
     Ok(())
 }
 
-/// Starts a chart that has a title, margins, and `label_width` of room to the left of it.
-fn framed<'a, 'b>(
-    canvas: &'a Canvas<'b>,
-    title: &str,
-    label_width: u32,
-) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
-    let mut builder = ChartBuilder::on(canvas);
-    builder.caption(title, TITLE_FONT).margin(MARGIN).margin_right(3 * MARGIN);
-    builder.x_label_area_size(STRIP_HEIGHT).y_label_area_size(label_width);
-    builder
+/// The text of a white picture of this size, on which `draw` has drawn, with `footer` added under it.
+fn svg(size: (u32, u32), footer: &str, draw: impl FnOnce(&Canvas) -> Drawn) -> io::Result<String> {
+    let mut text = String::new();
+    let (width, height) = size;
+    let draw_all = |canvas: Canvas| {
+        canvas.fill(&WHITE)?;
+        draw(&canvas.margin(0, STRIP_HEIGHT, 0, 0))?;
+        let middle = (width as i32 / 2, (height + STRIP_HEIGHT / 2) as i32);
+        canvas.draw_text(footer, &anchored(FONT, HPos::Center), middle)?;
+        canvas.present()
+    };
+    let drawn = draw_all(SVGBackend::with_string(&mut text, (width, height + STRIP_HEIGHT)).into());
+    drawn.map(|()| text).map_err(io::Error::other)
 }
 
-/// The text of a white picture of this size, on which `draw` has drawn.
-fn svg(size: (u32, u32), draw: impl FnOnce(&Canvas) -> Drawn) -> io::Result<String> {
-    let mut text = String::new();
-    let canvas = SVGBackend::with_string(&mut text, size).into_drawing_area();
-    let drawn = canvas.fill(&WHITE).and_then(|()| draw(&canvas)).and_then(|()| canvas.present());
-    drop(canvas);
-    drawn.map(|()| text).map_err(io::Error::other)
+fn bold() -> FontDesc<'static> {
+    FONT.into_font().style(FontStyle::Bold)
 }
 
 /// As much of `text` as fits across a chart.
@@ -204,25 +236,19 @@ fn anchored<'a>(font: impl Into<TextStyle<'a>>, side: HPos) -> TextStyle<'a> {
     font.into().pos(Pos::new(side, VPos::Center))
 }
 
-/// The room that the longest of `labels` needs.
-fn widest<'a>(labels: impl Iterator<Item = &'a String>) -> u32 {
-    labels.map(|label| label.chars().count() as u32 * CHARACTER_WIDTH).max().unwrap_or(0)
-}
-
 /// The median less its spread, the median, and the median plus its spread.
 fn whisker(figure: &Figure) -> [f64; 3] {
     [1.0 - figure.spread(), 1.0, 1.0 + figure.spread()].map(|share| share * figure.median())
 }
 
-/// A range for a log axis that holds `values`, and at least two powers of ten to label it with.
-fn decades(values: impl Iterator<Item = f64> + Clone) -> Range<f64> {
-    /// The share of a decade that is left free at each end.
+/// A range for a log axis that holds `values`, and at least two powers of `base` to label it with.
+fn powers(values: impl Iterator<Item = f64> + Clone, base: f64) -> Range<f64> {
+    /// The share of the way between two powers that is left free at each end.
     const PADDING: f64 = 0.1;
-    let exponents = values.map(|value| value.max(1e-9).log10());
-    let lowest = exponents.clone().reduce(f64::min).unwrap_or(0.0);
-    let highest = exponents.reduce(f64::max).unwrap_or(0.0);
-    // An input of "1M" ends a few bytes past that size, which must not add a decade to the axis.
-    let first = lowest.floor();
-    let last = (highest - PADDING / 2.0).ceil().max(first + 1.0);
-    10_f64.powf(first - PADDING)..10_f64.powf(last + PADDING)
+    let exponents = values.map(|value| value.max(1e-9).log(base));
+    // A value just under a power must not add a whole power to the axis.
+    let first =
+        exponents.clone().reduce(f64::min).map_or(0.0, |lowest| (lowest + PADDING / 2.0).floor());
+    let last = exponents.fold(first + 1.0, f64::max);
+    base.powf(first - PADDING)..base.powf(last + PADDING)
 }

@@ -41,14 +41,18 @@ const TICK: Duration = Duration::from_millis(20);
 /// What the supervisor writes, as JSON: the fields of a [`Sample`], or why there is none.
 type SupervisorReport = Result<(f64, Option<f64>, Option<u64>), String>;
 
-/// Has a supervisor run `script` on `cases`, with `errors` as its standard error.
+/// What one run of a solution cost, or why the solution gets no time.
+pub(super) type Outcome = Result<Sample, String>;
+
+/// Has a supervisor run `script` on `cases`, with `errors` as its standard error. An `io::Error`
+/// is not the solution's fault.
 pub(super) fn run(
     script: &str,
     job: Job,
     options: &Options,
     cases: &File,
     errors: &File,
-) -> io::Result<Sample> {
+) -> io::Result<Outcome> {
     let mut command = Command::new(env::current_exe()?);
     command.arg("bench").args(options.job_arguments(job));
     command.arg(format!("--timeout={}", options.timeout.as_secs_f64()));
@@ -60,11 +64,10 @@ pub(super) fn run(
     let report: io::Result<Vec<_>> = bytes.take_while(|_| !platform::is_interrupted()).collect();
     let status = child.wait()?;
     if !status.success() {
-        return Err(io::Error::other(format!("its supervisor ended with {status}")));
+        return Ok(Err(format!("its supervisor ended with {status}")));
     }
     let report: SupervisorReport = serde_json::from_slice(&report?)?;
-    let (seconds, cpu_seconds, peak_bytes) = report.map_err(io::Error::other)?;
-    Ok(Sample { seconds, cpu_seconds, peak_bytes })
+    Ok(report.map(|(seconds, cpu_seconds, peak_bytes)| Sample { seconds, cpu_seconds, peak_bytes }))
 }
 
 /// The last [`SHOWN_ERRORS`] bytes of `errors`, with a mark if there is more before them. An empty
@@ -86,7 +89,8 @@ pub(super) fn supervise(script: &str, timeout: Duration, mut judge: Runner) -> S
         command.env("TRISTREAM_JOB", judge.job().name()).env(PROGRAM_VARIABLE, env::current_exe()?);
         command.stdout(answers.try_clone()?);
         let most_output = cases.metadata()?.len() * MOST_OUTPUT_PER_BYTE + SPARE_OUTPUT;
-        let outputs = [&answers, &platform::stderr()?];
+        // A solution can write to its standard input too.
+        let outputs = [&answers, &platform::stderr()?, &cases];
         let has_too_much = |file: &File| file.metadata().is_ok_and(|it| it.len() > most_output);
         let reason_to_stop = |elapsed| {
             if platform::is_interrupted() || writeln!(io::stdout()).is_err() {

@@ -99,7 +99,7 @@ pub fn take_turns<C, E>(
 }
 
 /// A measured quantity, as its value in each round. There is at least one value.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Figure(pub Vec<f64>);
 
 impl Figure {
