@@ -88,7 +88,7 @@ pub(super) fn run(runner: Runner, options: &Options) -> u8 {
         status = Failure::Content(format!("{} in all", count(totals.faults, "fault"))).report();
     }
     // With the wrong radix, field or delimiter, `--invalid=ignore` would only copy the input.
-    if status == 0 && totals.ignored_fields > 0 && totals.converted_words == 0 {
+    if status == 0 && totals.has_ignored_fields && totals.converted_words == 0 {
         let advice = "no word was converted, as every chosen field was ignored; check --field, -d and --from";
         status = Failure::Content(advice.into()).report();
     }
@@ -200,7 +200,7 @@ impl Session<'_> {
             summary.fault_count + u64::from(matches!(result, Err(Error::Malformed(_))));
         totals.unproved += summary.unproved;
         totals.converted_words += summary.converted_words;
-        totals.ignored_fields += summary.ignored_fields;
+        totals.has_ignored_fields |= summary.has_ignored_fields;
         totals.bytes_read += summary.bytes_read;
         totals.bytes_written += summary.bytes_written;
         totals.threads = totals.threads.max(runner.threads_used());
@@ -215,7 +215,7 @@ struct Totals {
     faults: u64,
     unproved: u64,
     converted_words: u64,
-    ignored_fields: u64,
+    has_ignored_fields: bool,
     /// The files that have not been started.
     files_left: u64,
     bytes_read: u64,

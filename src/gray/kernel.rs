@@ -8,7 +8,7 @@ use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
 use super::row::word_in;
 use super::words::{Words, with_constant};
-use super::{Codec, Comments, Output};
+use super::{Codec, Comments, FieldCounts, Output};
 use crate::lines::{
     BATCH, BYTE_ORDER_MARK, LOWER_CASE_BIT, Layout, MAX_LINE, NO_BREAK_SPACE, for_each_batch,
 };
@@ -184,7 +184,7 @@ pub(super) fn answer_fields<S: Simd>(
         let region = text.region(done.bytes);
         let region_len = REGION.min(text.bytes().len() - done.bytes);
         let mut spans = ArrayVec::new();
-        let listed_len = list_words(simd, region, region_len, codec, &mut spans);
+        let listed_len = list_words(simd, region, region_len, codec, &mut spans, &mut output.notes);
         let word = |at: usize| {
             let text = region[spans[at].digits.into()..].first_chunk().expect("a region is padded");
             (text, spans[at].digit_count())
@@ -224,6 +224,9 @@ pub(super) fn answer_fields<S: Simd>(
 /// Lists the chosen words in the first `len` bytes of `region`, until `spans` is full or a line needs
 /// the plain parser. Returns the length of the whole lines before that. The caller must drop any
 /// spans past those. The padding after a text has no line feed, so no line ends there.
+///
+/// If invalid fields are ignored, it passes over those that are plainly so, and leaves the rest to fail
+/// as words.
 #[inline(always)]
 fn list_words<S: Simd>(
     simd: S,
@@ -231,10 +234,17 @@ fn list_words<S: Simd>(
     len: usize,
     codec: &Codec,
     spans: &mut ArrayVec<Span, BATCH>,
+    counts: &mut FieldCounts,
 ) -> usize {
     let (fields, prefix) = (codec.chosen_fields(), codec.from.prefix().first_chunk());
     // A blank line has no field, and is left to the plain parser.
     let fewest_fields = fields.last_named.max(1);
+    let is_digit = |at: u16| char::from(region[usize::from(at)]).is_digit(codec.from.base());
+    let is_no_word =
+        |span: Span| span.start < span.end && !(is_digit(span.start) && is_digit(span.end - 1));
+    // A line that starts like this is no blank line or empty row, which do not count as ignored.
+    let has_text =
+        |start: usize| region[start].is_ascii_graphic() && Some(region[start]) != codec.delimiter;
     let mut next_marks = mark_finder(simd, codec);
     let (mut line_start, mut field_start, mut field) = (0, 0, 0);
     for offset in (0..len).step_by(BLOCK) {
@@ -247,14 +257,19 @@ fn list_words<S: Simd>(
             field += usize::from(field_ends & mark != 0);
             if field_ends & mark != 0 && fields.contains(field) {
                 let span = Span::new(region, field_start..end, prefix);
-                if spans.try_push(span).is_err() {
+                if codec.ignores_invalid && is_no_word(span) {
+                    counts.has_ignored = true;
+                } else if spans.try_push(span).is_err() {
                     return line_start;
                 }
             }
             field_start = end + 1;
             if line_feeds & mark != 0 {
                 if field < fewest_fields {
-                    return line_start;
+                    if !(codec.ignores_invalid && has_text(line_start)) {
+                        return line_start;
+                    }
+                    counts.has_ignored = true;
                 }
                 (line_start, field) = (field_start, 0);
             }
@@ -278,7 +293,7 @@ struct Marks {
 /// A function that finds the [`Marks`] of one block after another, given the text from each on.
 #[inline(always)]
 fn mark_finder<S: Simd>(simd: S, codec: &Codec) -> impl FnMut(&[u8]) -> Marks {
-    let (delimiter, has_comments) = (codec.delimiter, codec.comments != Comments::Never);
+    let Codec { delimiter, comments, ignores_invalid, .. } = *codec;
     let (mut indents, mut field_indents) = (RunFinder::at_start(), RunFinder::at_start());
     let mut quotes = QuoteFinder::default();
     // This is 1 if white space or the start of the text comes just before the block, and else 0.
@@ -312,11 +327,12 @@ fn mark_finder<S: Simd>(simd: S, codec: &Codec) -> impl FnMut(&[u8]) -> Marks {
         refused |=
             (no_break_spaces | block.simd_eq(BYTE_ORDER_MARK[0])).to_bitmask() & field_starts;
 
-        if has_comments {
+        if comments != Comments::Never {
             let slashes = block.simd_eq(b'/') & (next.simd_eq(b'/') | next.simd_eq(b'*'));
             refused |=
                 indents.after(line_feeds, blanks) & (slashes | block.simd_eq(b'#')).to_bitmask();
-            if delimiter.is_none() {
+            // Between delimiters these are text, but a chosen field with `/*` must not be ignored.
+            if delimiter.is_none() || ignores_invalid {
                 refused |= slashes.to_bitmask() | block.simd_eq(b'@').to_bitmask() & field_starts;
             }
         }

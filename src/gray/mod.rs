@@ -41,13 +41,13 @@ const MOST_OUTPUT: usize = 2 << 20;
 #[derive(Default)]
 pub(crate) struct FieldCounts {
     converted: u64,
-    ignored: u64,
+    has_ignored: bool,
 }
 
 impl Notes for FieldCounts {
     fn move_to(&mut self, summary: &mut Summary) {
         summary.converted_words += mem::take(&mut self.converted);
-        summary.ignored_fields += mem::take(&mut self.ignored);
+        summary.has_ignored_fields |= mem::take(&mut self.has_ignored);
     }
 }
 
@@ -189,7 +189,7 @@ impl Codec {
             output.report(line.number, self.with_advice(cause, line));
         }
         output.notes.converted += findings.words;
-        output.notes.ignored += findings.ignored;
+        output.notes.has_ignored |= findings.has_ignored;
 
         let mut copied = 0;
         // The only error that is left is a missing field that is ignored.

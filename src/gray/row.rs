@@ -17,8 +17,8 @@ const LONGEST_ANSWER: usize = 8 << 20;
 pub(super) struct Findings {
     /// How many are valid words.
     pub words: u64,
-    /// How many are to be left as they are. All that are missing count as one.
-    pub ignored: u64,
+    /// Whether any is to be left as it is, or is missing and ignored.
+    pub has_ignored: bool,
     /// The first that is neither of those, with its number and the reason.
     pub first_bad: Option<(usize, Cause)>,
 }
@@ -56,12 +56,12 @@ impl Codec {
                     answer_len += self.prefix_for(&word).len() + self.fewest_digits(&word);
                     answer_len -= place.len();
                 }
-                Err(cause) if self.ignores(&cause) => findings.ignored += 1,
+                Err(cause) if self.ignores(&cause) => findings.has_ignored = true,
                 Err(cause) => _ = findings.first_bad.get_or_insert((number, cause)),
             }
         });
         match split {
-            Err(cause) if self.ignores(&cause) => findings.ignored += 1,
+            Err(cause) if self.ignores(&cause) => findings.has_ignored = true,
             split => split?,
         }
         if answer_len > LONGEST_ANSWER { Err(Cause::HugeAnswer) } else { Ok(findings) }
@@ -154,6 +154,15 @@ impl Codec {
 /// after it one `,` or `;`, as in `0x3,` or `"0011";`.
 #[inline(always)]
 pub(super) fn word_in(text: &[u8], field: Range<usize>) -> Range<usize> {
+    // Most words stand bare, or right between quotes. All that may be around one is `;`, lies below `0`, or is not ASCII.
+    let is_plain = |byte: u8| byte.cast_signed() >= b'0'.cast_signed() && byte != b';';
+    match text[field.clone()] {
+        [first, .., last] if is_plain(first) && is_plain(last) => return field,
+        [b'"', first, .., last, b'"'] if is_plain(first) && is_plain(last) => {
+            return field.start + 1..field.end - 1;
+        }
+        _ => {}
+    }
     let Range { mut start, mut end } = trimmed(text, field);
     let is_punctuated = |word: &[u8]| matches!(word, [.., b',' | b';']);
     let has_punctuation = is_punctuated(&text[start..end]);

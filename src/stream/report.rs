@@ -107,9 +107,9 @@ pub struct Summary {
     pub unproved: u64,
     /// Words that a [`Codec`](crate::gray::Codec) with fields has converted.
     pub converted_words: u64,
-    /// Chosen fields that the codec has left as they are, because it [ignores invalid
-    /// ones](crate::gray::Codec::ignore_invalid). All that a line lacks count as one.
-    pub ignored_fields: u64,
+    /// Whether that codec has passed over a chosen field, because it [ignores invalid
+    /// ones](crate::gray::Codec::ignore_invalid).
+    pub has_ignored_fields: bool,
 }
 
 /// Follows a run, on the calling thread. `()` is the watcher that does nothing.

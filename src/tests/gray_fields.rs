@@ -280,7 +280,15 @@ fn the_field_kernel_refuses_whatever_the_plain_parser_does() {
                     .runner_of(codec, knobs)
                     .run_input(Input::bytes(&input), &mut output)
                     .unwrap();
-                (BString::from(output), summary)
+                // A kernel may ignore a field on a line that then turns out to be malformed.
+                let has_ignored = summary.has_ignored_fields || summary.fault_count > 0;
+                (
+                    BString::from(output),
+                    summary.cases,
+                    summary.faults,
+                    summary.converted_words,
+                    has_ignored,
+                )
             });
         assert_eq!(quickly, plainly);
     });
@@ -409,12 +417,14 @@ fn the_field_kernel_takes_tables_as_people_save_them() {
         ("7\" dial\t0f\t\"say \"\"a\"\"\"\n", Some(b'\t')),
         ("  0x01, 0x0f, 0x02;\n", None),
         ("# 0f @1 // note\n", None),
+        ("1.5 0f\nWARN slip\nend\n", None),
         ("  1/2 \t 0f a@b \n", None),
         (&wide, None),
     ] {
         let codec = Codec::DECODE.from(Radix::Hexadecimal).fields("2".parse().unwrap());
         let codec = delimiter.map_or(codec, |delimiter| codec.delimiter(delimiter));
         let codec = if line.starts_with('#') { codec.comments(Comments::Never) } else { codec };
+        let codec = codec.ignore_invalid(line.contains("WARN"));
         let mut runner =
             Knobs { chunk_len: 1 << 20, threads: 1, level: 0 }.apply(Runner::gray(codec));
         runner.run_input(Input::bytes(&line.repeat(2000)), std::io::sink()).unwrap();
