@@ -253,6 +253,8 @@ pub(super) fn read_run<S: Simd>(simd: S, text: &[u8]) -> (Digits, usize) {
 ///
 /// - Each block has 64 digits, so none are counted or moved, and room is made once for them all.
 /// - Binary needs no bits at all, as each Gray digit is the XOR of two neighbouring bytes.
+/// - Gray code goes a group of blocks at a time: all are read, then converted, then spelled. So one
+///   vector does the prefix XOR of several blocks, and no step waits for the one just before it.
 ///
 /// This kernel makes long numbers 1.29 times as fast, on a Zen 4.
 #[inline(never)]
@@ -280,6 +282,10 @@ pub(super) fn convert_digits<const IS_COMPACT: bool>(
     })
 }
 
+/// The blocks that go through each stage of [`convert_unspaced`] together. Half as many
+/// take 1.06 times as long on a Zen 3, and more gain nothing.
+const GROUP: usize = 16;
+
 /// Converts blocks for as long as they are nothing but digits, and returns their length. `text`
 /// starts one byte earlier, with the last digit that has been converted.
 #[inline(always)]
@@ -291,24 +297,51 @@ fn convert_unspaced<S: Simd, const IS_COMPACT: bool>(
 ) -> usize {
     let digit_width = if IS_COMPACT { 1 } else { 2 };
     let room = output.room(digit_width * text.len() + size_of::<Spelled>());
-    let is_binary = conversion.from == System::Binary;
-    // A copy stays in a register.
-    let (mut running, mut len) = (*conversion, 0);
-    for (block, digits_before) in text[1..].as_chunks().0.iter().zip(text.as_chunks().0) {
-        let values = u8x64::load_array_ref(simd, block) ^ b'0';
-        if (values & !1).simd_ne(0).any_true() {
-            break;
-        }
-        let room = room[digit_width * len..].first_chunk_mut().expect("room was made");
-        if is_binary {
+    let blocks = text[1..].as_chunks().0;
+    let mut len = 0;
+    if conversion.from == System::Binary {
+        for (block, digits_before) in blocks.iter().zip(text.as_chunks().0) {
+            let Some(values) = digit_values(simd, block) else { break };
+            let room = room[digit_width * len..].first_chunk_mut().expect("room was made");
             put_digits::<S, IS_COMPACT>(values ^ u8x64::load_array_ref(simd, digits_before), room);
-        } else {
-            running.push_with(simd, Digits::read(simd, block)).spell::<S, IS_COMPACT>(simd, room);
+            len += BLOCK;
         }
-        len += BLOCK;
+        // Reading this byte inside the loop would make the compiler load each block in pieces.
+        conversion.last_binary = text[len] == b'1';
+    } else {
+        // This is all ones after a binary 1, which flips every digit of the next block.
+        let mut flips = u64::from(conversion.last_binary).wrapping_neg();
+        let mut masks = [0; GROUP];
+        for group in blocks.chunks(GROUP) {
+            let mut count = 0;
+            for (block, mask) in group.iter().zip(&mut masks) {
+                let Some(values) = digit_values(simd, block) else { break };
+                *mask = values.simd_eq(1).to_bitmask();
+                count += 1;
+            }
+            masks.iter_mut().for_each(|mask| *mask = prefix_xor(*mask));
+            for mask in &mut masks[..count] {
+                *mask ^= flips;
+                flips = (*mask >> (BLOCK - 1)).wrapping_neg();
+            }
+            for &mask in &masks[..count] {
+                let room = room[digit_width * len..].first_chunk_mut().expect("room was made");
+                Digits::whole(mask).spell::<S, IS_COMPACT>(simd, room);
+                len += BLOCK;
+            }
+            if count < GROUP {
+                break;
+            }
+        }
+        conversion.last_binary = flips != 0;
     }
-    // Reading this byte inside the loop would make the compiler load each block in pieces.
-    conversion.last_binary = if is_binary { text[len] == b'1' } else { running.last_binary };
     output.commit(digit_width * len);
     len
+}
+
+/// The value of each digit of `block`, unless it has any other byte.
+#[inline(always)]
+fn digit_values<S: Simd>(simd: S, block: &[u8; BLOCK]) -> Option<u8x64<S>> {
+    let values = u8x64::load_array_ref(simd, block) ^ b'0';
+    (values & !1).simd_eq(0).all_true().then_some(values)
 }

@@ -59,19 +59,18 @@ impl Survey {
 
 /// Whether `text` has an odd number of ones. `None` if it holds anything but digits and blanks.
 ///
-/// XOR with `0` leaves nothing of a digit but its value. So the XOR of all values is the parity,
-/// and their OR is above 1 if any byte is no digit. The compiler does both in vectors.
+/// The lowest bit of the XOR of all digits is the parity. XOR with `0` leaves nothing of a digit but its
+/// value, so the OR of those values is above 1 if any byte is no digit. The compiler does both in vectors.
 #[inline(always)]
 fn has_odd_ones(text: &[u8]) -> Option<bool> {
-    let combine =
-        |(parity, union): (u8, u8), byte: &u8| (parity ^ byte ^ b'0', union | (byte ^ b'0'));
+    let combine = |(parity, union): (u8, u8), byte: &u8| (parity ^ byte, union | (byte ^ b'0'));
     // Most numbers have no blanks, and it is quicker not to look for any.
     let (mut parity, mut union) = text.iter().fold((0, 0), combine);
     if union > 1 {
         let blanks_as_zeros = text.iter().map(|&byte| if is_blank(byte) { b'0' } else { byte });
         (parity, union) = blanks_as_zeros.fold((0, 0), |both, byte| combine(both, &byte));
     }
-    (union <= 1).then_some(parity == 1)
+    (union <= 1).then_some(parity & 1 == 1)
 }
 
 impl Parser {
