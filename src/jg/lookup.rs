@@ -40,8 +40,14 @@ pub(super) fn type_line_len(batch: &Batch) -> u8 {
     if batch.layout == Layout::OneLine { 0 } else { 1 + batch.line_end }
 }
 
-/// Answers cases from the start of `batch` until it refuses one, and returns how many.
-pub(super) fn answer(batch: &Batch, with_input: bool, output: &mut Output) -> usize {
+/// Answers cases from the start of `batch` until it refuses one, and returns how many. `answers` is
+/// room to work in, which the caller keeps so that it need not be cleared for each batch.
+pub(super) fn answer(
+    batch: &Batch,
+    answers: &mut [[u8; WORD_LEN]; BATCH],
+    with_input: bool,
+    output: &mut Output,
+) -> usize {
     let skip = type_line_len(batch);
     let count = batch.count.min(BATCH);
     let line = |at: usize| batch.bytes::<WORD_LEN>(batch.starts[at], skip);
@@ -49,17 +55,17 @@ pub(super) fn answer(batch: &Batch, with_input: bool, output: &mut Output) -> us
     let has_type = |at: usize, digit: u8| skip == 0 || batch.bytes(batch.starts[at], 0) == &[digit];
 
     // Each index is stored in both lists, and counted in only one. No instruction is as long as a word.
-    // An index is a byte, so that it needs no bounds check.
+    // An index is a byte, so that it needs no bounds check. The remainders only spare those too.
     const { assert!(BATCH == 1 << u8::BITS) };
     let (mut words, mut instructions, mut word_count) = ([0; BATCH], [0; BATCH], 0);
     for at in 0..count {
-        (words[word_count], instructions[at - word_count]) = (at as u8, at as u8);
+        (words[word_count % BATCH], instructions[(at - word_count) % BATCH]) = (at as u8, at as u8);
         word_count += usize::from(batch.line_len(at, skip) == WORD_LEN);
     }
     let instructions = instructions[..count - word_count].iter().map(|&at| usize::from(at));
 
     // A length includes the line feed, and stays zero for a case that is refused.
-    let (mut answers, mut lens) = ([[0; WORD_LEN]; BATCH], [0; BATCH]);
+    let mut lens = [0; BATCH];
     for at in words[..word_count].iter().map(|&at| usize::from(at)) {
         if let Some(word) = word_of_digits(line(at))
             && has_type(at, b'0')
@@ -110,8 +116,7 @@ fn word_of_digits(line: &[u8; WORD_LEN]) -> Option<Word> {
 /// The digits of a word, the first in the lowest byte.
 #[inline(always)]
 pub(super) fn digits(word: Word) -> u128 {
-    let spell = |byte: u8| u64::from(byte).wrapping_mul(NINE_APART) >> 7 & LOWEST_BITS | ZEROS;
-    let [first, second] = word.bits().to_be_bytes().map(spell);
+    let [first, second] = word.bits().to_be_bytes().map(|byte| DIGITS[usize::from(byte)]);
     u128::from(first) | u128::from(second) << 64
 }
 
@@ -150,8 +155,8 @@ impl Decoded {
         // The length comes from `entry` and not from `self.0`, so that the compiler loads the entry whole.
         let entry = u128::from_le_bytes(self.0);
         let own_len = (entry >> (8 * INSTRUCTION_LEN)) as u8;
-        let equal_bytes = (u128::from_le_bytes(*bytes) ^ entry).trailing_zeros() as usize / 8;
-        (len == own_len.into()) & (equal_bytes >= len)
+        let differences = u128::from_le_bytes(*bytes) ^ entry;
+        len == own_len.into() && differences & LOW_BYTES[len % WORD_LEN] == 0
     }
 
     const fn spell(instruction: Instruction) -> Self {
@@ -192,17 +197,41 @@ impl Decoded {
 /// For any other text it is an arbitrary word, so check it with [`Decoded::matches`].
 #[inline(always)]
 fn guess_word(line: &[u8; WORD_LEN], last_two: [u8; 2]) -> Word {
-    // In hexadecimal, the tens are 30 to 33 and an `R` is 52. So the AND of a byte's two halves is
-    // the digit's value, or 0 for the `R`, with no branch.
-    let register = |[tens, units]: [u8; 2]| u16::from(10 * (tens & tens >> 4) + (units & 15));
+    let register = |bytes| u16::from(REGISTERS[usize::from(u16::from_le_bytes(bytes))]);
     let operation = OPERATIONS[usize::from(line[1].wrapping_add(line[2])) % OPERATIONS.len()];
-    // A register ends in two digits, or in its `R` and one.
     let first_digit = "ADD R".len() + usize::from(operation == MOVE);
-    let last_digit = first_digit + usize::from(line[first_digit + 1] >= b'0');
-    let destination = register([line[last_digit - 1], line[last_digit]]);
+    let destination = register([line[first_digit], line[first_digit + 1]]);
     let source = select_unpredictable(operation == SET, 0, register(last_two));
     Word::new(u16::from(operation) << 10 | destination << 5 | source)
 }
+
+/// A table with the value of `$entry` at each `$index`, made at compile time.
+macro_rules! table {
+    ($len:expr, $index:ident => $entry:expr) => {{
+        let mut table = [0; $len];
+        let mut $index = 0;
+        while $index < $len {
+            table[$index] = $entry;
+            $index += 1;
+        }
+        table
+    }};
+}
+
+/// The eight digits of each byte, the first in the lowest byte.
+static DIGITS: [u64; 256] =
+    table!(256, byte => (byte as u64).wrapping_mul(NINE_APART) >> 7 & LOWEST_BITS | ZEROS);
+
+/// For each number of bytes, a mask of that many.
+static LOW_BYTES: [u128; WORD_LEN] = table!(WORD_LEN, len => (1 << (8 * len)) - 1);
+
+/// The number of a register, by two bytes that hold all its digits. A single digit has an `R` before it,
+/// or a comma or line end after it.
+static REGISTERS: [u8; 1 << 16] = table!(1 << 16, bytes => match (bytes as u16).to_le_bytes() {
+    [tens @ b'1'..=b'3', units @ b'0'..=b'9'] => 10 * (tens - b'0') + (units - b'0'),
+    [units @ b'1'..=b'9', _] | [_, units @ b'1'..=b'9'] => units - b'0',
+    _ => 0,
+});
 
 /// Indexed by word. It ends with operation 7. The words of any higher operation are `Error!`, like
 /// word 0.

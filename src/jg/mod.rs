@@ -57,7 +57,8 @@ impl LineJob for Jg {
         dispatch!(text.vectors.0, simd => {
             // Without a shuffle, the column kernel measures slower than the lookup kernel.
             if !has_byte_shuffle(simd) {
-                let answer = |batch: &Batch| lookup::answer(batch, with_input, output);
+                let answers = &mut [[0; _]; _];
+                let answer = |batch: &Batch| lookup::answer(batch, answers, with_input, output);
                 return for_each_batch(simd, text, layout, line_end, answer);
             }
             let mut kernel = ColumnKernel::new();
