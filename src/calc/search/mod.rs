@@ -124,7 +124,8 @@ impl Search {
     /// It stops and returns `true` as soon as only `unreachable` targets are left.
     #[inline(always)]
     fn apply_moves<S: Simd>(&mut self, simd: S, cost: usize, to: Mode, unreachable: usize) -> bool {
-        for move_cost in 1..=cost.min(MAX_COST) {
+        // No move finds anything from `V(0)`, where zero is shown and no operator is pending.
+        for move_cost in 1..=(cost - 1).min(MAX_COST) {
             let layer = &self.layers[(cost - move_cost) % RING];
             if is_empty(layer) {
                 continue;

@@ -128,14 +128,13 @@ impl Moves {
         }
     }
 
-    /// Makes the moves of this `cost`, after all cheaper ones.
+    /// Makes what the layer of this `cost` needs, after all cheaper ones: the numbers of that many digits,
+    /// and the moves that cost one key less.
     pub fn make(&mut self, buttons: Buttons, cost: usize) {
-        if cost > MAX_COST {
-            return;
-        }
         if cost < self.typed.len() {
             self.list_typed(buttons, cost);
         }
+        let cost @ 1..=MAX_COST = cost - 1 else { return };
         let Self { typed, groups, addend_keys, known_addends } = self;
         let groups = &mut groups[cost];
         let mut builder = MoveBuilder { buttons, cost, typed, groups, addend_keys, known_addends };

@@ -116,15 +116,23 @@ impl NearSet {
         let limbs = &values.bits[first_bit / 64..][..=NEAR_LIMBS];
         let shift = first_bit as u32 % 64;
         let mut sums = Self::default();
-        // Most limbs have no new sum, so this has a bit for each that does.
-        let mut limbs_with_sums = 0;
+        let mut any_sums = u64x8::splat(simd, 0);
         for at in (0..NEAR_LIMBS).step_by(8) {
             let load = |limbs: &[u64]| u64x8::from_slice(simd, &limbs[at..at + 8]);
             // The next limb moves up by `64 - shift`, in two steps because that can be 64.
             let found =
                 (load(limbs) >> shift | load(&limbs[1..]) << 1 << (63 - shift)) & load(&self.0);
             found.store_slice(&mut sums.0[at..at + 8]);
-            limbs_with_sums |= found.simd_ne(0).to_bitmask() << at;
+            any_sums |= found;
+        }
+        // Most addends give no new sum at all, and the others give some in only a few limbs.
+        if any_sums.simd_eq(0).all_true() {
+            return;
+        }
+        let mut limbs_with_sums = 0;
+        for limbs in sums.0.as_chunks().0.iter().rev() {
+            limbs_with_sums =
+                limbs_with_sums << 8 | u64x8::load_array_ref(simd, limbs).simd_ne(0).to_bitmask();
         }
         for index in set_bits(limbs_with_sums) {
             self.0[index] ^= sums.0[index];
