@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// What to do with the input. Its text is the name of its subcommand.
+/// What to do with the input. A job parses from and prints as the name of its subcommand.
 ///
 /// ```
 /// use tristream::Job;
@@ -34,7 +34,7 @@ impl Job {
     /// The jobs that are contest problems, and so have workloads and a judge.
     pub const ALL: &[Self] = &[Self::Jg, Self::Calc, Self::Ancient];
 
-    /// Its text.
+    /// The name of the job's subcommand, such as `calc`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Jg => "jg",

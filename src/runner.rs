@@ -207,7 +207,7 @@ impl Runner {
         ArchiveWriter::sharing(self.settings.clone(), output, compression)
     }
 
-    /// The job that it runs.
+    /// The job that this runner runs.
     pub fn job(&self) -> Job {
         self.job
     }
@@ -264,10 +264,10 @@ impl Runner {
         self.answer(input, &mut output, watcher).map(|()| self.summary().clone())
     }
 
-    /// Judges anybody's `answers` to `cases`, with none of the job's own kernels. Its search is used
+    /// Judges anybody's `answers` to `cases`, with none of the job's own kernels. The job's search is used
     /// only to count the [fewest keys](Self::shortest).
     ///
-    /// It stops at the first wrong answer. If the runner keeps going, it counts them all, and
+    /// A check stops at the first wrong answer. If the runner keeps going, the check counts them all, and
     /// takes `invalid` as the right answer to a malformed case.
     ///
     /// # Errors

@@ -110,11 +110,11 @@ impl Converter for Ancient {
 enum OpenNumber {
     /// There is no such number.
     None,
-    /// Its answer is written as the digits arrive.
+    /// The answer is written as the digits arrive.
     Converting(Conversion),
     /// The case has to be written before its answer, so the digits are held until the line ends.
     Held(Number),
-    /// It was held, and has been rejected for having more than [`MAX_HELD`] digits.
+    /// The number was held, and has been rejected for having more than [`MAX_HELD`] digits.
     TooLong,
 }
 

@@ -41,7 +41,7 @@ impl System {
 
 /// A number of any length, as written in one of the systems.
 ///
-/// It parses from a line of the job's input, and prints as a line of its output. An unsigned
+/// A number parses from a line of the job's input, and prints as a line of its output. An unsigned
 /// integer becomes a binary number, and a number in either system gives back its value.
 ///
 /// ```
@@ -79,12 +79,12 @@ impl Number {
         number
     }
 
-    /// The system that it is written in.
+    /// The system that the number is written in.
     pub fn system(&self) -> System {
         self.system
     }
 
-    /// Its digits, most significant first, without leading zeros. Zero has one digit.
+    /// The digits of the number, most significant first, without leading zeros. Zero has one digit.
     pub fn digits(&self) -> impl ExactSizeIterator<Item = bool> + '_ {
         (0..self.len).map(|at| self.limbs[at / 64] >> (at % 64) & 1 == 1)
     }
@@ -121,7 +121,7 @@ impl Number {
         }
     }
 
-    /// Its digits, 64 at a time.
+    /// The digits of the number, 64 at a time.
     #[inline(always)]
     pub(super) fn limbs(&self) -> impl Iterator<Item = Digits> {
         let lens = (0..self.len).step_by(64).map(|start| (self.len - start).min(64));
@@ -169,7 +169,7 @@ impl fmt::Display for Number {
     }
 }
 
-/// Its digits as they are written in its own system, with no letter or spaces.
+/// Prints the digits of the number as they are written in its own system, with no letter or spaces.
 ///
 /// ```
 /// let five = tristream::ancient::Number::from(5_u8);
@@ -217,7 +217,7 @@ impl Conversion {
         self.push_with(Fallback::new(), digits)
     }
 
-    /// The same inside a kernel, with its vector instructions.
+    /// Converts the next digits inside a kernel, with the kernel's vector instructions.
     #[inline(always)]
     pub fn push_with<S: Simd>(&mut self, simd: S, Digits { bits, len }: Digits) -> Digits {
         let last = u64::from(self.last_binary);

@@ -48,7 +48,7 @@ pub(crate) enum Cause {
 pub(crate) enum Event {
     /// A case in this system starts.
     Start(System),
-    /// Its next digit. There are no leading zeros, but for the one digit of zero itself.
+    /// The next digit of the case. There are no leading zeros, but for the one digit of zero itself.
     Digit(bool),
     /// The case is complete.
     End,

@@ -104,19 +104,31 @@ impl Parser {
     /// Ends in the same state as [`read_chunk`](Self::read_chunk), but reads as little as it can,
     /// because only one thread at a time can do this.
     ///
-    /// The lines that end here matter to later chunks only through the tally. So it emits only the
-    /// events of the tail, which is the line that goes on. If that ends in a run of digits, it
-    /// returns the text of the run, and whether that has an odd number of ones, instead of emitting
-    /// each digit.
+    /// Each part of the chunk is read only as far as later chunks depend on it:
+    ///
+    /// ```text
+    /// 0110␊   a 101␊b 11␊   a 001   0110100
+    /// head    inner lines   └──── tail ────┘
+    /// ```
+    ///
+    /// | part | what later chunks need | how much is read |
+    /// |---|---|---|
+    /// | the head, which may have begun earlier | whether it is a case or a count | up to its letter |
+    /// | the inner lines | how many cases they are | none, if the survey has counted them |
+    /// | the tail through its first 1 | the letter, and that leading zeros are over | all, with its events emitted |
+    /// | the rest of the tail | the state of the conversion | none, if it is a run of digits and blanks |
+    ///
+    /// It returns such a run, and whether that has an odd number of ones, in place of an event for each digit.
     pub fn skip_chunk<'a>(
         &mut self,
         chunk: &'a Chunk,
         survey: Survey,
         emit: &mut impl FnMut(Event),
     ) -> Option<(Text<'a>, bool)> {
-        // The survey never counts the first line, which may have begun in an earlier chunk. If it
-        // could not count the others either, they are all read here.
-        let lines_to_read = chunk.line_count().min(survey.inner_cases.map_or(usize::MAX, |_| 1));
+        // The survey cannot count inner lines if any is irregular, such as a count. They are then read too.
+        let whole_lines = chunk.line_count();
+        let lines_to_read =
+            if survey.inner_cases.is_some() { whole_lines.min(1) } else { whole_lines };
         for (number, line) in chunk.lines(Position::default()).take(lines_to_read) {
             self.tally_line(number, line);
         }
@@ -135,6 +147,7 @@ impl Parser {
             (Some(Phase::Zeros), Some(_)) if start.is_empty() => {}
             // The rest of a malformed line means nothing.
             (Some(Phase::Rejected), _) => {}
+            // Anything else, such as a CR or a stray byte, is for the parser to judge.
             _ => rest.iter().for_each(|&byte| self.push(byte, number, emit)),
         }
         None

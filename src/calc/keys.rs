@@ -69,7 +69,7 @@ impl Key {
         Self::ALL[..10].get(usize::from(digit)).copied()
     }
 
-    /// The digit that it types, if it is a digit key.
+    /// The digit that the key types, if it types one.
     pub fn digit(self) -> Option<u8> {
         (self <= Self::Nine).then_some(self as u8)
     }
@@ -161,7 +161,7 @@ impl Buttons {
         self.0 == 0
     }
 
-    /// Its buttons, in the order of [`Key`].
+    /// The buttons of the set, in the order of [`Key`].
     pub fn iter(self) -> ButtonKeys {
         ButtonKeys(self.0)
     }
@@ -181,7 +181,7 @@ impl Buttons {
         self.between(Key::Plus, Key::Times)
     }
 
-    /// Its buttons from `first` to `last`, in the order of [`Key`].
+    /// The buttons of the set from `first` to `last`, in the order of [`Key`].
     pub(super) fn between(self, first: Key, last: Key) -> ButtonKeys {
         ButtonKeys(self.0 & ((2 << last as u16) - (1 << first as u16)))
     }
@@ -303,7 +303,7 @@ impl Target {
         (1..=Self::MAX).contains(&value.into()).then_some(Self(value))
     }
 
-    /// Its value.
+    /// The target as a number, from 1 to 1000.
     pub fn get(self) -> u16 {
         self.0
     }

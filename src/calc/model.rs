@@ -71,7 +71,7 @@ impl Screen {
         self.value
     }
 
-    /// Whether its text is the target's. `053` is not 53.
+    /// Whether the text on the screen is that of `target`. `053` is not 53.
     pub fn shows(self, target: Target) -> bool {
         Self::of(target.get().into()) == Ok(self)
     }
@@ -165,12 +165,12 @@ impl Machine {
         Ok(())
     }
 
-    /// What it is in the middle of.
+    /// What the calculator is in the middle of.
     pub fn state(&self) -> State {
         self.state
     }
 
-    /// What it shows.
+    /// What the calculator shows.
     pub fn screen(&self) -> Screen {
         self.screen
     }

@@ -10,7 +10,7 @@ const MOST_FIELDS: usize = (MAX_ROW + 1).next_multiple_of(64);
 
 /// The fields of a line that hold words, counted from 1.
 ///
-/// It parses from a list as `cut -f` takes it, such as `2`, `2,4`, `2-4` or `3-`, and `-` is all fields.
+/// The text form is a list as `cut -f` takes it, such as `2`, `2,4`, `2-4` or `3-`, and `-` is all fields.
 /// A line must have every field whose number is written in the list.
 ///
 /// ```

@@ -127,7 +127,7 @@ pub(super) fn answer_words(
     })
 }
 
-/// It looks at every byte, unlike `any`, so that the compiler can vectorize it.
+/// Whether `text` has a capital letter. Unlike `any`, this looks at every byte, so that the compiler can vectorize it.
 #[inline(always)]
 fn has_upper_case(text: &[u8]) -> bool {
     text.iter().fold(false, |found, byte| found | byte.is_ascii_uppercase())
@@ -137,7 +137,7 @@ fn has_upper_case(text: &[u8]) -> bool {
 #[derive(Clone, Copy)]
 struct Span {
     start: u16,
-    /// Where its digits start, which is after any prefix.
+    /// Where the digits of the word start, which is after any prefix.
     digits: u16,
     end: u16,
 }

@@ -121,12 +121,12 @@ impl fmt::Display for Radix {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Comments {
-    /// They are copied where that is the only reading. A line is malformed if it is a comment that is
+    /// Comments and addresses are copied where that is the only reading. A line is malformed if it is a comment that is
     /// also a valid row, or if it has an address and the fields are not [`Fields::ALL`].
     Auto,
-    /// They are copied, and an address is not counted as a field.
+    /// Comments and addresses are copied, and an address is not counted as a field.
     Always,
-    /// They are ordinary text, and so is `/*`.
+    /// Nothing is a comment or an address, and `/*` is ordinary text too.
     Never,
 }
 
@@ -164,7 +164,7 @@ impl Codec {
     /// Turns binary words of Gray code into ordinary ones.
     pub const DECODE: Self = Self { decodes: true, ..Self::ENCODE };
 
-    /// Reads words in this radix. It also writes them so, unless [`to`](Self::to) says otherwise.
+    /// Reads words in this radix. Answers are in the same radix, unless [`to`](Self::to) says otherwise.
     #[must_use]
     pub const fn from(self, radix: Radix) -> Self {
         Self { from: radix, ..self }

@@ -46,7 +46,7 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
-    /// Whether it says that a chosen field is missing, empty or no word.
+    /// Whether the cause is that a chosen field is missing, empty or no word.
     pub(super) fn is_lack_of_word(&self) -> bool {
         use Cause::{Empty, NoField, NoWord, OnlyAddress, OtherRadix};
         matches!(self, Empty(_) | NoWord(..) | OtherRadix(..) | NoField { .. } | OnlyAddress(_))
@@ -99,11 +99,11 @@ thread_local!(static SPARE_LIMBS: Cell<Vec<u64>> = const { Cell::new(Vec::new())
 
 /// A valid word.
 pub(super) struct Word {
-    /// Its value, the lowest limb first.
+    /// The value of the word, the lowest limb first.
     limbs: Vec<u64>,
-    /// How many digits it was written with.
+    /// How many digits the word was written with.
     pub digits: usize,
-    /// Whether it was written with `0b` or `0x`.
+    /// Whether the word was written with `0b` or `0x`.
     pub has_prefix: bool,
 }
 
@@ -151,13 +151,13 @@ impl Word {
         Some(Self { limbs, digits, has_prefix })
     }
 
-    /// How many bits it has without leading zeros.
+    /// How many bits the value has without leading zeros.
     fn bit_len(&self) -> usize {
         let highest = self.limbs.iter().rposition(|&limb| limb != 0);
         highest.map_or(0, |at| LIMB_BITS * (at + 1) - self.limbs[at].leading_zeros() as usize)
     }
 
-    /// Converts it to Gray code or back. A limb needs only the binary digit just above it.
+    /// Converts the word to Gray code or back. A limb needs only the binary digit just above it.
     pub fn convert(&mut self, decodes: bool) {
         let mut bit_above = 0_u64;
         for limb in self.limbs.iter_mut().rev() {
@@ -167,7 +167,7 @@ impl Word {
         }
     }
 
-    /// Writes it with leading zeros up to `fewest_digits`. In decimal it must fit in 128 bits.
+    /// Writes the word with leading zeros up to `fewest_digits`. In decimal it must fit in 128 bits.
     pub fn write(&self, radix: Radix, fewest_digits: usize, output: &mut Output) {
         let limb = |at: usize| self.limbs.get(at).copied().unwrap_or(0);
         let Some(digit_bits) = radix.digit_bits() else {

@@ -15,11 +15,11 @@ const LONGEST_ANSWER: usize = 8 << 20;
 /// What is in the chosen fields of a row.
 #[derive(Default)]
 pub(super) struct Findings {
-    /// How many are valid words.
+    /// How many of the fields are valid words.
     pub words: u64,
-    /// Whether any is to be left as it is, or is missing and ignored.
+    /// Whether `--invalid=ignore` passes over any field, present or missing.
     pub has_ignored: bool,
-    /// The first that is neither of those, with its number and the reason.
+    /// The first field that is neither a valid word nor ignored, as its number and the reason.
     pub first_bad: Option<(usize, Cause)>,
 }
 

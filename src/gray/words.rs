@@ -47,6 +47,15 @@ impl Words {
 
     /// Reads and converts up to `count` words, which `word` gives by their index. Returns how many
     /// come before the first that is malformed, or whose value or answer has over 64 bits.
+    ///
+    /// Each stage is a loop over the batch. A stage that refuses a word lowers `count` to that word's
+    /// index, so the later stages see only the words before it:
+    ///
+    /// 1. Read each word: all of a binary one, and the first 16 digits of any other.
+    /// 2. If any word has more digits, append those one by one.
+    /// 3. If `--width` is under 64 bits, refuse a value that needs more.
+    /// 4. If any answer would be padded to over 64 bits, refuse it, since it is spelled from one `u64`.
+    /// 5. Convert the values, and prepare the digits of decimal answers for [`spell`](Self::spell).
     #[inline(always)]
     pub fn convert<'a, S: Simd>(
         &mut self,
@@ -55,6 +64,7 @@ impl Words {
         count: usize,
         word: impl Fn(usize) -> WordText<'a>,
     ) -> usize {
+        // The most digits of any word. Most batches can skip the stages that only long words need.
         let mut longest = 0;
         let mut count = with_constant(
             codec.from,
@@ -70,11 +80,11 @@ impl Words {
                 count
             },
         );
+        // Hexadecimal and binary words have their values by now, but decimal ones are still text.
         if codec.from == Radix::Decimal {
             self.join_decimal_digits(count);
         }
 
-        // Words of over 16 digits, a narrow width and a wide one each need a pass of their own.
         if longest > DIGITS && codec.from != Radix::Binary {
             count = (0..count)
                 .take_while(|&at| self.read_rest(at, codec.from, word(at)).is_some())

@@ -22,7 +22,7 @@ impl Register {
         if matches!(number, 1..=31) { Some(Self(number)) } else { None }
     }
 
-    /// Its number, from 1 to 31.
+    /// The number of the register, from 1 to 31.
     pub const fn number(self) -> u8 {
         self.0
     }
@@ -36,7 +36,7 @@ impl fmt::Display for Register {
 
 /// An operation with its destination register and, except for `SET`, its source register.
 ///
-/// It parses from any spelling that the job accepts, and prints as standard text.
+/// An instruction parses from any spelling that the job accepts, and prints as standard text.
 ///
 /// ```
 /// use tristream::jg::{Instruction, Register};
@@ -117,7 +117,7 @@ impl fmt::Display for Instruction {
     }
 }
 
-/// Any 16 bits: 6 of operation, 5 of destination and 5 of source. Its text is 16 binary digits.
+/// Any 16 bits: 6 of operation, 5 of destination and 5 of source. A word parses from and prints as 16 binary digits.
 ///
 /// ```
 /// use tristream::jg::Word;
@@ -135,12 +135,12 @@ impl Word {
         Self(bits)
     }
 
-    /// Its bits, the operation in the top 6.
+    /// The 16 bits of the word, with the operation in the top 6.
     pub const fn bits(self) -> u16 {
         self.0
     }
 
-    /// The instruction that it stands for. The job answers `Error!` where this is `None`.
+    /// The instruction that the word stands for. The job answers `Error!` where this is `None`.
     pub const fn decode(self) -> Option<Instruction> {
         let Some(destination) = Register::new((self.0 >> 5 & 31) as u8) else { return None };
         let source = Register::new((self.0 & 31) as u8);

@@ -38,11 +38,11 @@ pub struct Verdict {
     pub cases: u64,
     /// How many answers are wrong. Any text after the last answer counts as one.
     pub wrong: u64,
-    /// The first 20 of those, or [as many as asked for](crate::Runner::describe_wrong_answers).
+    /// The first 20 wrong answers, or [as many as asked for](crate::Runner::describe_wrong_answers).
     pub wrong_answers: Vec<WrongAnswer>,
     /// How many faults in the cases a check that keeps going passed over.
     pub fault_count: u64,
-    /// The first 20 of those faults.
+    /// The first 20 faults that the check passed over.
     pub faults: Vec<Fault>,
 }
 
@@ -57,17 +57,17 @@ impl Verdict {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WrongAnswer {
-    /// What kind of wrong it is.
+    /// The way in which the answer is wrong.
     pub flaw: Flaw,
-    /// The number of its case, counted from 1. Extra text comes one after the last.
+    /// The number of the answer's case, counted from 1. Extra text comes one after the last.
     pub case: u64,
-    /// The line where that case ends. Extra text has none.
+    /// The line of the input where the case ends. Extra text has none.
     pub case_line: Option<u64>,
     /// The case on one line, shortened if it is long. A malformed case and extra text have none.
     pub case_text: Option<String>,
-    /// The line of the answers where it goes wrong. A missing answer has none.
+    /// The line of the answers where this one goes wrong. A missing answer has none.
     pub answer_line: Option<u64>,
-    /// Why it is wrong, worded for a person. The wording may change between releases.
+    /// Why the answer is wrong, worded for a person. The wording may change between releases.
     pub reason: String,
 }
 
@@ -75,13 +75,13 @@ pub struct WrongAnswer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Flaw {
-    /// It does not answer its case.
+    /// The text is no right answer to its case.
     Incorrect,
-    /// The answers end before it.
+    /// The answers end before this case has one.
     Missing,
-    /// It is text after the last answer.
+    /// Some text follows the last answer.
     Extra,
-    /// Its keys show the target, but fewer can.
+    /// The keys show the target, but fewer keys can.
     NotShortest,
 }
 

@@ -273,3 +273,24 @@ fn saved_cases_are_whole_and_as_written_from_any_kind_of_input() {
         }
     }
 }
+
+#[test]
+fn the_examples_in_the_ancient_judge_show_its_real_verdicts() {
+    let shell = Shell::new();
+    shell.write("in", "b 10\nb 11\n");
+    let source =
+        std::fs::read_to_string(crate::shell::project().join("src/judge/ancient/mod.rs")).unwrap();
+    let rows: Vec<_> = source.lines().filter_map(|line| line.strip_prefix("//! | `")).collect();
+    assert!(rows.len() > 10);
+    for row in rows {
+        let (answers, rest) = row.split_once("` | ").unwrap();
+        shell.write("out", answers.replace('/', "\n"));
+        let messages = shell.run("tristream check ancient --keep-going in out").stderr;
+        let signs =
+            [("first", "to case 1"), ("second", "to case 2"), ("extra text", "after the last")];
+        let wrong = signs.iter().filter(|(_, sign)| messages.contains(sign)).map(|(name, _)| *name);
+        let wrong = Vec::from_iter(wrong).join(", ");
+        let shown = if wrong.is_empty() { "none" } else { &wrong };
+        assert!(rest.starts_with(&format!("{shown} |")), "{row}\n{messages}");
+    }
+}

@@ -22,7 +22,7 @@
 //!   sum of single digits. Without `+`, each comes from appending, squaring and multiplying. A test
 //!   of all sets against `judge/reach.rs` shows that the moves cover every such product.
 //!
-//! Its answers are short, but not always shortest, because it keeps the memory only within a move
+//! The search's answers are short, but not always shortest, because it keeps the memory only within a move
 //! and visits only values near the targets.
 
 mod moves;

@@ -1,8 +1,37 @@
 //! The moves of the search: runs of keys that turn one screen value into another.
 //!
-//! A move leaves the calculator in PENDING or not. One that ends there pays for the operator that
-//! concludes it, but the next move chooses that key and stores it. So a move from PENDING does not pay
-//! for its first key: `+ 4 2 n` stores four keys and costs three.
+//! A move starts and ends in a [`Mode`]. In `Pending` an operator has just been pressed, which has put
+//! the result so far on the screen. In `Shown` no operator is waiting.
+//!
+//! All operators show the same result, so a path that ends in `Pending` leaves open which one was pressed.
+//! Its cost counts that key, but its keys lack it. The next move supplies the operator as its own first
+//! key, and need not pay for it again. So a move's cost is its keys, less one if it starts in `Pending`,
+//! plus one if it ends there. The answer `7 + 4 2 n` is the number `7` (1), an open operator (1), and the
+//! move `+ 4 2 n` (3).
+//!
+//! In this table `v` is the value before the move, and `+` may also be `-`. A key in brackets is paid for
+//! by the path so far, and `?` is the open operator. Each further digit costs one more.
+//!
+//! | made by | example | result | cost | from | to |
+//! |---|---|---|--:|---|---|
+//! | `unary_moves` | `n`, `s` | `-v`, `v²` | 1 | `Shown` | `Shown` |
+//! | | `(+) n`, `(+) s` | `-v`, `v²` | 1 | `Pending` | `Shown` |
+//! | `operand_moves` | `(+) 4 ?`, `(*) 4 ?` | `v + 4`, `4v` | 2 | `Pending` | `Pending` |
+//! | | `(+) 4 n`, `(*) 4 s` | `v - 4`, `16v` | 2 | `Pending` | `Shown` |
+//! | `append_moves` | `ms mr 2` | `10v + 2` | 3 | `Shown` | `Shown` |
+//! | | `(+) ms ac mr 2` | `10v + 2` | 4 | `Pending` | `Shown` |
+//! | `recall_moves` | `(+) ms mr ?`, `(*) ms mr ?` | `2v`, `v²` | 3 | `Pending` | `Pending` |
+//! | | `(+) ms mr 8 ?` | `v + (10v + 8)` | 4 | `Pending` | `Pending` |
+//! | | `(+) ms mr + mr ?` | `3v` | 5 | `Pending` | `Pending` |
+//! | | `(+) ms mr s` | `v + v²` | 3 | `Pending` | `Shown` |
+//! | | `(+) ms mr 8 n` | `v - (10v + 8)` | 4 | `Pending` | `Shown` |
+//! | `repeat_moves` | `(+) 7 ms + mr ?` | `v + 2 × 7` | 5 | `Pending` | `Pending` |
+//!
+//! A move that only adds a number is kept as that number, its *addend*, so the search can apply it to a
+//! whole set of values with one shift. Any other is kept as a [`Scaling`].
+//!
+//! Moves are made one cost at a time. Each function of [`MoveBuilder`] takes the cost of a move's other
+//! keys from the cost wanted, and so learns how many digits the operand must have.
 
 use fearless_simd::{i16x16, prelude::*};
 
@@ -28,6 +57,7 @@ const MAX_USES: i32 = 3;
 /// The state of the calculator where a move starts or ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
+    /// PENDING, with the choice of operator still open.
     Pending,
     /// EMPTY, WAIT or GET1.
     Shown,
@@ -171,6 +201,7 @@ impl<'a> MoveBuilder<'a> {
 
     /// An operator and a typed operand, which may be negated or squared: `+ 4 2`, `* 7 s`.
     fn operand_moves(&mut self) {
+        // Besides its digits, the move pays for one key: `n`, `s` or the open operator.
         let operands = self.operands(1, MAX_DIGITS);
         // In a set with many digits, a factor has at most two.
         let multiplies = self.buttons.works(Times) && (self.cost <= 3 || self.has_few_digits());
@@ -225,6 +256,7 @@ impl<'a> MoveBuilder<'a> {
             for recalls in 1..=MAX_USES {
                 // Before the last recall, the result so far is `multiple * v`.
                 let multiple = 1 + sign * (recalls - 1);
+                // The move pays for `ms`, and for each `mr` and the key after it.
                 let cost = 1 + 2 * recalls as usize;
                 let longest = if recalls == 1 || self.has_few_digits() { 2 } else { 0 };
                 self.for_each_suffix(cost, 0..=longest, |this, suffix, power| {
@@ -261,6 +293,7 @@ impl<'a> MoveBuilder<'a> {
             let mut tail = PackedKeys::of(&[Store]);
             for times in 2..=MAX_USES {
                 tail = tail.push(operator).push(Recall);
+                // Besides its digits, the move pays for `ms`, each `+ mr` and the open operator.
                 for operand in self.operands(2 * times as usize, MAX_DIGITS - 1) {
                     let keys = PackedKeys::of(&[operator]).then(operand.keys).then(tail);
                     self.add(keys, Pending, sign * times * operand.value);

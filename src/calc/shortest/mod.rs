@@ -23,7 +23,7 @@ use crate::stream::check_room_for;
 
 /// How many calculator states the proofs for one button set may look at, all targets together.
 ///
-/// It counts work and not time, so the answers are the same on any machine.
+/// A budget counts work and not time, so the answers are the same on any machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Budget(u64);
 
@@ -52,14 +52,14 @@ impl Default for Budget {
 pub struct Shortest {
     /// Keys that show the target.
     pub keys: Vec<Key>,
-    /// Whether no fewer keys can. It is `false` only if the budget ran out.
+    /// Whether no fewer keys can show the target. This is `false` only if the budget ran out.
     pub is_proved: bool,
 }
 
 /// Proves the fewest keys for one set of buttons, which can take seconds.
 /// [`Solver::shortest`](super::Solver::shortest) has the same answers at once.
 ///
-/// It searches only as deep as the targets asked for need, and keeps the results for later ones.
+/// A prover searches only as deep as the targets asked for need, and keeps the results for later ones.
 /// An answer does not depend on what was asked before.
 ///
 /// ```

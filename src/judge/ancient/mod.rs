@@ -4,13 +4,33 @@
 //! over long runs of right answers at once. This file judges the cases that it leaves, one by one:
 //! those at a wrong answer, and those at the end of a chunk.
 //!
-//! Lines do not matter to a right answer. They only decide which answer some wrong text is part of,
-//! so that one bad line costs one answer:
+//! Lines do not matter to a right answer. They only decide which answer some wrong text is part of, so
+//! that a check that keeps going counts one bad line as one wrong answer. In these examples the right
+//! answers are `a 1 1` and `a 1 0`, and `/` stands for a line end:
 //!
-//! - A line that starts with a digit continues an answer that is short of digits, or is already
-//!   wrapped. Any other line starts the next answer.
-//! - Text after a right answer on its line spoils that answer, unless it starts as the next must.
-//! - A wrong answer that started a line takes the rest of it. One that did not ends at a letter.
+//! | answers | wrong | rule | decided in |
+//! |---|---|---|---|
+//! | `a 1 / 1 a 1 0` | none | Symbols that are right may be on any lines. | `attempt` |
+//! | `a 1 / a 1 0` | first | A letter starts the next answer, so this one is too short. | `explain_mismatch` |
+//! | `a 0 / 1 / a 1 0` | first | A line of digits continues a wrong answer that is short of some. | `skip_wrong_answer` |
+//! | `a 0 1 / 1 0` | first, second | But it starts the next answer if the wrong one has all its digits. | `skip_wrong_answer` |
+//! | `a 0 1 a 1 0` | first, second | A wrong answer that starts a line takes all of it, so the second is missing. | `skip_wrong_answer` |
+//! | `a 1 1 a 0 0 a` | first, second | Right digits must follow a letter for it to start an answer in mid-line. Here the rest of the line spoils the first, and the second is missing. | `is_stray_text` |
+//! | `a 1 1 a 1 1 a` | second, extra text | A wrong answer that starts in mid-line ends at the next letter. | `skip_wrong_answer` |
+//! | `a 1 1 x / a 1 0` | first | Other text on the line of a right answer spoils it. | `find_flaw` |
+//! | `a 1 / 1 / 1 / a 1 0` | first | So does another line of digits, if the answer is already wrapped. | `find_flaw` |
+//! | `a 1 1 / 1 0` | second | If it is not wrapped, that line is the next answer, which lacks its letter. | `find_flaw` |
+//! | `a 1 1 / a 1 0 / 1` | second | But after the last case, that line can only belong to the last answer. | `judge_all` |
+//!
+//! Some of those cannot be told until the next case has been tried. The answer is then the *suspect*.
+//!
+//! `judge_case` takes each case through these steps:
+//!
+//! 1. `attempt` passes the symbols of both sides for as long as they agree.
+//! 2. The suspect, if any, is now counted as wrong or dropped.
+//! 3. The rest of the case is passed, to learn whether it is valid and how many digits it has.
+//! 4. `find_flaw` says what is wrong with the answer, or makes it the new suspect.
+//! 5. `skip_wrong_answer` moves the answers to the start of the next one.
 
 mod readers;
 mod symbols;
@@ -50,9 +70,9 @@ struct Judge<'c, 'a, 's> {
 
 /// An answer, up to its end or to where it first goes wrong.
 struct Attempt {
-    /// Its first symbol, or `None` if the answers have ended.
+    /// The first symbol of the answer, or `None` if the answers have ended.
     first: Option<Symbol>,
-    /// Whether that is the first on its line.
+    /// Whether the answer starts with the first symbol of a line.
     starts_line: bool,
     /// How many symbols are right, the letter included.
     right: u64,
