@@ -21,8 +21,6 @@
 //! The default feature `cli` builds the command, and a library user can turn it off. The feature
 //! `archive`, which that includes, adds gzip and zstd: `Input::decompress` and `ArchiveWriter`.
 
-#![forbid(unsafe_code)]
-
 pub mod ancient;
 pub mod calc;
 pub mod gray;

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use shuttle::sync::Arc;
 use shuttle::thread;
 
-use self::window::{Load, Workers, most_in_flight};
+use self::window::{Closed, Load, Offer, Workers, most_in_flight};
 
 #[path = "../src/stream/window.rs"]
 #[allow(dead_code, reason = "only the engine uses every part")]
@@ -37,10 +37,10 @@ enum Failure {
 fn work_on_one(window: &Window, failure: Failure) -> bool {
     window.work_on_one(|(index, turns_before), claim| {
         if failure == Failure::BeforeTurn(*index) {
-            return None;
+            return Err(Closed);
         }
         *turns_before = Some(claim.take_turn(|turns| std::mem::replace(turns, *turns + 1))?);
-        (failure != Failure::AfterTurn(*index)).then_some(())
+        if failure == Failure::AfterTurn(*index) { Err(Closed) } else { Ok(()) }
     })
 }
 
@@ -60,9 +60,9 @@ fn run(most_workers: usize, failure: Failure) -> u64 {
     let (mut indexes, mut popped) = (0..TASKS, 0);
     let mut new_task = |load: Load| {
         assert!(load.in_flight < most_in_flight(2));
-        Some((indexes.next()?, None))
+        indexes.next().map_or(Offer::End, |index| Offer::Task((index, None)))
     };
-    while let Some(task) = window.next(&workers, &mut new_task) {
+    while let Ok(Some(task)) = window.next(&workers, &mut new_task) {
         assert_eq!(task, (popped, Some(popped)));
         popped += 1;
     }

@@ -17,7 +17,7 @@
 //! - An answer is prefetched [`AHEAD`] cases before it is spelled, so that the wait for the cache
 //!   overlaps with the spelling. Without that, `calc-few` takes 1.2 times as long on a Zen 5.
 //! - Once there are many button sets, an answer takes two reads that both miss the cache: its
-//!   number in the memo's pool, and then the answer with that number. So the number is prefetched
+//!   number in the memo's catalog, and then the answer with that number. So the number is prefetched
 //!   a further [`AHEAD`] cases earlier. While case 0 is spelled, the answer of case 32 and the number
 //!   of case 64 are on their way.
 //! - Nineteen answers in twenty have no memory key, and two shuffles spell all their keys at once.
@@ -79,9 +79,9 @@ impl<'a> CalcKernel<'a> {
             self.read_buttons(simd, batch, first);
         }
         let count = self.read_targets::<S>(batch).min(batch.count);
-        let has_pool = self.memo.has_pool();
+        let has_catalog = self.memo.has_catalog();
         // Each call gets a loop of its own, which need not test a flag that is a constant here.
-        match (has_pool, self.with_input) {
+        match (has_catalog, self.with_input) {
             (false, false) => self.write_lines(simd, count, false, false, output),
             (false, true) => self.write_lines(simd, count, false, true, output),
             (true, with_input) => self.write_lines(simd, count, true, with_input, output),
@@ -154,13 +154,13 @@ impl<'a> CalcKernel<'a> {
         }
     }
 
-    /// Writes the lines of the first `count` cases. `has_pool` is whether the memo has begun its pool.
+    /// Writes the lines of the first `count` cases. `has_catalog` is whether the memo has begun its catalog.
     #[inline(always)]
     fn write_lines<S: Simd>(
         &mut self,
         simd: S,
         count: usize,
-        has_pool: bool,
+        has_catalog: bool,
         with_input: bool,
         output: &mut Output,
     ) {
@@ -169,14 +169,14 @@ impl<'a> CalcKernel<'a> {
         let memo = self.memo;
         let find_direct = memo.direct_finder();
         // Only the first answers are prefetched now, and the others while earlier ones are spelled.
-        if has_pool {
+        if has_catalog {
             for at in 0..count.min(AHEAD) {
                 memo.prefetch_number(simd, self.case(at));
             }
         }
         for at in 0..AHEAD {
-            if has_pool {
-                self.prefetch_pooled(simd, at, count);
+            if has_catalog {
+                self.prefetch_from_catalog(simd, at, count);
             } else {
                 self.prefetch_direct(simd, &find_direct, at);
             }
@@ -185,8 +185,8 @@ impl<'a> CalcKernel<'a> {
         let room = output.room_array::<{ ROOM + LONGEST_LINE }>();
         let (mut len, mut lacks_memory) = (0, false);
         for at in 0..count {
-            if has_pool {
-                self.prefetch_pooled(simd, at + AHEAD, count);
+            if has_catalog {
+                self.prefetch_from_catalog(simd, at + AHEAD, count);
             } else {
                 self.prefetch_direct(simd, &find_direct, at + AHEAD);
             }
@@ -229,7 +229,7 @@ impl<'a> CalcKernel<'a> {
     /// Finds and prefetches the answer of case `at`, and searches its set if that is new. It also
     /// prefetches the number of a later case. Cases from `count` on may be invalid, so they are skipped.
     #[inline(always)]
-    fn prefetch_pooled<S: Simd>(&mut self, simd: S, at: usize, count: usize) {
+    fn prefetch_from_catalog<S: Simd>(&mut self, simd: S, at: usize, count: usize) {
         if at + AHEAD < count {
             self.memo.prefetch_number(simd, self.case(at + AHEAD));
         }

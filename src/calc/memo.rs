@@ -1,15 +1,15 @@
 //! The answers of every button set met so far, shared by all threads.
 //!
 //! Each search fills in the next row, which has an answer for every target. A row is either
-//! *direct*, and holds its packed answers, or is in the *pool*, and holds a number for each:
+//! *direct*, and holds its packed answers, or is in the *catalog*, and holds a number for each:
 //!
 //! ```text
 //! row    = rows[buttons]
 //! answer = direct[row][target]                              in the first rows
-//!          pool.answers[pool.numbers[row][target]][target]  in the others
+//!          catalog.answers[catalog.numbers[row][target]][target]  in the others
 //! ```
 //!
-//! A row never changes once it is filled in, and the pool only grows. So a reader needs no lock.
+//! A row never changes once it is filled in, and the catalog only grows. So a reader needs no lock.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU64};
@@ -20,10 +20,10 @@ use fearless_simd::{Simd, dispatch};
 use super::answers::{KeyList, LongAnswers, PLACEHOLDER, PackedKeys, TARGETS};
 use super::{Buttons, Case, PerSet, Target, search, shortest};
 use crate::simd::{Vectors, prefetch};
-use crate::stream::check_room_for;
+use crate::stream::{advise_huge_pages, check_room_for};
 
 /// The first rows hold their answers at eight bytes each, which is quickest to fill and to read.
-/// Later ones take two bytes, so only an input of many sets pays for the [`AnswerPool`].
+/// Later ones take two bytes, so only an input of many sets pays for the [`Catalog`].
 const DIRECT_ROWS: usize = 1 << u8::BITS;
 
 /// The answer for each target. Its length is a power of two, so that a mask can replace a bounds check.
@@ -36,13 +36,13 @@ const UNSEARCHED_ROW: u16 = 0;
 pub(crate) struct Memo {
     /// The row of each set. Sets that differ only in a useless button share one.
     rows: PerSet<AtomicU16>,
-    /// The same for a row that is direct, and else [`UNSEARCHED_ROW`]. As an index, a byte needs no
-    /// bounds check.
+    /// Like `rows`, but only for sets whose row is direct. Every other set maps to [`UNSEARCHED_ROW`].
+    /// As an index, a byte needs no bounds check.
     direct_rows: PerSet<AtomicU8>,
     last_row: AtomicU16,
     /// The system zeroes each page on first use, so a row costs nothing until it is filled.
     direct: Box<[DirectRow; DIRECT_ROWS]>,
-    pool: OnceLock<AnswerPool>,
+    catalog: OnceLock<Catalog>,
     /// The answers that are too long for the set's row. The thread that initializes them also fills
     /// in that row, while any other thread that needs the set waits.
     long: PerSet<OnceLock<Box<LongAnswers>>>,
@@ -60,7 +60,7 @@ impl Memo {
             direct_rows: PerSet::default(),
             last_row: UNSEARCHED_ROW.into(),
             direct,
-            pool: OnceLock::new(),
+            catalog: OnceLock::new(),
             long: PerSet::default(),
             is_shortest,
             vectors,
@@ -69,16 +69,16 @@ impl Memo {
 
     /// Whether the direct rows have run out.
     #[inline(always)]
-    pub(super) fn has_pool(&self) -> bool {
-        self.pool.get().is_some()
+    pub(super) fn has_catalog(&self) -> bool {
+        self.catalog.get().is_some()
     }
 
-    /// Prefetches the number that the pool has for a case. That spares
+    /// Prefetches the number that the catalog has for a case. That spares
     /// [`find`](Self::find) a wait.
     #[inline(always)]
     pub(super) fn prefetch_number<S: Simd>(&self, simd: S, case: Case) {
-        if let Some(pool) = self.pool.get() {
-            prefetch(simd, pool.number_cell(self.rows[case.buttons].load(Relaxed), case.target));
+        if let Some(catalog) = self.catalog.get() {
+            prefetch(simd, catalog.number_cell(self.rows[case.buttons].load(Relaxed), case.target));
         }
     }
 
@@ -90,12 +90,12 @@ impl Memo {
         let Some(row) = self.row(case.buttons) else { return &PLACEHOLDER };
         match self.direct.get(usize::from(row)) {
             Some(answers) => &answers[case.target.index()],
-            None => self.pool.get().expect("it has this row").answer_cell(row, case.target),
+            None => self.catalog.get().expect("it has this row").answer_cell(row, case.target),
         }
     }
 
     /// A quicker form of [`find`](Self::find) for the kernel's inner loop, which takes buttons and the
-    /// value of a target. It never searches: a set that is new or in the pool gets a placeholder.
+    /// value of a target. It never searches: a set that is new or in the catalog gets a placeholder.
     #[inline(always)]
     pub(super) fn direct_finder<'a>(&'a self) -> impl Fn(Buttons, u16) -> &'a AtomicU64 {
         // The loop can keep these in registers.
@@ -112,7 +112,7 @@ impl Memo {
         let row = self.row(buttons)?;
         let packed = match self.direct.get(usize::from(row)) {
             Some(answers) => PackedKeys::load(&answers[target.index()]),
-            None => self.pool.get().expect("it has this row").answer(row, target),
+            None => self.catalog.get().expect("it has this row").answer(row, target),
         };
         Some(self.long[self.searched_for(buttons)].wait().unpack(packed))
     }
@@ -137,9 +137,9 @@ impl Memo {
     /// call tries again.
     #[cold]
     fn fill(&self, buttons: Buttons) -> Option<u16> {
-        let starts_pool = usize::from(self.last_row.load(Relaxed)) + 1 >= DIRECT_ROWS
-            && self.pool.get().is_none();
-        check_room_for(if starts_pool { AnswerPool::BYTES } else { 0 }).ok()?;
+        let starts_catalog = usize::from(self.last_row.load(Relaxed)) + 1 >= DIRECT_ROWS
+            && self.catalog.get().is_none();
+        check_room_for(if starts_catalog { Catalog::BYTES } else { 0 }).ok()?;
         let searched = self.searched_for(buttons);
         self.long[searched].get_or_init(|| self.search(searched).into());
         let row = self.rows[searched].load(Acquire);
@@ -165,8 +165,8 @@ impl Memo {
                 cell.store(answer.0, Relaxed);
             }
         } else {
-            let pool = self.pool.get_or_init(AnswerPool::new);
-            dispatch!(self.vectors.0, simd => pool.fill_row(simd, row, &answers.packed));
+            let catalog = self.catalog.get_or_init(Catalog::new);
+            dispatch!(self.vectors.0, simd => catalog.fill_row(simd, row, &answers.packed));
         }
         self.set_row(buttons, row);
         answers.long
@@ -188,7 +188,7 @@ const FIRST_LONG: u16 = MAX_ANSWERS as u16;
 /// Most sets share most of their answers: the 32,767,000 pairs of a set and a target have about a
 /// million distinct ones. Each target has a list of its answers, and a hash table that leads into
 /// that list.
-struct AnswerPool {
+struct Catalog {
     /// For each row of the memo, the number of each target's answer.
     numbers: Box<[[AtomicU16; TARGETS]; Buttons::SETS + 1]>,
     /// The lists, indexed by number and then by target. Common answers come early and get low
@@ -200,7 +200,7 @@ struct AnswerPool {
     last_numbers: Box<[Mutex<u16>]>,
 }
 
-impl AnswerPool {
+impl Catalog {
     /// About how much [`new`](Self::new) allocates. A page, of up to 2 MiB, takes memory only once it is used.
     const BYTES: usize = TARGETS * (2 * Buttons::SETS + 8 * MAX_ANSWERS + 2 * SLOTS);
 
@@ -308,10 +308,10 @@ fn hash(answer: PackedKeys) -> usize {
 
 /// A table of zeros, on huge pages where Linux has them.
 ///
-/// The pool is read at random, and is far larger than the CPU's cache of page addresses (the TLB) covers.
+/// The catalog is read at random, and is far larger than the CPU's cache of page addresses (the TLB) covers.
 /// Without huge pages, `calc-many` takes 1.07 to 1.16 times as long on an Ice Lake.
 fn zeroed_on_huge_pages<T: bytemuck::Zeroable>() -> Box<T> {
     let table: Box<T> = bytemuck::zeroed_box();
-    kevy_madvise::advise_hugepage(std::ptr::from_ref(&*table).cast(), size_of::<T>());
+    advise_huge_pages(&*table);
     table
 }

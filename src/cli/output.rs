@@ -9,7 +9,6 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use io_close::Close;
 use tempfile::{NamedTempFile, TempPath};
 use tristream::{ArchiveWriter, Compression, Pipe};
 
@@ -226,7 +225,7 @@ impl Destination {
     fn commit(self, settle: Settle) -> io::Result<()> {
         let (draft, target, plan) = match self {
             // Dropping the file would ignore an error.
-            Self::Direct(file) => return file.close(),
+            Self::Direct(file) => return platform::close(file),
             Self::Staged { draft, target, plan } => (draft, target, plan),
         };
         settle(&draft.file)?;

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::medium::{Medium, RandomAccess, RegularFile, in_order};
+use super::medium::{ListError, Medium, RandomAccess, RegularFile, in_order};
 use super::platform;
 use super::reader::Stream;
 
@@ -51,16 +51,14 @@ const TAR_SIGNATURE: (usize, &[u8]) = (257, b"ustar");
 /// assert_eq!(output, b"a 1\n");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Input<'a> {
-    /// The bytes, if any thread can read them at any offset.
-    pub(super) medium: Option<Box<dyn Medium + 'a>>,
-    /// The bytes, if they can only be read in order. It is empty if there is a medium.
-    pub(super) stream: Stream<'a>,
-    /// The part of the medium to answer.
-    pub(super) shard: Shard,
-    /// Whether it is a regular file that has to be read as a stream. Either it cannot seek, or it
-    /// shows no length, as those in `/proc` do.
-    is_streamed_file: bool,
+pub struct Input<'a>(pub(super) Source<'a>);
+
+pub(super) enum Source<'a> {
+    /// Bytes that any thread can read at any offset, and the part of them to answer.
+    Medium(Box<dyn Medium + 'a>, Shard),
+    /// Bytes that can only be read in order. Even a regular file is read so if it cannot seek, or shows no
+    /// length, as those in `/proc` do.
+    Stream { stream: Stream<'a>, is_regular_file: bool },
 }
 
 impl<'a> Input<'a> {
@@ -73,9 +71,12 @@ impl<'a> Input<'a> {
     ///
     /// # Errors
     ///
-    /// If it cannot be opened.
+    /// If the file cannot be opened. The error has the system's kind, and its message names the path.
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
-        Self::file(File::open(path)?)
+        let path = path.as_ref();
+        let with_path =
+            |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
+        Self::file(File::open(path).map_err(with_path)?)
     }
 
     /// A file of any kind, owned or borrowed, from its present position. A run that finishes leaves
@@ -89,7 +90,9 @@ impl<'a> Input<'a> {
         let position = len.map(|_| file.borrow().stream_position());
         Ok(match (len, position) {
             (Some(end @ 1..), Some(Ok(start))) => Self::of_medium(RegularFile { file, start, end }),
-            _ => Self { is_streamed_file: len.is_some(), ..Self::of_stream(Stream::pipe(file)) },
+            _ => {
+                Self(Source::Stream { stream: Stream::pipe(file), is_regular_file: len.is_some() })
+            }
         })
     }
 
@@ -113,37 +116,36 @@ impl<'a> Input<'a> {
         Self::of_stream(Stream::unpolled(reader))
     }
 
-    /// Only one part of the input. A fault still has its line in the whole.
+    /// Narrows the input to one part. A fault still names its line in the whole input.
     ///
     /// # Errors
     ///
     /// Of the kind `NotSeekable`, unless the input is a slice or a regular file, and is not decoded
     /// in order. A BGZF file is read through, to find the length of its text, and that can fail too.
     pub fn shard(self, shard: Shard) -> io::Result<Self> {
-        if let Some(medium) = &self.medium {
-            medium.list_to(u64::MAX)?;
-            Ok(Self { shard, ..self })
-        } else if self.is_streamed_file {
-            // With no length to divide, it all falls to the first shard.
-            Ok(if shard.number() == 1 { self } else { Self::bytes("") })
-        } else {
-            let needs = "a shard needs a regular file that is uncompressed, BGZF or seekable zstd";
-            Err(io::Error::new(io::ErrorKind::NotSeekable, needs))
+        match self.0 {
+            Source::Medium(medium, _) => {
+                medium.list_to(u64::MAX)?;
+                Ok(Self(Source::Medium(medium, shard)))
+            }
+            Source::Stream { is_regular_file: false, .. } => Err(ListError::InOrderOnly.into()),
+            // With no length to divide, the whole file falls to the first shard.
+            Source::Stream { .. } => Ok(if shard.number() == 1 { self } else { Self::bytes("") }),
         }
     }
 
     /// About how many bytes a run will count as read, if that is known. A BGZF file is read through
     /// to find that out.
     pub fn size(&self) -> Option<u64> {
-        self.medium.as_ref()?.list_to(u64::MAX).ok()?;
+        self.medium()?.0.list_to(u64::MAX).ok()?;
         self.size_hint()
     }
 
-    /// As [`size`](Self::size), but it returns at once, as a progress bar needs. For a large BGZF
-    /// file that is not sharded it is an estimate, which a run may exceed.
+    /// Like [`size`](Self::size), but returns at once, as a progress bar needs. For a large BGZF
+    /// file that is not sharded the result is an estimate, which a run may exceed.
     pub fn size_hint(&self) -> Option<u64> {
-        let text = RandomAccess::open(self.medium.as_deref()?).ok()?;
-        let share = self.shard.share_of(text.len());
+        let (medium, shard) = self.medium()?;
+        let share = shard.share_of(RandomAccess::open(medium).ok()?.len());
         Some(share.end - share.start)
     }
 
@@ -166,7 +168,7 @@ impl<'a> Input<'a> {
     ///
     /// # Errors
     ///
-    /// Those of `decoder`, or if the input is one [shard](Self::shard) among several.
+    /// If `decoder` fails, or the input is one [shard](Self::shard) among several.
     pub fn decode_with<R: Read + 'a>(
         self,
         decoder: impl FnOnce(Box<dyn Read + 'a>) -> io::Result<R>,
@@ -205,31 +207,35 @@ impl<'a> Input<'a> {
     /// `goes_on` accepts the last, which it gets with its offset.
     fn peek(&mut self, len: usize, goes_on: impl Fn(usize, u8) -> bool) -> io::Result<Vec<u8>> {
         self.refuse_shard()?;
-        match &self.medium {
-            Some(medium) => medium.fill(0, &mut vec![0; len]).map(Vec::from),
-            None => self.stream.peek(len, goes_on),
+        match &mut self.0 {
+            Source::Medium(medium, _) => medium.fill(0, &mut vec![0; len]).map(Vec::from),
+            Source::Stream { stream, .. } => stream.peek(len, goes_on),
         }
     }
 
     pub(super) fn of_medium(medium: impl Medium + 'a) -> Self {
-        Self { medium: Some(Box::new(medium)), ..Self::of_stream(Stream::default()) }
+        Self(Source::Medium(Box::new(medium), Shard::WHOLE))
+    }
+
+    fn medium(&self) -> Option<(&dyn Medium, Shard)> {
+        if let Source::Medium(medium, shard) = &self.0 { Some((&**medium, *shard)) } else { None }
     }
 
     fn of_stream(stream: Stream<'a>) -> Self {
-        Self { medium: None, stream, shard: Shard::WHOLE, is_streamed_file: false }
+        Self(Source::Stream { stream, is_regular_file: false })
     }
 
     fn into_stream(self) -> io::Result<Stream<'a>> {
         self.refuse_shard()?;
-        match self.medium {
-            Some(medium) => in_order(medium),
-            None => Ok(self.stream),
+        match self.0 {
+            Source::Medium(medium, _) => in_order(medium),
+            Source::Stream { stream, .. } => Ok(stream),
         }
     }
 
     /// Where a shard starts and ends depends on the job's cases, so it has no bytes of its own.
     fn refuse_shard(&self) -> io::Result<()> {
-        if self.shard != Shard::WHOLE {
+        if self.medium().is_some_and(|(_, shard)| shard != Shard::WHOLE) {
             return Err(io::Error::new(io::ErrorKind::Unsupported, "only a run can read a shard"));
         }
         Ok(())
@@ -277,7 +283,7 @@ impl Shard {
         (1..=count).contains(&number).then_some(Self { number, count })
     }
 
-    /// Which part it is, counted from 1.
+    /// Which of the parts this shard is, counted from 1.
     pub const fn number(self) -> u64 {
         self.number
     }
@@ -287,13 +293,13 @@ impl Shard {
         self.count
     }
 
-    /// Its part of `len` bytes, before that is moved to line ends.
+    /// The shard's part of `len` bytes, before its edges are moved to line ends.
     fn share_of(self, len: u64) -> Range<u64> {
         let edge = |number| (u128::from(len) * u128::from(number) / u128::from(self.count)) as u64;
         edge(self.number - 1)..edge(self.number)
     }
 
-    /// Its whole lines.
+    /// The range of the whole lines that belong to the shard.
     pub(super) fn lines_in(self, text: RandomAccess) -> io::Result<Range<u64>> {
         let next_line = |range| -> io::Result<_> {
             Ok(text.find_line_feed(range)?.map(|at| at + 1).filter(|&start| start < text.len()))

@@ -21,28 +21,47 @@ const SCAN: usize = 64 << 10;
 /// Puts a decoder in front of a reader.
 pub(super) type InOrderDecoder = for<'a> fn(Box<dyn Read + 'a>) -> Box<dyn Read + 'a>;
 
+/// Why the frames of an archive could not be listed.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum ListError {
+    /// The rest can only be decoded in order, as when `cat` has joined BGZF and ordinary gzip.
+    #[error("a shard needs a regular file that is uncompressed, BGZF or seekable zstd")]
+    InOrderOnly,
+    #[error(transparent)]
+    Read(#[from] io::Error),
+}
+
+/// This is for a caller that cannot go on in order.
+impl From<ListError> for io::Error {
+    fn from(error: ListError) -> Self {
+        match error {
+            ListError::InOrderOnly => Self::new(io::ErrorKind::NotSeekable, error),
+            ListError::Read(error) => error,
+        }
+    }
+}
+
 /// A slice, a regular file, or the text in an archive of independent frames.
 pub(super) trait Medium: Sync {
-    /// Its length when it was opened. A file may have grown since. For an archive this is only an
+    /// The length of the medium when it was opened. A file may have grown since. For an archive this is only an
     /// estimate, until all its frames are [listed](Self::list_to).
     fn len(&self) -> u64;
 
-    /// Finds the frames of an archive, up to the one that has the byte at `offset`. An error of the kind
-    /// `NotSeekable` means that it can only be decoded in order from there, as when `cat` has joined
-    /// BGZF and ordinary gzip.
-    fn list_to(&self, _offset: u64) -> io::Result<()> {
+    /// Finds the frames of an archive, up to the one that has the byte at `offset`.
+    fn list_to(&self, _offset: u64) -> Result<(), ListError> {
         Ok(())
     }
 
-    /// If listing may still fail in that way: the archive, and what decodes it in order.
+    /// Returns the archive and what decodes it in order, if listing may yet end in [`ListError::InOrderOnly`].
     fn unlisted_archive(&self) -> Option<(&dyn Medium, InOrderDecoder)> {
         None
     }
 
-    /// As [`Read::read`], from `offset`.
+    /// Reads from `offset`, as [`Read::read`] does.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
 
-    /// Where a chunk that starts at `offset` had best end, if some places are better than others.
+    /// Returns the end of the group of frames that holds `offset`, so that one thread decodes the group.
+    /// A plain file has none.
     fn chunk_end(&self, _offset: u64) -> Option<u64> {
         None
     }
@@ -160,7 +179,7 @@ impl<'a> RandomAccess<'a> {
     }
 
     /// Lists the frames that filling a chunk up to `end` needs. That looks at one unit more.
-    pub fn list_to(&self, end: u64) -> io::Result<()> {
+    pub fn list_to(&self, end: u64) -> Result<(), ListError> {
         self.medium.list_to(self.byte_offset(end + 1))
     }
 
@@ -252,7 +271,7 @@ impl<'a> RandomAccess<'a> {
         Ok(None)
     }
 
-    /// `range` must end before the text does.
+    /// Counts the line feeds in `range`, which must end before the text does.
     pub fn count_line_feeds(&self, range: Range<u64>) -> io::Result<u64> {
         parts(range).map(|part| Ok(self.chunk(part)?.line_count() as u64)).sum()
     }

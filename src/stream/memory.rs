@@ -32,17 +32,19 @@ pub(crate) fn check_room_for(bytes: usize) -> io::Result<()> {
     let mut probe = Vec::<u8>::new();
     let result = probe.try_reserve_exact(bytes + HEADROOM);
     std::hint::black_box(&probe);
+    // After freeing so large a block, glibc would keep the next on its heap, where the stack cannot grow.
+    probe.shrink_to(1);
     Ok(result?)
 }
 
-/// As [`Vec::reserve`], but an error in place of an abort.
+/// Like [`Vec::reserve`], but returns an error where that would abort.
 pub(super) fn try_reserve(buffer: &mut Vec<u8>, more: usize) -> io::Result<()> {
     let capacity = buffer.capacity();
     buffer.try_reserve(more)?;
     if buffer.capacity() > capacity { check_headroom() } else { Ok(()) }
 }
 
-/// As [`Vec::resize`] with zeros, but an error in place of an abort.
+/// Like [`Vec::resize`] with zeros, but returns an error where that would abort.
 #[cfg(feature = "archive")]
 pub(super) fn try_resize(buffer: &mut Vec<u8>, len: usize) -> io::Result<()> {
     try_reserve(buffer, len.saturating_sub(buffer.len())).map(|()| buffer.resize(len, 0))

@@ -50,10 +50,11 @@ pub(crate) use memory::check_room_for;
 pub(crate) use output::{Notes, Output, run};
 pub use pipe::Pipe;
 pub(crate) use pipeline::{Feed, Pipeline, Slot};
+pub(crate) use platform::advise_huge_pages;
 pub use report::{Error, Fault, Summary, Watcher};
 pub(crate) use report::{Report, RunStats};
 pub(crate) use threads::{Settings, Turn, map_in_order, with_workers};
-pub(crate) use window::Workers;
+pub(crate) use window::{Closed, Workers};
 
 /// Bulk work as the engine sees it.
 ///

@@ -17,7 +17,7 @@ const WIDE: usize = 512 << 10;
 
 /// An unbuffered reader or writer for a file that may be a pipe.
 ///
-/// It waits where another process has set the file not to block. On Linux it widens a pipe that
+/// A `Pipe` waits where another process has set the file not to block. On Linux it widens a pipe that
 /// proves to carry bulk data. [`Input`](crate::Input) reads through one, and the command writes
 /// through one.
 #[derive(Debug)]

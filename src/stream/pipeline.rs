@@ -9,11 +9,11 @@ use std::mem;
 use std::ops::Range;
 use std::thread::{self, ThreadId};
 
-use super::input::END_OF_INPUT;
-use super::medium::{RandomAccess, in_order};
+use super::input::{END_OF_INPUT, Source};
+use super::medium::{ListError, RandomAccess, in_order};
 use super::memory::{check_headroom, check_room_for};
 use super::reader::Stream;
-use super::window::{Claim, Load, Window};
+use super::window::{Claim, Closed, Load, Offer, Window};
 use super::{Chunk, Converter, Error, Fault, Input, Output, Settings, Shard, Workers};
 
 /// Chunks start short, since a small input is over before large buffers have repaid their page
@@ -74,7 +74,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         check_headroom().map_err(failed)?;
         let mut feed = Feed::open(input, read_error).map_err(failed)?;
         let window = Window::new(feed.skip_to_shard(converter).map_err(failed)?);
-        let (text, shard_start) = (feed.text, feed.answered.start);
+        let (text, shard_start) = (feed.text(), feed.answered.start);
         Ok((Self { converter, settings, described, text, shard_start, window }, feed))
     }
 
@@ -90,11 +90,12 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             Some(slot) => self.window.recycle(Task::Read(Ok(slot))),
             None => {}
         }
-        let new_task = |load| {
-            self.new_task(feed, load, workers.threads)
-                .unwrap_or_else(|it| Some(Task::Read(Err(it))))
+        let failed = |error| Offer::Task(Task::Read(Err(error)));
+        let new_task = |load| self.new_task(feed, load, workers.threads).unwrap_or_else(failed);
+        // A closed window ends the run too, and the panic that closed it then reaches the caller.
+        let Ok(Some(Task::Read(read))) = self.window.next(workers, new_task) else {
+            return Ok(None);
         };
-        let Some(Task::Read(read)) = self.window.next(workers, new_task) else { return Ok(None) };
         let mut slot = read.map_err(|error| feed.failed(error))?;
         feed.returned += slot.chunk.input_len() as u64;
         for fault in &mut slot.output.faults {
@@ -103,37 +104,44 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         if slot.output.lacks_memory { Err(Error::OutOfMemory) } else { Ok(Some(slot)) }
     }
 
-    /// The task of the next chunk. `None` means the end if the window is empty, and else "not yet".
-    fn new_task(&self, feed: &mut Feed, load: Load, threads: usize) -> io::Result<Option<Task<C>>> {
+    /// The task of the next chunk, if there can be one now.
+    fn new_task(&self, feed: &mut Feed, load: Load, threads: usize) -> io::Result<Offer<Task<C>>> {
         let len = self.chunk_len(feed);
-        if let Some(text) = feed.text {
-            match feed.next_range(text, len) {
-                Ok(range) => return Ok(range.map(Task::Unread)),
-                Err(error) if error.kind() != io::ErrorKind::NotSeekable => return Err(error),
-                // The rest can only be decoded in order. The window drains, and then the code below
-                // reads it as a stream.
-                Err(_) if load.in_flight > 0 => return Ok(None),
-                Err(_) => feed.switch_to_stream(text)?,
+        let stream = match feed.supply {
+            Supply::Stream(ref mut stream) => stream,
+            Supply::Text(text) => {
+                return match feed.next_range(text, len) {
+                    Ok(range) if range.is_empty() => Ok(Offer::End),
+                    Ok(range) => Ok(Offer::Task(Task::Unread(range))),
+                    Err(ListError::Read(error)) => Err(error),
+                    // The window drains first, and then the rest is read as a stream.
+                    Err(ListError::InOrderOnly) if load.in_flight > 0 => Ok(Offer::NotYet),
+                    Err(ListError::InOrderOnly) => feed
+                        .switch_to_stream(text)
+                        .and_then(|()| self.new_task(feed, load, threads)),
+                };
             }
+        };
+        if stream.is_over {
+            return Ok(Offer::End);
         }
-
         // With a chunk waiting for each thread, more would only push their text out of the cache.
-        if feed.stream.is_over || load.unclaimed >= threads {
-            return Ok(None);
+        if load.unclaimed >= threads {
+            return Ok(Offer::NotYet);
         }
         // Whoever feeds the stream may be waiting for the answers that are still in the window.
         let may_wait = load.in_flight == 0;
         let mut slot = self.empty_slot()?;
-        if !feed.stream.fill(&mut slot.chunk, len, may_wait)? {
+        if !stream.fill(&mut slot.chunk, len, may_wait)? {
             self.window.recycle(Task::Read(Ok(slot)));
-            return Ok(None);
+            return Ok(Offer::NotYet);
         }
         feed.offset += slot.chunk.input_len() as u64;
-        Ok(Some(Task::Read(Ok(slot))))
+        Ok(Offer::Task(Task::Read(Ok(slot))))
     }
 
     fn chunk_len(&self, feed: &Feed) -> usize {
-        let len = match feed.text.and_then(|text| text.chunk_len(feed.offset)) {
+        let len = match feed.text().and_then(|text| text.chunk_len(feed.offset)) {
             _ if self.described > Fault::DESCRIBED => SHORT_CHUNK,
             // The usual headroom is too little for the text and the answers of such a chunk.
             Some(best) if best <= LONG_CHUNK || check_room_for(8 * best).is_ok() => best,
@@ -174,8 +182,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         })
     }
 
-    /// `None` if the window is closed.
-    fn convert(&self, slot: &mut Slot<C>, claim: &Claim<Task<C>, Baton<C>>) -> Option<()> {
+    fn convert(&self, slot: &mut Slot<C>, claim: &Claim<Task<C>, Baton<C>>) -> Result<(), Closed> {
         let Slot { chunk, output, before, is_answered, .. } = slot;
         chunk.seal(self.converter.usual_initials());
         let survey = self.converter.survey(chunk);
@@ -197,7 +204,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             }
             output.bytes_read = chunk.input_len();
         }
-        Some(())
+        Ok(())
     }
 }
 
@@ -206,9 +213,7 @@ const LOOK_BACK: [u64; 2] = [16 << 10, 512 << 10];
 
 /// The half of a run that only the calling thread has: how far it has got in its input.
 pub(crate) struct Feed<'a> {
-    /// The text of a medium. Without one, it is in `stream`.
-    text: Option<RandomAccess<'a>>,
-    stream: Stream<'a>,
+    supply: Supply<'a>,
     /// Where the next chunk starts.
     offset: u64,
     /// The bytes of the chunks that have come out of the window, as UTF-8.
@@ -223,26 +228,40 @@ pub(crate) struct Feed<'a> {
     read_error: fn(io::Error) -> Error,
 }
 
+/// Where the chunks of a run come from.
+enum Supply<'a> {
+    Text(RandomAccess<'a>),
+    Stream(Stream<'a>),
+}
+
 impl<'a> Feed<'a> {
     fn open(input: &'a mut Input, read_error: fn(io::Error) -> Error) -> io::Result<Self> {
-        let mut stream = mem::take(&mut input.stream);
-        stream.follow_byte_order_mark()?;
-        let text = input.medium.as_deref().map(RandomAccess::open).transpose()?;
-        let answered = match text {
-            Some(text) => input.shard.lines_in(text)?,
-            None => 0..END_OF_INPUT,
+        let (supply, answered, is_whole) = match &mut input.0 {
+            Source::Medium(medium, shard) => {
+                let text = RandomAccess::open(&**medium)?;
+                (Supply::Text(text), shard.lines_in(text)?, *shard == Shard::WHOLE)
+            }
+            Source::Stream { stream, .. } => {
+                stream.follow_byte_order_mark()?;
+                (Supply::Stream(mem::take(stream)), 0..END_OF_INPUT, true)
+            }
         };
+        let (offset, returned, skipped, skipped_lines) = Default::default();
         Ok(Self {
-            text,
-            stream,
-            offset: 0,
-            returned: 0,
+            supply,
+            offset,
+            returned,
             answered,
-            is_whole: input.shard == Shard::WHOLE,
-            skipped: None,
-            skipped_lines: 0,
+            is_whole,
+            skipped,
+            skipped_lines,
             read_error,
         })
+    }
+
+    /// The text of the input, unless that is read as a stream.
+    fn text(&self) -> Option<RandomAccess<'a>> {
+        if let Supply::Text(text) = self.supply { Some(text) } else { None }
     }
 
     /// Jumps to the start of the shard, if the text just before it shows the state there. Returns the
@@ -250,7 +269,7 @@ impl<'a> Feed<'a> {
     fn skip_to_shard<C: Converter>(&mut self, converter: &C) -> io::Result<(C::State, u64)> {
         let start = self.answered.start;
         for len in LOOK_BACK.into_iter().filter(|&len| len < start) {
-            let Some(text) = self.text else { break };
+            let Some(text) = self.text() else { break };
             let (first, before) = (text.chunk(0..len)?, text.chunk(start - len..start)?);
             if let Some(state) = converter.resume(&first, &before) {
                 self.offset = start;
@@ -262,31 +281,30 @@ impl<'a> Feed<'a> {
     }
 
     /// The range of a medium's next chunk, which has at most `len` units and crosses neither edge of
-    /// the shard. `None` at the end of the shard.
-    ///
-    /// The error is that of [`Medium::list_to`](super::medium::Medium::list_to).
-    fn next_range(&mut self, text: RandomAccess, len: usize) -> io::Result<Option<Range<u64>>> {
+    /// the shard. It is empty at the end of the shard.
+    fn next_range(&mut self, text: RandomAccess, len: usize) -> Result<Range<u64>, ListError> {
         let Range { start, end } = self.answered;
         let edge = if self.offset < start { start } else { end };
         let range = self.offset..edge.min(self.offset + len as u64);
         text.list_to(range.end)?;
         self.offset = range.end;
-        Ok(if range.is_empty() { None } else { Some(range) })
+        Ok(range)
     }
 
     /// Reads the rest of a medium as a stream. All its chunks so far must have been returned.
     ///
     /// This is rare, so it simply decodes the text from the start again, and drops what it has had.
     fn switch_to_stream(&mut self, text: RandomAccess<'a>) -> io::Result<()> {
-        self.text = None;
-        self.stream = in_order(text.medium)?;
-        self.stream.follow_byte_order_mark()?;
-        io::copy(&mut (&mut self.stream).take(self.returned), &mut io::sink()).map(drop)
+        let mut stream = in_order(text.medium)?;
+        stream.follow_byte_order_mark()?;
+        io::copy(&mut (&mut stream).take(self.returned), &mut io::sink())?;
+        self.supply = Supply::Stream(stream);
+        Ok(())
     }
 
     /// What to add to a chunk's line numbers, since a shard does not read all that comes before it.
     pub fn skipped_lines(&mut self) -> Result<u64, Error> {
-        if let (Some(text), Some(skipped)) = (self.text, self.skipped.take()) {
+        if let (Some(text), Some(skipped)) = (self.text(), self.skipped.take()) {
             self.skipped_lines = text.count_line_feeds(skipped).map_err(|it| self.failed(it))?;
         }
         Ok(self.skipped_lines)
@@ -294,10 +312,10 @@ impl<'a> Feed<'a> {
 
     /// Ends a run with `result`, unless closing the input fails.
     pub fn close(mut self, result: Result<(), Error>) -> Result<(), Error> {
-        let closed = match (self.text, &result) {
+        let closed = match (&mut self.supply, &result) {
             // Other shards may share the file's position, so only a whole run moves it.
-            (Some(text), Ok(())) => text.medium.leave(self.is_whole),
-            (None, Ok(()) | Err(Error::Malformed(_))) => self.stream.verify(),
+            (Supply::Text(text), Ok(())) => text.medium.leave(self.is_whole),
+            (Supply::Stream(stream), Ok(()) | Err(Error::Malformed(_))) => stream.verify(),
             _ => Ok(()),
         };
         closed.map_err(|error| self.failed(error)).and(result)

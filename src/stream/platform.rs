@@ -1,6 +1,6 @@
 //! All of the library that differs between operating systems.
 
-pub(super) use self::system::*;
+pub(crate) use self::system::*;
 
 /// What a file is waited for.
 #[derive(Clone, Copy)]
@@ -59,6 +59,22 @@ mod system {
         }
     }
 
+    /// Asks Linux to put the whole pages of `table` on huge pages. It does no harm if that is refused.
+    pub fn advise_huge_pages<T>(_table: &T) {
+        #[cfg(target_os = "linux")]
+        #[expect(unsafe_code)]
+        {
+            use rustix::mm::{Advice, madvise};
+            let (start, page) =
+                (std::ptr::from_ref(_table).cast::<u8>(), rustix::param::page_size());
+            let skipped = start.align_offset(page);
+            let len = size_of::<T>().saturating_sub(skipped) / page * page;
+            let start = start.wrapping_add(skipped).cast_mut().cast();
+            // SAFETY: the range lies within `_table`, and this advice neither changes nor unmaps any byte.
+            let _ = unsafe { madvise(start, len, Advice::LinuxHugepage) };
+        }
+    }
+
     /// The most memory that the process may map, if it is limited.
     pub fn address_space() -> Option<u64> {
         use rustix::process::{Resource, getrlimit};
@@ -102,6 +118,8 @@ mod system {
     }
 
     pub fn widen_pipe(_: &File, _: usize) {}
+
+    pub fn advise_huge_pages<T>(_: &T) {}
 
     pub fn address_space() -> Option<u64> {
         None

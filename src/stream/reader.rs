@@ -66,7 +66,7 @@ impl<R: Read> Read for WaitGate<R> {
     }
 }
 
-/// An empty stream.
+/// An empty stream, which is what a run leaves of one that it has taken.
 impl Default for Stream<'_> {
     fn default() -> Self {
         Self::new(io::empty(), |_| true)
@@ -96,7 +96,7 @@ impl<'a> Stream<'a> {
         if platform::CAN_POLL { Self::new(pipe, Pipe::is_readable) } else { Self::unpolled(pipe) }
     }
 
-    /// As [`Input::decode_with`](super::Input::decode_with).
+    /// Puts a decoder in front, for [`Input::decode_with`](super::Input::decode_with).
     pub fn decode_with<R: Read + 'a>(
         mut self,
         decoder: impl FnOnce(Box<dyn Read + 'a>) -> io::Result<R>,
@@ -111,7 +111,7 @@ impl<'a> Stream<'a> {
         Box::new(mem::take(&mut self.peeked).chain(reader))
     }
 
-    /// As [`Input::peek`](super::Input::peek).
+    /// Returns the first bytes without taking them, for [`Input::peek`](super::Input::peek).
     pub fn peek(&mut self, len: usize, goes_on: impl Fn(usize, u8) -> bool) -> io::Result<Vec<u8>> {
         for at in 0..len {
             if at == self.peeked.len() && !self.peek_one_more()? {

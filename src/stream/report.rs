@@ -101,13 +101,13 @@ pub struct Summary {
     pub bytes_written: u64,
     /// How many faults a run that keeps going passed over.
     pub fault_count: u64,
-    /// The first 20 of those faults.
+    /// The first 20 faults that the run passed over.
     pub faults: Vec<Fault>,
     /// Answers of a search for the fewest keys that are valid, but not proved shortest.
     pub unproved: u64,
     /// Words that a [`Codec`](crate::gray::Codec) with fields has converted.
     pub converted_words: u64,
-    /// Whether that codec has passed over a chosen field, because it [ignores invalid
+    /// Whether a codec with fields has passed over a chosen field, because it [ignores invalid
     /// ones](crate::gray::Codec::ignore_invalid).
     pub has_ignored_fields: bool,
 }
@@ -166,7 +166,7 @@ impl Watcher for () {
 #[derive(Default)]
 pub(crate) struct RunStats {
     pub summary: Summary,
-    /// The threads that it had besides the calling one.
+    /// The threads that the run had besides the calling one.
     pub workers: usize,
     /// The sum of [`Output::plain_cases`].
     pub plain_cases: u64,

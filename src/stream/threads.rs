@@ -14,7 +14,7 @@ use std::{iter, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::window::{Claim, Window};
+use super::window::{Claim, Closed, Offer, Window};
 use super::{Workers, memory};
 use crate::simd::Vectors;
 
@@ -217,9 +217,7 @@ pub(crate) struct Turn<'a, Task, Product, State>(&'a Claim<'a, (Option<Task>, Pr
 impl<Task, Product, State> Turn<'_, Task, Product, State> {
     /// Returns the state as the earlier tasks left it, and leaves `next` of it for the later ones.
     /// It waits for the earlier tasks and holds up the later ones, so `next` should be quick.
-    ///
-    /// `None` if another task has panicked, and the product is no longer needed.
-    pub fn replace(self, next: impl FnOnce(&State) -> State) -> Option<State> {
+    pub fn replace(self, next: impl FnOnce(&State) -> State) -> Result<State, Closed> {
         self.0.take_turn(|state| std::mem::replace(state, next(state)))
     }
 }
@@ -231,12 +229,13 @@ impl<Task, Product, State> Turn<'_, Task, Product, State> {
 /// Only a few tasks for each thread are taken ahead, so `tasks` may be endless. Products are reused:
 /// `work` gets either a default one or one as `consume` left it.
 ///
-/// Either every task takes its [`Turn`] at `state`, or none does.
+/// Either every task takes its [`Turn`] at `state`, or none does. `work` must pass on the error of a turn, so
+/// that its unfinished product is not consumed.
 pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Stop>(
     settings: &Settings,
     tasks: impl Iterator<Item = Task>,
     state: State,
-    work: impl Fn(Task, &mut Product, Turn<Task, Product, State>) + Sync,
+    work: impl Fn(Task, &mut Product, Turn<Task, Product, State>) -> Result<(), Closed> + Sync,
     mut consume: impl FnMut(&mut Product) -> ControlFlow<Stop>,
 ) -> ControlFlow<Stop> {
     let window = Window::<(Option<Task>, Product), State>::new(state);
@@ -247,14 +246,14 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
             if let Some((_, spare)) = window.spare(|_| true) {
                 *product = spare;
             }
-            work(task.take()?, product, Turn(claim));
-            Some(())
+            work(task.take().expect("a task is claimed once"), product, Turn(claim))
         })
     };
     let mut tasks = tasks.fuse();
-    let mut new_task = |_| tasks.next().map(|task| (Some(task), Product::default()));
+    let mut new_task =
+        |_| tasks.next().map_or(Offer::End, |task| Offer::Task((Some(task), Product::default())));
     let result = schedule(settings, &work_on_one, |workers| {
-        let Some((_, mut product)) = window.next(workers, &mut new_task) else {
+        let Ok(Some((_, mut product))) = window.next(workers, &mut new_task) else {
             return Ok(Round::Done);
         };
         let outcome = consume(&mut product);

@@ -48,6 +48,19 @@ pub(super) fn most_in_flight(threads: usize) -> usize {
     if threads == 1 { 1 } else { 2 * threads }
 }
 
+/// A thread has panicked, so the window hands out no more turns or tasks. The pool raises that panic again
+/// on the calling thread.
+#[derive(Debug)]
+pub(crate) struct Closed;
+
+/// What the source of the tasks has for a window that has room.
+pub(super) enum Offer<Task> {
+    Task(Task),
+    /// There may be another once a task in flight has come out.
+    NotYet,
+    End,
+}
+
 /// Tasks go in, any thread works on them, and they come out in the same order.
 pub(super) struct Window<Task, Baton> {
     queue: Mutex<Queue<Task>>,
@@ -60,7 +73,7 @@ pub(super) struct Window<Task, Baton> {
 struct Queue<Task> {
     /// How many tasks have been popped, which is the index of the first that is `claimed`.
     popped: u64,
-    /// Each is `None` until it is finished.
+    /// A claimed task is `None` here until it is finished.
     claimed: VecDeque<Option<Task>>,
     unclaimed: VecDeque<Task>,
     /// Tasks that have been used, and are kept for their buffers.
@@ -92,35 +105,33 @@ impl<Task, Baton> Window<Task, Baton> {
     /// The loop of the calling thread. It keeps the window full with what `new_task` gives, and helps
     /// with the work, until it can return the oldest task.
     ///
-    /// `None` if the window is empty and `new_task` gives nothing. It is also `None` after a panic on
-    /// another thread, which the pool raises again on this one.
+    /// `None` means that the tasks have ended, and the last has come out.
     pub fn next(
         &self,
         workers: &Workers,
-        mut new_task: impl FnMut(Load) -> Option<Task>,
-    ) -> Option<Task> {
+        mut new_task: impl FnMut(Load) -> Offer<Task>,
+    ) -> Result<Option<Task>, Closed> {
         loop {
             let load = self.load();
-            if load.in_flight < most_in_flight(workers.threads)
-                && let Some(task) = new_task(load)
-            {
-                self.push(task);
-                (workers.spawn_worker)();
-            } else if load.in_flight == 0 {
-                return None;
-            } else if let Some(task) = self.pop() {
-                return Some(task);
-            } else if !(workers.work_on_one)() {
-                self.sleep_until(|queue| matches!(queue.claimed.front(), Some(Some(_))))?;
+            let has_room = load.in_flight < most_in_flight(workers.threads);
+            match if has_room { new_task(load) } else { Offer::NotYet } {
+                Offer::Task(task) => {
+                    self.push(task);
+                    (workers.spawn_worker)();
+                }
+                Offer::End if load.in_flight == 0 => return Ok(None),
+                _ if let Some(task) = self.pop() => return Ok(Some(task)),
+                _ if (workers.work_on_one)() => {}
+                _ => self.sleep_until(|queue| matches!(queue.claimed.front(), Some(Some(_))))?,
             }
         }
     }
 
-    /// Calls `work` on the oldest unclaimed task, and returns whether there was one. `work` returns
-    /// `None` to give up, as it does when it gets no turn.
+    /// Calls `work` on the oldest unclaimed task, and returns whether there was one. If `work` fails, as it
+    /// does when it gets no turn, the task never comes out.
     pub fn work_on_one(
         &self,
-        work: impl FnOnce(&mut Task, &Claim<Task, Baton>) -> Option<()>,
+        work: impl FnOnce(&mut Task, &Claim<Task, Baton>) -> Result<(), Closed>,
     ) -> bool {
         let mut queue = self.lock();
         let Some(mut task) = queue.unclaimed.pop_front() else { return false };
@@ -129,7 +140,7 @@ impl<Task, Baton> Window<Task, Baton> {
         drop(queue);
 
         let mut claim = Claim { window: self, index, finished: None };
-        if work(&mut task, &claim).is_some() {
+        if work(&mut task, &claim).is_ok() {
             claim.finished = Some(task);
         }
         true
@@ -167,15 +178,14 @@ impl<Task, Baton> Window<Task, Baton> {
         task
     }
 
-    /// `None` if the window is closed.
-    fn sleep_until(&self, is_over: impl Fn(&Queue<Task>) -> bool) -> Option<()> {
+    fn sleep_until(&self, is_over: impl Fn(&Queue<Task>) -> bool) -> Result<(), Closed> {
         let mut queue = self.lock();
         queue.sleepers += 1;
         while !queue.is_closed && !is_over(&queue) {
             queue = self.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
         }
         queue.sleepers -= 1;
-        if queue.is_closed { None } else { Some(()) }
+        if queue.is_closed { Err(Closed) } else { Ok(()) }
     }
 
     /// Makes a change that a sleeping thread may be waiting for.
@@ -202,16 +212,15 @@ pub(crate) struct Claim<'a, Task, Baton> {
 }
 
 impl<Task, Baton> Claim<'_, Task, Baton> {
-    /// Calls `step` once all older tasks have had their turn, which is why it should be quick. `None`
-    /// if the window is closed.
-    pub fn take_turn<R>(&self, step: impl FnOnce(&mut Baton) -> R) -> Option<R> {
+    /// Calls `step` once all older tasks have had their turn, which is why it should be quick.
+    pub fn take_turn<R>(&self, step: impl FnOnce(&mut Baton) -> R) -> Result<R, Closed> {
         let Self { window, index, .. } = *self;
         let has_come = || window.turn.load(Ordering::Relaxed) == index;
         spin_briefly_until(has_come);
         window.sleep_until(|_| has_come())?;
-        let result = step(&mut *window.baton.lock().ok()?);
+        let result = step(&mut *window.baton.lock().or(Err(Closed))?);
         window.announce(|_| window.turn.store(index + 1, Ordering::Relaxed));
-        Some(result)
+        Ok(result)
     }
 }
 

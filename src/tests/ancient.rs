@@ -112,3 +112,9 @@ fn nothing_is_read_after_the_end_of_the_input() {
     }
     assert_eq!(crate::run(crate::Job::Ancient, EndsOnce(false), Vec::new()).unwrap().cases, 0);
 }
+
+#[test]
+fn a_bad_number_debug_prints_its_text_as_text() {
+    let error = "c 101".parse::<crate::ancient::Number>().unwrap_err();
+    assert_eq!(format!("{error:?}"), r#"ParseError(Letter("c 101"))"#);
+}

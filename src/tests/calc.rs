@@ -112,13 +112,13 @@ fn compare_job_with_solver(set_step: usize, target_step: usize, levels: &[Vector
     }
 }
 
-/// These are enough sets for most of them to go through the pool.
+/// These are enough sets for most of them to go through the catalog.
 #[test]
 fn the_job_writes_the_solvers_keys_at_every_vector_level() {
     compare_job_with_solver(41, 7, &Vec::from_iter(Vectors::available()));
 }
 
-/// Each search fills in all targets, so this also shows that the pool has room for every answer.
+/// Each search fills in all targets, so this also shows that the catalog has room for every answer.
 #[test]
 #[ignore = "slow"]
 fn the_job_writes_the_solvers_keys_for_every_set() {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Condvar, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
@@ -20,17 +20,46 @@ fn runner(threads: usize) -> Runner {
     Variant::of(Job::Ancient).runner(Knobs { chunk_len: 100, threads, level: 0 })
 }
 
-/// Notes its threads, and panics in one step of the chunk that has an `x`.
-#[derive(Default)]
+/// Notes its threads, and panics in one step of a chunk that has an `x`.
+///
+/// No chunk is converted until the calling thread and a worker have each taken one, so no test with a
+/// probe can pass on one thread.
 struct Probe {
+    caller: ThreadId,
     threads: Mutex<HashSet<ThreadId>>,
+    has_new_thread: Condvar,
     fatal_step: &'static str,
+    /// If this is set, only the calling thread panics, or only the workers do.
+    is_caller_fatal: Option<bool>,
 }
 
 impl Probe {
+    fn new(fatal_step: &'static str) -> Self {
+        let (threads, has_new_thread) = Default::default();
+        Self {
+            caller: thread::current().id(),
+            threads,
+            has_new_thread,
+            fatal_step,
+            is_caller_fatal: None,
+        }
+    }
+
     fn step(&self, name: &str, chunk: &Chunk) {
-        self.threads.lock().unwrap().insert(thread::current().id());
-        assert!(name != self.fatal_step || !chunk.text().contains(&b'x'), "as planned");
+        let id = thread::current().id();
+        self.threads.lock().unwrap().insert(id);
+        self.has_new_thread.notify_all();
+        if name == "convert" {
+            let is_alone =
+                |threads: &mut HashSet<_>| threads.len() < 2 || !threads.contains(&self.caller);
+            let (threads, patience) = (self.threads.lock().unwrap(), Duration::from_secs(60));
+            let waited =
+                self.has_new_thread.wait_timeout_while(threads, patience, is_alone).unwrap().1;
+            assert!(!waited.timed_out(), "no worker has started");
+        }
+        let is_fatal = name == self.fatal_step
+            && self.is_caller_fatal.is_none_or(|it| it == (id == self.caller));
+        assert!(!is_fatal || !chunk.text().contains(&b'x'), "as planned");
     }
 
     fn run(&self, runner: &Runner, text: &str) {
@@ -67,9 +96,18 @@ fn a_panic_in_any_step_on_any_thread_reaches_the_caller() {
         .flat_map(|step| (0..30).map(move |at| (step, at)))
     {
         let text = ".".repeat(5000 + 100 * at) + "x" + &".".repeat(5000);
-        let probe = Probe { fatal_step, ..Probe::default() };
+        let probe = Probe::new(fatal_step);
         let panic = catch_unwind(AssertUnwindSafe(|| probe.run(&runner(3), &text))).unwrap_err();
         assert_eq!(panic.downcast_ref::<&str>(), Some(&"as planned"));
+    }
+}
+
+#[test]
+fn a_panic_reaches_the_caller_from_a_worker_and_from_the_calling_thread() {
+    for is_caller in [false, true] {
+        let probe = Probe { is_caller_fatal: Some(is_caller), ..Probe::new("convert") };
+        let run = AssertUnwindSafe(|| probe.run(&runner(3), &"x".repeat(5000)));
+        assert_eq!(catch_unwind(run).unwrap_err().downcast_ref::<&str>(), Some(&"as planned"));
     }
 }
 
@@ -78,7 +116,7 @@ fn a_callers_pool_is_all_the_help_there_is() {
     let pool = Arc::new(ThreadPoolBuilder::new().num_threads(3).build().unwrap());
     let mut known: HashSet<_> = pool.broadcast(|_| thread::current().id()).into_iter().collect();
     known.insert(thread::current().id());
-    let probe = Probe::default();
+    let probe = Probe::new("");
     probe.run(&runner(64).pool(pool), &".".repeat(5_000_000));
     let threads = probe.threads.into_inner().unwrap();
     assert!(threads.len() > 1 && threads.is_subset(&known));
@@ -108,32 +146,34 @@ fn a_locked_runner_can_be_used_from_inside_rayon() {
     for threads in [1, 3] {
         let pool = ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let all = pool.install(|| (0..100).into_par_iter().with_max_len(1).map(run).sum::<u64>());
-        assert_eq!(all, 30_000);
+        assert_eq!((all, runner.lock().unwrap().threads_used()), (30_000, 5));
     }
 }
 
 #[test]
 fn a_panic_reaches_a_caller_inside_rayon() {
     let text = ".".repeat(9000) + "x" + &".".repeat(9000);
-    let probe = Probe { fatal_step: "convert", ..Probe::default() };
     let pool = ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     for _ in 0..10 {
-        let run = || catch_unwind(AssertUnwindSafe(|| probe.run(&runner(3), &text)));
+        let run = || catch_unwind(|| Probe::new("convert").run(&runner(3), &text));
         assert_eq!(pool.install(run).unwrap_err().downcast_ref::<&str>(), Some(&"as planned"));
     }
 }
 
 #[test]
 fn a_runner_keeps_its_threads() {
-    let (runner, probe) = (runner(3), Probe::default());
+    let (runner, probe) = (runner(3), Probe::new(""));
     (0..20).for_each(|_| probe.run(&runner, &".".repeat(50_000)));
-    assert!(probe.threads.into_inner().unwrap().len() <= 3);
+    assert!((2..=3).contains(&probe.threads.into_inner().unwrap().len()));
 }
 
 #[test]
 fn a_pipe_is_answered_while_it_stays_open() {
     let ((cases, mut feeder), (mut answers, output)) = (io::pipe().unwrap(), io::pipe().unwrap());
-    let run = thread::spawn(move || runner(16).run_input(Input::pipe(cases), output));
+    let run = thread::spawn(move || {
+        let mut runner = runner(16);
+        (runner.run_input(Input::pipe(cases), output).unwrap().cases, runner.threads_used())
+    });
     for cases in [1, 2000, 3] {
         feeder.write_all("b 11\n".repeat(cases).as_bytes()).unwrap();
         let mut found = vec![0; "a 1 0\n".len() * cases];
@@ -141,7 +181,7 @@ fn a_pipe_is_answered_while_it_stays_open() {
         assert!(found == "a 1 0\n".repeat(cases).as_bytes());
     }
     drop(feeder);
-    assert_eq!(run.join().unwrap().unwrap().cases, 2004);
+    assert_eq!(run.join().unwrap(), (2004, 16));
 }
 
 #[test]
@@ -238,4 +278,11 @@ fn no_answer_to_a_whole_case_waits_for_more_input() {
             assert_eq!(runner(3).run(live, CountLines(answered)).unwrap().cases, 3000);
         }
     }
+}
+
+#[test]
+fn an_error_in_opening_names_the_path() {
+    let error = Input::open("no/such.in").unwrap_err();
+    assert_eq!(error.kind(), io::ErrorKind::NotFound);
+    assert!(error.to_string().starts_with("no/such.in: "), "{error}");
 }

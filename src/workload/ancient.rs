@@ -132,7 +132,7 @@ fn write_small_decks(
         }
         // This takes the deck as earlier pieces left it, and hands on the order that this piece ends with.
         let permute = |deck: &Vec<u64>| permutation.iter().map(|&at| deck[at]).collect();
-        let Some(mut deck) = turn.replace(permute) else { return };
+        let mut deck = turn.replace(permute)?;
         // The second pass repeats the shuffles on that deck, and spells its numbers.
         dispatch!(level, _ => {
             let mut random = start;
@@ -143,6 +143,7 @@ fn write_small_decks(
                 }
             }
         });
+        Ok(())
     })
 }
 

@@ -282,7 +282,7 @@ fn write_shuffled<Task: Send>(
                 permutation = permutation.swizzle_dyn(shuffles[usize::from(case.shuffle)]);
             }
             let permute = |order: &Order| permutation.to_array().map(|at| order[usize::from(at)]);
-            let Some(order) = turn.replace(permute) else { return };
+            let order = turn.replace(permute)?;
 
             let (letters, zeros) = (u8x16::from_fn(simd, letter), u8x16::splat(simd, 0));
             let mut order = u8x16::simd_from(simd, order);
@@ -297,6 +297,7 @@ fn write_shuffled<Task: Send>(
                 text.push_prefix(line.as_array(), bits.count_ones() as usize);
                 text.push(&tables.targets[case.target.index()]);
             }
-        });
+            Ok(())
+        })
     })
 }

@@ -22,11 +22,11 @@ use self::pieces::PieceWriter;
 use self::random::Random;
 use crate::calc::Buttons;
 use crate::job::Job;
-use crate::stream::Settings;
 #[cfg(feature = "archive")]
 use crate::stream::{ArchiveWriter, Compression};
+use crate::stream::{Settings, check_room_for};
 
-/// A kind of generated input. Its text is its name in `tristream gen`.
+/// A kind of generated input. A workload parses from and prints as its name in `tristream gen`.
 ///
 /// ```
 /// use tristream::{Job, Workload};
@@ -74,12 +74,12 @@ impl Workload {
         Self::CalcFew, Self::CalcMany, Self::CalcAll, Self::AncientEdges, Self::CalcEdges,
     ];
 
-    /// Its text.
+    /// The name of the workload in `tristream gen`, such as `calc-few`.
     pub const fn name(self) -> &'static str {
         self.name_and_job().0
     }
 
-    /// The job that it is an input of.
+    /// The job that reads this workload.
     pub const fn job(self) -> Job {
         self.name_and_job().1
     }
@@ -252,6 +252,7 @@ impl Generator {
     ///
     /// If writing fails.
     pub fn write_to(&self, mut writer: impl Write) -> io::Result<()> {
+        check_room_for(0)?;
         let Self { ref settings, amount, lines: is_one_line, .. } = *self;
         let out = &mut PieceWriter { writer: &mut writer, settings, amount, is_one_line };
         let (random, digits) = (Random::new(self.seed), self.digits.clone());

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
-use crate::stream::{Settings, Turn, map_in_order};
+use crate::stream::{Closed, Settings, Turn, map_in_order};
 
 /// About how long a piece is. It fits in a core's cache, and is worth a system call.
 const PIECE_LEN: usize = 256 << 10;
@@ -74,22 +74,26 @@ impl PieceWriter<'_> {
         tasks: impl Iterator<Item = Task>,
         spell: impl Fn(Task, &mut PieceBuffer) + Sync,
     ) -> io::Result<()> {
-        self.write_in_turns(tasks, (), |task, text, _| spell(task, text))
+        self.write_in_turns(tasks, (), |task, text, _| {
+            spell(task, text);
+            Ok(())
+        })
     }
 
-    /// As [`write`](Self::write), for pieces that depend on a `state` that the piece before leaves.
+    /// Like [`write`](Self::write), but for pieces that depend on a `state` that the piece before leaves.
     /// Each must take its [`Turn`] at that state.
     pub fn write_in_turns<Task: Send, State: Send>(
         &mut self,
         tasks: impl Iterator<Item = Task>,
         state: State,
-        spell: impl Fn(Task, &mut PieceBuffer, Turn<Task, PieceBuffer, State>) + Sync,
+        spell: impl Fn(Task, &mut PieceBuffer, Turn<Task, PieceBuffer, State>) -> Result<(), Closed>
+        + Sync,
     ) -> io::Result<()> {
         // A piece can come out longer than intended, but not twice as long.
         let capacity = 2 * self.piece_len();
         let work = |task, text: &mut PieceBuffer, turn: Turn<_, _, _>| {
             text.reset(capacity);
-            spell(task, text, turn);
+            spell(task, text, turn)
         };
         let outcome = map_in_order(self.settings, tasks, state, work, |text| {
             self.write_piece(&text.buffer[..text.len])

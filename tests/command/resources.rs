@@ -1,4 +1,4 @@
-//! Memory and threads, as Linux reports and limits them. The bounds are the README's.
+//! Memory and threads, as Linux reports and limits them.
 #![cfg(target_os = "linux")]
 
 use std::io::{self, Read};
@@ -8,18 +8,15 @@ use crate::shell::{JOBS, Shell};
 
 const MIB: u64 = 1 << 20;
 
-/// How much of its own code and of the system's libraries a release build has in memory, rounded up.
-const CODE_OF_A_RELEASE_BUILD: u64 = 5 * MIB;
-
-/// The most memory that a running process has held, in bytes. The tests' build has far more code
-/// than the one that users run, so that part is counted as it is there.
+/// The most memory that a running process has held for data, in bytes. Code is left out, since the tests'
+/// build has far more of it than users run. `.ci/release` measures the whole of a release build.
 fn peak_memory(child: &Child) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
     let bytes_of = |key: &str| {
         let value = status.lines().find_map(|line| line.strip_prefix(key)).unwrap();
         value.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
     };
-    bytes_of("VmHWM:") - bytes_of("RssFile:") + CODE_OF_A_RELEASE_BUILD
+    bytes_of("VmHWM:") - bytes_of("RssFile:")
 }
 
 /// The peak memory of a job once it has written `len` bytes, to a reader that starts late.
@@ -144,6 +141,8 @@ fn a_lack_of_memory_is_named() {
             "ancient large-frames.zst",
             "calc many",
             "calc -e '2s 42'",
+            "gen calc-many --reachable",
+            "gen jg --bytes 100K -o out.gz --level 12",
             "check jg data/jg.in data/jg.out",
             "gray encode --from dec --to bin --width 65535 words",
             "gray encode --from dec --to bin --width 65535 --field - rows",

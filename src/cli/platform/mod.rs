@@ -11,8 +11,6 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use io_close::Close;
-
 pub use self::system::*;
 
 /// How many symbolic links are followed in one path. Linux has the same limit.
@@ -60,7 +58,7 @@ pub fn fold_case(path: &Path) -> OsString {
 /// Reports a failed write that the system has kept to itself so far, as NFS and FUSE may.
 pub fn check_writes(file: &File) -> io::Result<()> {
     // Linux reports it whenever a descriptor is closed. Other systems wait for the last one.
-    if cfg!(target_os = "linux") { file.try_clone()?.close() } else { sync(file) }
+    if cfg!(target_os = "linux") { close(file.try_clone()?) } else { sync(file) }
 }
 
 /// Waits until the contents of `file` are on the disk, if its file system offers that.

@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 use std::ffi::{OsString, c_int};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, IntoRawFd, RawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::os::unix::process::CommandExt;
 use std::path::{self, Path};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
-use std::thread;
+use std::{mem, ptr, thread};
 
-use filedescriptor::FileDescriptor;
 use rustix::fs::{AtFlags, CWD, OFlags, fcntl_getfl, linkat};
 use rustix::process::{self, Pid, Signal, WaitOptions};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
@@ -34,6 +33,18 @@ const OWN_DESCRIPTORS: [&str; 3] = ["/dev/fd", "/proc/self/fd", "/proc/thread-se
 /// A second descriptor for `stream`, which shares its position.
 pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
     Ok(stream.as_fd().try_clone_to_owned()?.into())
+}
+
+/// Closes `file`, and returns the error that dropping it would hide.
+#[expect(unsafe_code)]
+pub fn close(file: File) -> io::Result<()> {
+    // SAFETY: `into_raw_fd` gives up an open descriptor, so nothing uses it or closes it again.
+    let has_failed = unsafe { libc::close(file.into_raw_fd()) } != 0;
+    match has_failed.then(io::Error::last_os_error) {
+        // The descriptor is closed even if a signal interrupts the call.
+        Some(error) if error.kind() != ErrorKind::Interrupted => Err(error),
+        _ => Ok(()),
+    }
 }
 
 /// Whether `file` is a regular file, and not a pipe, socket or device.
@@ -76,13 +87,19 @@ fn stdout_if_at(path: &Path) -> Option<File> {
 }
 
 /// A copy of the descriptor that `path` names, if `folder` lists this process's own.
+#[expect(unsafe_code)]
 fn own_descriptor(folder: &Path, path: &Path) -> Option<File> {
     let is_folder = |own| Path::new(own).canonicalize().is_ok_and(|own| own == folder);
     if !OWN_DESCRIPTORS.into_iter().any(is_folder) {
         return None;
     }
     let number: RawFd = path.file_name()?.to_str()?.parse().ok()?;
-    FileDescriptor::dup(&number).ok()?.as_file().ok()
+    // SAFETY: `fcntl` takes any number, and fails unless that is open. The descriptor that it returns is
+    // new, so nothing else owns it.
+    unsafe {
+        let copy = libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 0);
+        (copy >= 0).then(|| File::from_raw_fd(copy))
+    }
 }
 
 fn is_writable(file: &File) -> bool {
@@ -212,13 +229,12 @@ pub fn set_up_signals() {
 /// Starts a thread that calls `react` after each ending signal. A signal that is ignored, as under
 /// `nohup`, stays ignored.
 pub fn watch_signals(react: fn()) -> io::Result<()> {
-    let wanted = not_ignored_by_proc().map_or_else(not_ignored_by_shell, Ok)?;
     // No signal is caught until there is a thread to act on it.
     let mut signals = Signals::new::<_, c_int>([])?;
     let handle = signals.handle();
     let thread = thread::Builder::new().name("signals".into()).stack_size(STACK_SIZE);
     thread.spawn(move || signals.forever().for_each(|_| react()))?;
-    for signal in wanted {
+    for signal in ENDING_SIGNALS.into_iter().filter(|&signal| !is_ignored(signal)) {
         // Handlers run in the order of registration, so the flag is set before the thread wakes.
         flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize)?;
         handle.add_signal(signal)?;
@@ -240,22 +256,14 @@ pub fn exit_by(signal: c_int) -> ! {
     low_level::exit(128 + signal)
 }
 
-/// The ending signals that this process does not ignore, as Linux reports them.
-fn not_ignored_by_proc() -> Option<Vec<c_int>> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
-    let ignored = u128::from_str_radix(mask.trim(), 16).ok()?;
-    Some(ENDING_SIGNALS.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0).collect())
-}
-
-/// The same without `/proc`, as on macOS, where asking the system would take `unsafe` code. A child
-/// inherits the ignored signals, and POSIX forbids a shell to trap those. So a shell is told to trap
-/// each signal and send it to itself, and it prints those that arrive.
-fn not_ignored_by_shell() -> io::Result<Vec<c_int>> {
-    let script =
-        ENDING_SIGNALS.map(|signal| format!("trap 'echo {signal}' {signal}; kill -{signal} $$\n"));
-    let trapped = Command::new("/bin/sh").args(["-c", &script.concat()]).output()?.stdout;
-    Ok(String::from_utf8_lossy(&trapped).lines().filter_map(|line| line.parse().ok()).collect())
+#[expect(unsafe_code)]
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`. With no new action, the call only fills in the present one.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 // Other programs, and the machine that they run on

@@ -40,6 +40,11 @@ pub fn duplicate(stream: impl AsHandle) -> io::Result<File> {
     Ok(stream.as_handle().try_clone_to_owned()?.into())
 }
 
+/// Windows reports no failed write when a handle is closed.
+pub fn close(_: File) -> io::Result<()> {
+    Ok(())
+}
+
 /// `Metadata::is_file` would take a pipe for a file.
 pub fn is_regular(file: &File) -> bool {
     winapi_util::file::typ(file).is_ok_and(|kind| kind.is_disk())

@@ -10,56 +10,21 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::{io, mem};
 
+use super::extent::Extent;
 use super::{Format, gzip, lock, zstd};
-use crate::stream::medium::{InOrderDecoder, Medium};
+use crate::stream::medium::{InOrderDecoder, ListError, Medium};
 use crate::stream::memory::try_resize;
 use crate::stream::pipeline::LONGEST_CHUNK;
 
 /// Only so many of the last groups keep the bytes that listing has read. Any other is read again.
 const KEPT_GROUPS: usize = 32;
 
-/// Small frames are grouped until they hold about a chunk of text, which keeps their list short.
-/// Four full BGZF members reach this, and still fit in a chunk of 256 KiB.
-const FULL_GROUP: u64 = 250 << 10;
-
-/// The most that a frame may take, compressed or not, since each thread holds one whole. An archive
-/// with a larger one is decoded in order, so a false length costs no memory. It leaves room for
-/// frames of 8 MiB that do not compress.
-pub(super) const LARGEST_FRAME: u64 = 9 << 20;
-
-/// What an archive claims of one frame, or of several in a row. Decoding them checks it.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Extent {
-    pub compressed_len: u64,
-    pub text_len: u64,
-    /// The sum of the checksums that seek tables have for the frames, if they have any.
-    pub checksum: Option<u32>,
-}
-
-impl Extent {
-    /// The larger of its two lengths.
-    pub fn size(self) -> u64 {
-        self.compressed_len.max(self.text_len)
-    }
-
-    /// Whether it is enough for a group.
-    pub fn is_full(self) -> bool {
-        self.size() >= FULL_GROUP
-    }
-
-    pub fn add(&mut self, frame: Self) {
-        self.compressed_len += frame.compressed_len;
-        self.text_len += frame.text_len;
-        self.checksum = self.checksum.into_iter().chain(frame.checksum).reduce(u32::wrapping_add);
-    }
-}
-
 /// Neighbouring frames that are decoded together.
 #[derive(Clone)]
 struct Group {
-    /// Their bytes in the archive.
+    /// Where the frames are in the archive.
     compressed: Range<u64>,
-    /// Their bytes in the text.
+    /// Where their text is in the whole text.
     text: Range<u64>,
     checksum: Option<u32>,
     /// The compressed bytes themselves, if listing has left them here.
@@ -192,7 +157,7 @@ impl Medium for Frames<'_> {
         text_len + (unlisted as f64 * text_len as f64 / compressed_len as f64) as u64
     }
 
-    fn list_to(&self, offset: u64) -> io::Result<()> {
+    fn list_to(&self, offset: u64) -> Result<(), ListError> {
         let listing = &mut *lock(&self.listing);
         while !listing.is_complete && listing.text_len <= offset {
             match self.format {

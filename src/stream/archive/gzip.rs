@@ -3,18 +3,20 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
-use bgzf::{BGZF_BLOCK_SIZE, CompressionLevel, Compressor};
 use flate2::bufread::GzDecoder;
-use libdeflater::Decompressor;
+use libdeflater::{CompressionLvl, Compressor, Decompressor};
 
 use super::Format::Gzip;
-use super::frames::{Extent, LARGEST_FRAME};
+use super::extent::{Extent, LARGEST_FRAME};
 use super::{Encoder, IN_ORDER_BUFFER};
-use crate::stream::medium::Medium;
-use crate::stream::memory::try_resize;
+use crate::stream::medium::{ListError, Medium};
+use crate::stream::memory::{check_room_for, try_resize};
+
+/// The text in a full member, as `bgzip` has it. That fits in 64 KiB even if it does not compress.
+const MEMBER_TEXT: usize = 0xFF00;
 
 /// The text to compress as one task: four full members.
-pub(super) const TASK_LEN: usize = 4 * BGZF_BLOCK_SIZE;
+pub(super) const TASK_LEN: usize = 4 * MEMBER_TEXT;
 
 /// What the extra field of a BGZF member's header starts with. The member's length follows.
 const BGZF_MARK: &[u8] = b"BC\x02\0";
@@ -28,12 +30,23 @@ pub(super) const END_MARKER: &[u8; 28] =
     b"\x1F\x8B\x08\x04\0\0\0\0\0\xFF\x06\0BC\x02\0\x1B\0\x03\0\0\0\0\0\0\0\0\0";
 
 pub(super) fn encoder(level: u8) -> io::Result<Encoder> {
-    let mut compressor = Compressor::new(CompressionLevel::new(level).map_err(io::Error::other)?);
-    let mut member = Vec::new();
+    // The library panics if it cannot have its tables, which are this large from level 10 up.
+    check_room_for(if level >= 10 { 9 << 20 } else { 0 })?;
+    let mut compressor =
+        Compressor::new(CompressionLvl::new(level.into()).expect("it was checked"));
+    // Every member has the header of the end marker, but for its length and gzip's flag for the highest level.
+    let mut member = vec![0; 64 << 10];
+    member[..HEADER_LEN].copy_from_slice(&END_MARKER[..HEADER_LEN]);
+    member[8] = if level == *Gzip.levels().end() { 2 } else { 0 };
     Ok(Box::new(move |text, compressed| {
-        for text in text.chunks(BGZF_BLOCK_SIZE) {
-            compressor.compress(text, &mut member).map_err(io::Error::other)?;
-            compressed.extend_from_slice(&member);
+        for text in text.chunks(MEMBER_TEXT) {
+            let deflated = compressor.deflate_compress(text, &mut member[HEADER_LEN..]);
+            let deflated_len = deflated.map_err(io::Error::other)?;
+            let last_offset = (FRAMING_LEN + deflated_len - 1) as u16;
+            member[HEADER_LEN - 2..HEADER_LEN].copy_from_slice(&last_offset.to_le_bytes());
+            compressed.extend_from_slice(&member[..HEADER_LEN + deflated_len]);
+            compressed.extend(libdeflater::crc32(text).to_le_bytes());
+            compressed.extend((text.len() as u32).to_le_bytes());
         }
         Ok(())
     }))
@@ -51,16 +64,16 @@ fn member_len(bytes: &[u8]) -> Option<usize> {
 /// Reads into `bytes` the BGZF members from `start` on that are enough for a group, or that end the
 /// file. Returns their extent, and whether they end it.
 ///
-/// The error is of the kind `NotSeekable` at anything but a BGZF member, and if the file does not end
+/// The error is [`ListError::InOrderOnly`] at anything but a BGZF member, and if the file does not end
 /// with an empty one.
 pub(super) fn read_group(
     file: &dyn Medium,
     start: u64,
     bytes: &mut Vec<u8>,
-) -> io::Result<(Extent, bool)> {
+) -> Result<(Extent, bool), ListError> {
     // A file that is cut off nearly always fails this test, and need not be listed to find that out.
     if start == 0 && file.fill(file.len().saturating_sub(4), &mut [0; 4])? != [0; 4] {
-        return Err(ErrorKind::NotSeekable.into());
+        return Err(ListError::InOrderOnly);
     }
     // Each read starts where the last one ended, so that the system reads ahead.
     let read_more = |bytes: &mut Vec<u8>, len: usize| {
@@ -75,17 +88,17 @@ pub(super) fn read_group(
     read_more(bytes, HEADER_LEN)?;
     loop {
         let member_start = extent.compressed_len as usize;
-        let len = member_len(&bytes[member_start..]).ok_or(ErrorKind::NotSeekable)?;
+        let len = member_len(&bytes[member_start..]).ok_or(ListError::InOrderOnly)?;
         // That is the rest of this member, and the header of the next.
         read_more(bytes, len)?;
         let end = member_start + len;
         // A member ends with the length of its text.
         let text_len =
-            bytes.get(..end).and_then(<[u8]>::last_chunk).ok_or(ErrorKind::NotSeekable)?;
+            bytes.get(..end).and_then(<[u8]>::last_chunk).ok_or(ListError::InOrderOnly)?;
         let text_len = u32::from_le_bytes(*text_len).into();
         let is_last = bytes.len() == end;
         if text_len > LARGEST_FRAME || is_last && text_len > 0 {
-            return Err(ErrorKind::NotSeekable.into());
+            return Err(ListError::InOrderOnly);
         }
         extent.add(Extent { compressed_len: len as u64, text_len, checksum: None });
         if is_last || extent.is_full() {

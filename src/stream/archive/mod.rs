@@ -9,7 +9,9 @@
 //! | `writer.rs` | cuts output into frames, which the threads compress |
 //! | `frames.rs` | reads the text of such a file at any offset |
 //! | `gzip.rs`, `zstd.rs` | all that differs between the formats, and decoding in order |
+//! | `extent.rs` | the sizes of frames, which the formats find and `frames.rs` lists |
 
+mod extent;
 mod frames;
 mod gzip;
 mod writer;
@@ -22,8 +24,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use self::frames::Frames;
 pub use self::writer::ArchiveWriter;
-use super::Input;
-use super::medium::Medium;
+use super::input::Source;
+use super::medium::{ListError, Medium};
+use super::{Input, Shard};
 
 /// So much text is listed when an archive is opened. That covers any look at its first bytes, and
 /// gives an estimate of its length.
@@ -138,14 +141,14 @@ impl<'a> Input<'a> {
     }
 
     fn decode(mut self, format: Format) -> io::Result<Self> {
-        if let Some(archive) = self.medium.take() {
+        if let Source::Medium(archive, _) = self.0 {
             let frames = Frames::new(archive, format);
             match frames.list_to(FIRST_LISTED) {
                 Ok(()) => return Ok(Self::of_medium(frames)),
-                Err(error) if error.kind() == io::ErrorKind::NotSeekable => {
-                    self.medium = Some(frames.archive);
+                Err(ListError::InOrderOnly) => {
+                    self.0 = Source::Medium(frames.archive, Shard::WHOLE)
                 }
-                Err(error) => return Err(error),
+                Err(ListError::Read(error)) => return Err(error),
             }
         }
         match format {

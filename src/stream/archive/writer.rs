@@ -10,7 +10,7 @@ use std::{fmt, mem};
 use super::{Compression, Encoder, Format, gzip, lock, zstd};
 use crate::stream::Settings;
 use crate::stream::memory::try_reserve;
-use crate::stream::window::{Window, Workers, most_in_flight};
+use crate::stream::window::{Offer, Window, Workers, most_in_flight};
 
 /// A writer that compresses on several threads, into BGZF or the Zstandard seekable format.
 ///
@@ -117,7 +117,9 @@ impl<W: Write> ArchiveWriter<W> {
             let mut frame = match window.pop() {
                 Some(ready) => ready,
                 None if window.load().in_flight <= most => break,
-                None => window.next(&workers, |_| None).ok_or_else(has_failed)?,
+                None => {
+                    window.next(&workers, |_| Offer::End).ok().flatten().ok_or_else(has_failed)?
+                }
             };
             if let Some(error) = frame.error.take() {
                 return Err(error);
@@ -184,7 +186,7 @@ impl Shared {
     fn compress_one(&self) -> bool {
         self.window.work_on_one(|frame, _| {
             frame.error = self.compress(&frame.text, &mut frame.compressed).err();
-            Some(())
+            Ok(())
         })
     }
 

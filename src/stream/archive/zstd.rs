@@ -16,9 +16,9 @@ use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode;
 use zstd::zstd_safe::{self, DCtx, ErrorCode, InBuffer, OutBuffer};
 
 use super::Format::Zstd;
-use super::frames::{Extent, LARGEST_FRAME};
+use super::extent::{Extent, LARGEST_FRAME};
 use super::{Encoder, IN_ORDER_BUFFER};
-use crate::stream::medium::Medium;
+use crate::stream::medium::{ListError, Medium};
 use crate::stream::memory::{try_reserve, try_resize};
 
 pub(super) const SIGNATURE: &[u8] = b"\x28\xB5\x2F\xFD";
@@ -31,7 +31,7 @@ const HAS_CHECKSUM: u8 = 0x04;
 /// program's archive whose last frame happens to have it.
 pub(super) const FRAME_LEN: usize = (512 << 10) - 1031;
 
-/// Its frames have checksums.
+/// Makes an encoder whose frames have checksums.
 pub(super) fn encoder(level: u8) -> io::Result<Encoder> {
     let mut compressor = zstd::bulk::Compressor::new(level.into())?;
     compressor.include_checksum(true)?;
@@ -41,17 +41,17 @@ pub(super) fn encoder(level: u8) -> io::Result<Encoder> {
     }))
 }
 
-/// The groups of a seekable archive. The error is of the kind `NotSeekable` unless its seek tables
+/// The groups of a seekable archive. The error is [`ListError::InOrderOnly`] unless its seek tables
 /// account for every byte.
 ///
 /// `cat` leaves a table after each of the archives that it joins. Only its end shows where a table
 /// starts, so they are read from the last to the first.
-pub(super) fn list_groups(file: &dyn Medium) -> io::Result<Vec<Extent>> {
+pub(super) fn list_groups(file: &dyn Medium) -> Result<Vec<Extent>, ListError> {
     let mut groups: Vec<Extent> = Vec::new();
     let mut end = file.len();
     while end > 0 {
         let table = read_table_before(file, end)?;
-        let frames = parse_table(&table).ok_or(io::ErrorKind::NotSeekable)?;
+        let frames = parse_table(&table).ok_or(ListError::InOrderOnly)?;
         // A decoder skips the table, so it can count as a frame. One group can then hold many tiny archives.
         let mut frames = frames.rev().peekable();
         let checksum = frames.peek().and_then(|frame| frame.checksum).map(|_| 0);
@@ -59,7 +59,7 @@ pub(super) fn list_groups(file: &dyn Medium) -> io::Result<Vec<Extent>> {
         for frame in iter::once(table).chain(frames) {
             let is_too_large = frame != table && frame.size() > LARGEST_FRAME;
             if is_too_large || frame.compressed_len > end {
-                return Err(io::ErrorKind::NotSeekable.into());
+                return Err(ListError::InOrderOnly);
             }
             end -= frame.compressed_len;
             // Frames that have checksums join only a group whose last frames have them too, since those
@@ -138,7 +138,7 @@ struct StreamDecoder<R> {
 /// What a [`StreamDecoder`] has seen of the frame that it is in.
 #[derive(Default)]
 struct Frame {
-    /// Its signature and the byte after that, or all of it if it is a seek table. This is empty between frames.
+    /// The signature of the frame and the byte after that, or the whole frame if it is a seek table. This is empty between frames.
     start: Vec<u8>,
     compressed_len: u64,
     text_len: u64,
