@@ -32,14 +32,14 @@ pub(crate) enum Cause {
     Count(Quote),
     #[error("expected a count below 2^64, or a letter before the digits; {TRY_GRAY}")]
     HugeCount,
-    #[error("expected a letter, a or b, found only digits; {MAY_BE_WRAPPED}")]
+    #[error("expected a letter, a or b, found digits; {MAY_BE_WRAPPED}")]
     OnlyDigits,
     #[error("expected one number")]
     NotOne,
     #[error("the count on line {} is {}, but this is case {}", .0.line, .0.promised, .0.promised + 1)]
     OverCount(Count),
-    #[error("the count on line {} is {}, but this new count comes after {}", .0.line, .0.promised, too_few(*.1, *.2))]
-    Interrupted(Count, u64, bool),
+    #[error("the count on line {} is {}, but this new count comes after {}", .0.line, .0.promised, too_few(*.1, .0.may_be_wrapped))]
+    Interrupted(Count, u64),
     #[error("the count is {}, but the input ends after {}", .0.promised, too_few(*.1, .0.may_be_wrapped))]
     CutOff(Count, u64),
 }
@@ -168,10 +168,8 @@ impl Parser {
                 let Ok(count) = u64::try_from(10 * u128::from(count) + u128::from(byte - b'0'))
                 else {
                     let is_wrapped = self.may_be_wrapped(&[byte]);
-                    self.reject(
-                        if is_wrapped { Cause::OnlyDigits } else { Cause::HugeCount },
-                        emit,
-                    );
+                    let cause = if is_wrapped { Cause::OnlyDigits } else { Cause::HugeCount };
+                    self.reject(cause, emit);
                     return true;
                 };
                 Phase::Count(count)
@@ -246,8 +244,10 @@ impl Parser {
             }
             Phase::Count(promised) | Phase::AfterCount(promised) => {
                 let may_be_wrapped = self.may_be_wrapped(&[]);
-                if let Some((count, cases)) = self.tally.unmet() {
-                    emit(Event::Miscount(Cause::Interrupted(count, cases, may_be_wrapped)));
+                if let Some((mut count, cases)) = self.tally.unmet() {
+                    // The fault may lie with either count.
+                    count.may_be_wrapped |= may_be_wrapped;
+                    emit(Event::Miscount(Cause::Interrupted(count, cases)));
                 }
                 self.tally.start_count(Count { line, promised, may_be_wrapped });
             }

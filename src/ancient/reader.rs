@@ -32,7 +32,7 @@ pub(crate) trait NumberSink {
 
 /// What spares [`Parser::skip_chunk`] from reading a whole chunk.
 pub(crate) struct Survey {
-    /// How many cases lie wholly inside the chunk, if all other such lines are blank.
+    /// How many cases lie between the head and the tail. `None` unless each line there is a case or blank.
     inner_cases: Option<usize>,
     /// The length of the tail through its first 1, or 0 if it has none. The letter and any leading
     /// zeros are in there.
@@ -113,12 +113,14 @@ impl Parser {
     ///
     /// | part | what later chunks need | how much is read |
     /// |---|---|---|
-    /// | the head, which may have begun earlier | whether it is a case or a count | up to its letter |
+    /// | the head, which may have begun earlier | whether it is a case or a count | only until that is known |
     /// | the inner lines | how many cases they are | none, if the survey has counted them |
     /// | the tail through its first 1 | the letter, and that leading zeros are over | all, with its events emitted |
-    /// | the rest of the tail | the state of the conversion | none, if it is a run of digits and blanks |
+    /// | the rest of the tail | the parity of its ones, and its last digit | none, if it is a run of digits and blanks |
     ///
-    /// It returns such a run, and whether that has an odd number of ones, in place of an event for each digit.
+    /// A chunk with no line feed, as inside a giant number, is all tail.
+    ///
+    /// The function returns such a run, and whether that has an odd number of ones, in place of an event for each digit.
     pub fn skip_chunk<'a>(
         &mut self,
         chunk: &'a Chunk,
@@ -126,9 +128,8 @@ impl Parser {
         emit: &mut impl FnMut(Event),
     ) -> Option<(Text<'a>, bool)> {
         // The survey cannot count inner lines if any is irregular, such as a count. They are then read too.
-        let whole_lines = chunk.line_count();
-        let lines_to_read =
-            if survey.inner_cases.is_some() { whole_lines.min(1) } else { whole_lines };
+        let ended = chunk.line_count();
+        let lines_to_read = if survey.inner_cases.is_some() { ended.min(1) } else { ended };
         for (number, line) in chunk.lines(Position::default()).take(lines_to_read) {
             self.tally_line(number, line);
         }
@@ -163,7 +164,7 @@ impl Parser {
         (self.tally == Tally::Uncounted).then(|| Self::after(self.tally))
     }
 
-    /// Reads only as much of a whole line as the tally needs, and its line feed.
+    /// Reads only as much of a line that ends here as the tally needs, and its line feed.
     fn tally_line(&mut self, number: u64, line: &[u8]) {
         for &byte in line {
             if self.is_in_case() {

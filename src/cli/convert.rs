@@ -73,7 +73,16 @@ fn one_case(text: &str) -> Result<String, &'static str> {
 pub(super) fn run(runner: Runner, options: &Options) -> u8 {
     let started = Instant::now();
     let mut totals = Totals::default();
-    let result = answer_all(runner, options, &mut totals);
+    let mut result = answer_all(runner, options, &mut totals);
+    // With the wrong radix, field or delimiter, `--invalid=ignore` would only copy the input.
+    if result.is_ok()
+        && totals.faults == 0
+        && totals.has_ignored_fields
+        && totals.converted_words == 0
+    {
+        let advice = "no word was converted, as every chosen field was ignored; check --field, -d and --from";
+        result = Err(Failure::Content(advice.into()));
+    }
     let is_refused = matches!(result, Err(Failure::Usage(_)));
     if totals.unproved > 0 {
         let answers = count(totals.unproved, "answer");
@@ -86,11 +95,6 @@ pub(super) fn run(runner: Runner, options: &Options) -> u8 {
     // Faults that have been reported decide the status, even if the reader has closed the pipe.
     if status == 0 && totals.faults > 0 {
         status = Failure::Content(format!("{} in all", count(totals.faults, "fault"))).report();
-    }
-    // With the wrong radix, field or delimiter, `--invalid=ignore` would only copy the input.
-    if status == 0 && totals.has_ignored_fields && totals.converted_words == 0 {
-        let advice = "no word was converted, as every chosen field was ignored; check --field, -d and --from";
-        status = Failure::Content(advice.into()).report();
     }
     if !is_refused && let (Some(format), Ok(vectors)) = (options.stats, values::vectors()) {
         totals.print(format, started.elapsed(), vectors, status);
@@ -150,8 +154,8 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
             session.answer(input::open(path, *shard)?, &input::name(path), writer, &output.name)
         })
     })?;
-    // Any other output can be made again after a power cut, and is not worth the wait. But a part that
-    // exists is taken for a finished shard.
+    // After a power cut, a short part would pass for a finished shard, and a replaced input would be lost.
+    // Any other output can be made again, and is not worth the wait.
     let must_sync = shard.is_some() || files.iter().any(|path| output.replaces(path));
     if must_sync { output.commit_durably() } else { output.commit() }
 }

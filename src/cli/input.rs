@@ -9,8 +9,8 @@ use std::path::Path;
 
 use tristream::{Input, Shard};
 
+use super::endings::is_named_as_archive;
 use super::failure::{Failure, name_of};
-use super::output::is_named_as_archive;
 use super::platform::{self, FileId};
 
 /// The argument that stands for a standard stream.

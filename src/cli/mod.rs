@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod convert;
+mod endings;
 mod failure;
 mod generate;
 mod gray;

@@ -12,17 +12,12 @@ use std::path::{Path, PathBuf};
 use tempfile::{NamedTempFile, TempPath};
 use tristream::{ArchiveWriter, Compression, Pipe};
 
+use super::endings::choose_compression;
 use super::failure::{Failure, name_of};
 use super::input::{self, dash};
 use super::platform::{self, Access, FileId, MAX_LINKS, uninterrupted};
 
 const STDOUT: &str = "<stdout>";
-
-/// The endings of formats that are not written. Anything else under such a name would mislead.
-const UNSUPPORTED: &[&str] = &[
-    "7z", "br", "bz", "bz2", "bzip2", "cab", "cpio", "lz", "lz4", "lzma", "lzo", "rar", "sz",
-    "tar", "taz", "tb2", "tbz", "tbz2", "tgz", "tlz", "txz", "tz2", "tzst", "xz", "z", "zip", "zz",
-];
 
 // The flags that choose an output.
 #[derive(clap::Args)]
@@ -134,44 +129,6 @@ pub(super) fn print_verdict(verdict: impl std::fmt::Display) -> Result<(), Failu
     print(format!("{verdict}\n")).or_else(Failure::unless_closed_pipe)
 }
 
-/// The last part of a file's name, in lower case.
-fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
-}
-
-/// The compression that the ending of `path` stands for.
-pub(super) fn compression_of(path: &Path) -> Option<Compression> {
-    match &*ending(path) {
-        "gz" | "gzip" | "bgz" | "bgzf" => Some(Compression::GZIP),
-        "zst" | "zstd" => Some(Compression::ZSTD),
-        _ => None,
-    }
-}
-
-/// Whether the ending of `path` is that of an archive, of any format.
-pub(super) fn is_named_as_archive(path: &Path) -> bool {
-    compression_of(path).is_some() || UNSUPPORTED.contains(&&*ending(path))
-}
-
-/// `None` for a file that is not compressed. `level` is the value of `--level`.
-fn choose_compression(path: &Path, level: Option<u8>) -> Result<Option<Compression>, Failure> {
-    let refuse = |reason: &str| Err(Failure::refusal(name_of(path), reason));
-    let (inner, outer) = (ending(&path.with_extension("")), ending(path));
-    match (compression_of(path), level) {
-        _ if UNSUPPORTED.contains(&&*outer) => refuse(&format!(
-            "cannot write .{outer}; use .gz or .zst, or pipe standard output to a compressor"
-        )),
-        (Some(_), _) if inner == "tar" => refuse("cannot write tar; leave .tar out of the name"),
-        (compression, None) => Ok(compression),
-        (None, Some(_)) => {
-            Err(Failure::Usage("--level needs an -o that ends in .gz or .zst".into()))
-        }
-        (Some(compression), Some(level)) => {
-            compression.with_level(level).map(Some).or_else(|error| refuse(&error.to_string()))
-        }
-    }
-}
-
 /// Where the bytes of an output go.
 enum Destination {
     Direct(File),
@@ -179,7 +136,7 @@ enum Destination {
 }
 
 /// What is done to a file once it is written. It reports any write that has failed.
-type Settle = fn(&File) -> io::Result<()>;
+type Flush = fn(&File) -> io::Result<()>;
 
 /// How a finished draft becomes the target.
 enum Plan {
@@ -222,13 +179,13 @@ impl Destination {
     }
 
     /// Makes what was written the contents of the file.
-    fn commit(self, settle: Settle) -> io::Result<()> {
+    fn commit(self, flush: Flush) -> io::Result<()> {
         let (draft, target, plan) = match self {
             // Dropping the file would ignore an error.
             Self::Direct(file) => return platform::close(file),
             Self::Staged { draft, target, plan } => (draft, target, plan),
         };
-        settle(&draft.file)?;
+        flush(&draft.file)?;
         let may_rename = match plan {
             Plan::Create => true,
             Plan::Replace(old) => platform::copy_metadata(&old, &draft.file).unwrap_or(false),
@@ -238,7 +195,7 @@ impl Destination {
         if may_rename && draft.rename_to(&target).is_ok() {
             Ok(())
         } else {
-            draft.copy_to(&target, settle)
+            draft.copy_to(&target, flush)
         }
     }
 }
@@ -295,7 +252,7 @@ impl Draft {
     ///
     /// The part past the old end is written first. Only that part needs new space, so a full disk
     /// is noticed while the old contents are still whole.
-    fn copy_to(&self, target: &Path, settle: Settle) -> io::Result<()> {
+    fn copy_to(&self, target: &Path, flush: Flush) -> io::Result<()> {
         uninterrupted(|_| {
             // In a sticky folder, Linux may refuse another user's file to a call that could create it.
             let file = match File::options().write(true).open(target) {
@@ -307,7 +264,7 @@ impl Draft {
             self.copy_range(old_len..new_len, &file).inspect_err(|_| _ = file.set_len(old_len))?;
             self.copy_range(0..old_len.min(new_len), &file)
                 .and_then(|()| file.set_len(new_len))
-                .and_then(|()| settle(&file))
+                .and_then(|()| flush(&file))
                 .map_err(|error| io::Error::other(format!("left partly written: {error}")))
         })
     }

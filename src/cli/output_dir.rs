@@ -5,9 +5,9 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
+use super::endings::compression_of;
 use super::failure::{Failure, name_of};
 use super::input::{self, dash};
-use super::output::compression_of;
 use super::platform::{self, FileId, MAX_LINKS};
 
 /// Makes `folder`, and returns the output of each input. No output replaces an input or another output.

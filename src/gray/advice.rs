@@ -6,28 +6,33 @@ use super::row::Findings;
 use super::{Codec, Comments};
 use crate::lines::Line;
 
+/// A way to split a line that is tried on a refused one.
+#[derive(Clone, Copy)]
+struct Split {
+    /// `None` splits at blanks.
+    delimiter: Option<u8>,
+}
+
 impl Codec {
     /// `cause`, and then any flags that would read `line`. They are looked for only if it is shown.
     pub(super) fn with_advice(&self, cause: impl Display, line: Line) -> impl Display {
         fmt::from_fn(move |f| {
             write!(f, "{cause}")?;
             let text = line.text();
-            let delimiter = self.better_delimiter(text);
-            let advice = match (self.fields.is_some(), delimiter.map(|it| it.map(u8::escape_ascii)))
-            {
-                (false, Some(None)) => "; for words among other text, use --field",
-                (false, Some(Some(it))) => {
-                    &format!("; for words among other text, use --field and -d '{it}'")
+            let split = self.better_split(text);
+            let delimiter = split.map_or(self.delimiter, |split| split.delimiter);
+            match (self.fields.is_some(), delimiter.map(u8::escape_ascii)) {
+                (false, _) if split.is_none() => {}
+                (true, _) if split.is_none() => f.write_str(self.other_advice(text))?,
+                (false, None) => write!(f, "; for words among other text, use --field")?,
+                (false, Some(it)) => {
+                    write!(f, "; for words among other text, use --field and -d '{it}'")?
                 }
-                (false, None) => "",
-                (true, Some(None)) => "; it is valid without -d",
-                (true, Some(Some(it))) => &format!("; it is valid with -d '{it}'"),
-                (true, None) => self.other_advice(text),
-            };
-            f.write_str(advice)?;
+                (true, None) => write!(f, "; it is valid without -d")?,
+                (true, Some(it)) => write!(f, "; it is valid with -d '{it}'")?,
+            }
             // A sample that is taken for a heading would be copied unconverted, with no message.
-            let is_sample = self.has_number(text, delimiter.unwrap_or(self.delimiter));
-            match line.preamble.filter(|_| !is_sample) {
+            match line.preamble.filter(|_| !self.has_number(text, delimiter)) {
                 None => Ok(()),
                 Some(0) => write!(f, "; if it is a heading, use --header"),
                 Some(copied) => write!(f, "; if it is a heading, use --header={}", copied + 1),
@@ -35,29 +40,31 @@ impl Codec {
         })
     }
 
-    /// Another delimiter, or none at all, with which `text` would be valid.
-    fn better_delimiter(&self, text: &[u8]) -> Option<Option<u8>> {
+    /// Another way to split `text`, with which it would be valid.
+    fn better_split(&self, text: &[u8]) -> Option<Split> {
         // If the line has the chosen delimiter, another could only pick the wrong field.
         if self.delimiter.is_some_and(|chosen| text.contains(&chosen)) {
             return None;
         }
         // The comma comes last, since it is also in the numbers of files that use another.
-        let delimiters = b";\t|,".iter().copied().filter(|byte| text.contains(byte));
-        delimiters.map(Some).chain([None]).find(|&delimiter| {
+        let delimiters = b";\t|,".iter().filter(|it| text.contains(it) && !self.is_comment(text));
+        let mut splits =
+            delimiters.copied().map(Some).chain([None]).map(|delimiter| Split { delimiter });
+        splits.find(|&Split { delimiter }| {
             let trial = Self { delimiter, ignores_invalid: false, ..*self };
             // If no fields are chosen yet, it is enough that some could be.
             let has_word = || trial.inspect(text).is_ok_and(|findings| findings.words > 0);
-            trial.reads(text) || self.fields.is_none() && has_word()
+            trial.accepts(text) || self.fields.is_none() && has_word()
         })
     }
 
     /// The advice for a row that no other delimiter would read.
     fn other_advice(&self, text: &[u8]) -> &'static str {
-        if self.comments(Comments::Never).reads(text) {
+        if self.comments(Comments::Never).accepts(text) {
             "; it is valid with --comments=never"
-        } else if self.comments(Comments::Always).reads(text) {
+        } else if self.comments(Comments::Always).accepts(text) {
             "; it is valid with --comments=always"
-        } else if self.ignore_invalid(true).reads(text) {
+        } else if self.ignore_invalid(true).accepts(text) {
             "; --invalid=ignore leaves such text as it is"
         } else {
             ""
@@ -65,7 +72,7 @@ impl Codec {
     }
 
     /// Whether `text` is a comment or a valid row.
-    fn reads(&self, text: &[u8]) -> bool {
+    fn accepts(&self, text: &[u8]) -> bool {
         self.is_comment(text) || matches!(self.inspect(text), Ok(Findings { first_bad: None, .. }))
     }
 

@@ -225,8 +225,8 @@ pub(super) fn answer_fields<S: Simd>(
 /// the plain parser. Returns the length of the whole lines before that. The caller must drop any
 /// spans past those. The padding after a text has no line feed, so no line ends there.
 ///
-/// If invalid fields are ignored, it passes over those that are plainly so, and leaves the rest to fail
-/// as words.
+/// If invalid fields are ignored, this passes over a field that does not start and end with a digit. Any
+/// other is listed, and sends its line to the plain parser if it is no word.
 #[inline(always)]
 fn list_words<S: Simd>(
     simd: S,

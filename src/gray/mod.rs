@@ -35,7 +35,7 @@ use crate::lines::{
 use crate::stream::{self, Notes, Position, Summary, Text};
 
 /// The most that the answers to the words of one chunk may take, however wide they are padded.
-const MOST_OUTPUT: usize = 2 << 20;
+const MOST_OUTPUT: usize = 4 << 20;
 
 /// What became of the chosen fields in one chunk.
 #[derive(Default)]

@@ -53,8 +53,10 @@ impl Codec {
             match Word::parse(&line[place.clone()], self) {
                 Ok(word) => {
                     findings.words += 1;
-                    answer_len += self.prefix_for(&word).len() + self.fewest_digits(&word);
-                    answer_len -= place.len();
+                    if self.width.is_some() {
+                        answer_len += self.prefix_for(&word).len() + self.fewest_digits(&word);
+                        answer_len -= place.len();
+                    }
                 }
                 Err(cause) if self.ignores(&cause) => findings.has_ignored = true,
                 Err(cause) => _ = findings.first_bad.get_or_insert((number, cause)),
@@ -101,14 +103,15 @@ impl Codec {
             // Between delimiters a field may hold any text, so only a whole line is a comment there.
             (_, Some(_)) if self.unindented(line).starts_with(b"/*") => Err(Cause::BlockComment),
             (_, Some(_)) => Ok(line),
-            (_, None) => {
-                let text = &line[..line.find("//").unwrap_or(line.len())];
-                if text.contains_str("/*") { Err(Cause::BlockComment) } else { Ok(text) }
-            }
+            (_, None) => match line.windows(2).position(|pair| matches!(pair, b"//" | b"/*")) {
+                Some(at) if line[at + 1] == b'*' => Err(Cause::BlockComment),
+                start => Ok(&line[..start.unwrap_or(line.len())]),
+            },
         }
     }
 
     /// The length of the field that `text` starts with. `None` if it is quoted, and does not end.
+    #[inline]
     fn field_len(&self, text: &[u8]) -> Option<usize> {
         let Some(delimiter) = self.delimiter else {
             return Some(text.iter().take_while(|&&byte| !is_blank(byte)).count());
@@ -123,12 +126,13 @@ impl Codec {
     }
 
     /// Whether some trimmed text between two separators gets a number as a field.
+    #[inline]
     fn is_counted(&self, field: &[u8]) -> Result<bool, Cause> {
         // In Verilog, `@1F` says where in a memory the next words go.
         let is_address = matches!(field, [b'@', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_hexdigit));
         match self.comments {
             _ if self.delimiter.is_some() => Ok(true),
-            // Counting it or not decides which words a list with numbers means.
+            // Whether the address is counted decides which word is field 2, but not which words `-` chooses.
             Comments::Auto if is_address && self.chosen_fields().last_named > 0 => {
                 Err(Cause::AddressOrField(Quote::new(field)))
             }

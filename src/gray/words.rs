@@ -9,7 +9,7 @@
 //! the digits of a word are read or written at once, in one vector.
 //!
 //! Each step waits for the one before it. So every stage is a short loop over the whole batch, in
-//! which the CPU can work on several words at a time, and each radix has a copy of that loop.
+//! which the CPU can work on several words at a time, and each radix has its own loops to read and spell.
 //!
 //! Decimal digits also need multiplying. Each word's are padded to 16, which makes the batch one long
 //! row of groups of four. A loop over those has a group in each lane of a vector.
@@ -46,15 +46,17 @@ impl Words {
     }
 
     /// Reads and converts up to `count` words, which `word` gives by their index. Returns how many
-    /// come before the first that is malformed, or whose value or answer has over 64 bits.
+    /// come before the first that it leaves to the plain parser: one that is malformed, has an underscore,
+    /// or whose digits, value or answer do not fit in 64 bits.
     ///
     /// Each stage is a loop over the batch. A stage that refuses a word lowers `count` to that word's
     /// index, so the later stages see only the words before it:
     ///
-    /// 1. Read each word: all of a binary one, and the first 16 digits of any other.
+    /// 1. Read each word: all of a binary one, and the first 16 digits of any other. Then work out the
+    ///    values of decimal digits.
     /// 2. If any word has more digits, append those one by one.
     /// 3. If `--width` is under 64 bits, refuse a value that needs more.
-    /// 4. If any answer would be padded to over 64 bits, refuse it, since it is spelled from one `u64`.
+    /// 4. If a binary or hexadecimal answer would be padded to over 64 bits, refuse it, since it is spelled from one `u64`.
     /// 5. Convert the values, and prepare the digits of decimal answers for [`spell`](Self::spell).
     #[inline(always)]
     pub fn convert<'a, S: Simd>(

@@ -55,7 +55,8 @@ pub(super) fn answer(
     let has_type = |at: usize, digit: u8| skip == 0 || batch.bytes(batch.starts[at], 0) == &[digit];
 
     // Each index is stored in both lists, and counted in only one. No instruction is as long as a word.
-    // An index is a byte, so that it needs no bounds check. The remainders only spare those too.
+    // An index is a byte, so that it needs no bounds check. Each `% BATCH` changes nothing, and
+    // only spares a bounds check.
     const { assert!(BATCH == 1 << u8::BITS) };
     let (mut words, mut instructions, mut word_count) = ([0; BATCH], [0; BATCH], 0);
     for at in 0..count {

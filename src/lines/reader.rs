@@ -98,7 +98,7 @@ impl<F: LineFormat> LineReader<F> {
         let parse = |bytes: &[u8]| {
             with_clean_line(bytes, longest, |clean| {
                 let text = clean.as_ref().copied().unwrap_or_default();
-                let is_blank = clean == Ok(&[]);
+                let is_blank = matches!(clean, Ok([]));
                 let line = Line { number, bytes, clean: text, is_blank, preamble };
                 let parsed = match (clean.map_err(F::Error::from), two_lines) {
                     (Ok([]), _) => reports_blanks.then(|| Err(BadLine::Blank.into()))?,
@@ -109,15 +109,14 @@ impl<F: LineFormat> LineReader<F> {
             })
         };
         let ends_line = part.ends_with(b"\n");
-        let room = longest + OVERHANG - partial.len();
-        let part = &part[..room.min(part.len() - usize::from(ends_line))];
+        let part = &part[..part.len() - usize::from(ends_line)];
         if ends_line && partial.is_empty() {
             return parse(part);
         }
+        let room = longest + OVERHANG - partial.len();
         // A line may never end, so it is refused as soon as it is too long.
-        let was_refused = room == 0;
-        partial.extend_from_slice(part);
-        let is_ready = !was_refused && (ends_line || part.len() == room);
+        let is_ready = room > 0 && (ends_line || part.len() >= room);
+        partial.extend_from_slice(&part[..part.len().min(room)]);
         let taken = if is_ready { parse(partial) } else { None };
         if ends_line {
             partial.clear();

@@ -13,11 +13,9 @@ use super::platform;
 use super::reader::Stream;
 
 /// What each kind of archive starts with, where `?` stands for any byte. Only gzip and zstd can be decoded.
-const SIGNATURES: [(&str, &[u8]); 8] = [
+const SIGNATURES: [(&str, &[u8]); 7] = [
     ("gzip", b"\x1F\x8B"),
     ("zstd", b"\x28\xB5\x2F\xFD"),
-    // This is a frame that is to be skipped, with which `pzstd` starts.
-    ("zstd", b"?\x2A\x4D\x18"),
     ("xz", b"\xFD7zXZ\0"),
     // The size of the blocks is followed by the mark of a first block, or of the end.
     ("bzip2", b"BZh?1AY&SY"),
@@ -188,17 +186,22 @@ impl<'a> Input<'a> {
 
     /// The name of the kind of archive that this is, if it is one.
     pub(crate) fn archive_kind(&mut self) -> io::Result<Option<&'static str>> {
-        // No answer comes before a line feed, so waiting for one does not hold up live input.
         for (index, (name, signature)) in SIGNATURES.into_iter().enumerate() {
-            let fits = |at, byte| byte == signature[at] || signature[at] == b'?' && byte != b'\n';
+            let fits = |at, byte| byte == signature[at] || signature[at] == b'?';
             let head = self.peek(signature.len(), fits)?;
             let needed = if index < KNOWN_WHEN_CUT { 1 } else { signature.len() };
             if head.len() >= needed && (0..head.len()).all(|at| fits(at, head[at])) {
                 return Ok(Some(name));
             }
         }
+        // No answer comes before a line feed, so waiting for one does not hold up live input.
+        let mut head = |len| self.peek(len, |_, byte| byte != b'\n');
+        // zstd may start with a frame that is to be skipped, as `pzstd` writes it.
+        if let [0x50..=0x5F, 0x2A, 0x4D, 0x18] = head(4)?[..] {
+            return Ok(Some("zstd"));
+        }
         let (offset, signature) = TAR_SIGNATURE;
-        let head = self.peek(offset + signature.len(), |_, byte| byte != b'\n')?;
+        let head = head(offset + signature.len())?;
         let is_tar = head.get(offset..) == Some(signature) && head.contains(&0);
         Ok(is_tar.then_some("tar"))
     }

@@ -32,7 +32,8 @@ pub(crate) fn check_room_for(bytes: usize) -> io::Result<()> {
     let mut probe = Vec::<u8>::new();
     let result = probe.try_reserve_exact(bytes + HEADROOM);
     std::hint::black_box(&probe);
-    // After freeing so large a block, glibc would keep the next on its heap, where the stack cannot grow.
+    // Once glibc has freed so large a block, it keeps later ones mapped after they are freed too, and the
+    // stack cannot grow into that room. Shrinking the block first avoids that.
     probe.shrink_to(1);
     Ok(result?)
 }

@@ -109,7 +109,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         let len = self.chunk_len(feed);
         let stream = match feed.supply {
             Supply::Stream(ref mut stream) => stream,
-            Supply::Text(text) => {
+            Supply::Medium(text) => {
                 return match feed.next_range(text, len) {
                     Ok(range) if range.is_empty() => Ok(Offer::End),
                     Ok(range) => Ok(Offer::Task(Task::Unread(range))),
@@ -143,7 +143,8 @@ impl<'a, C: Converter> Pipeline<'a, C> {
     fn chunk_len(&self, feed: &Feed) -> usize {
         let len = match feed.text().and_then(|text| text.chunk_len(feed.offset)) {
             _ if self.described > Fault::DESCRIBED => SHORT_CHUNK,
-            // The usual headroom is too little for the text and the answers of such a chunk.
+            // The usual headroom has no room for a chunk of a large frame. With its answers, or as UTF-16,
+            // that takes up to about eight times its length.
             Some(best) if best <= LONG_CHUNK || check_room_for(8 * best).is_ok() => best,
             _ if feed.offset < SMALL_INPUT => SHORT_CHUNK,
             _ => LONG_CHUNK,
@@ -230,7 +231,7 @@ pub(crate) struct Feed<'a> {
 
 /// Where the chunks of a run come from.
 enum Supply<'a> {
-    Text(RandomAccess<'a>),
+    Medium(RandomAccess<'a>),
     Stream(Stream<'a>),
 }
 
@@ -239,7 +240,7 @@ impl<'a> Feed<'a> {
         let (supply, answered, is_whole) = match &mut input.0 {
             Source::Medium(medium, shard) => {
                 let text = RandomAccess::open(&**medium)?;
-                (Supply::Text(text), shard.lines_in(text)?, *shard == Shard::WHOLE)
+                (Supply::Medium(text), shard.lines_in(text)?, *shard == Shard::WHOLE)
             }
             Source::Stream { stream, .. } => {
                 stream.follow_byte_order_mark()?;
@@ -261,7 +262,7 @@ impl<'a> Feed<'a> {
 
     /// The text of the input, unless that is read as a stream.
     fn text(&self) -> Option<RandomAccess<'a>> {
-        if let Supply::Text(text) = self.supply { Some(text) } else { None }
+        if let Supply::Medium(text) = self.supply { Some(text) } else { None }
     }
 
     /// Jumps to the start of the shard, if the text just before it shows the state there. Returns the
@@ -314,7 +315,7 @@ impl<'a> Feed<'a> {
     pub fn close(mut self, result: Result<(), Error>) -> Result<(), Error> {
         let closed = match (&mut self.supply, &result) {
             // Other shards may share the file's position, so only a whole run moves it.
-            (Supply::Text(text), Ok(())) => text.medium.leave(self.is_whole),
+            (Supply::Medium(text), Ok(())) => text.medium.leave(self.is_whole),
             (Supply::Stream(stream), Ok(()) | Err(Error::Malformed(_))) => stream.verify(),
             _ => Ok(()),
         };

@@ -105,7 +105,8 @@ pub struct Summary {
     pub faults: Vec<Fault>,
     /// Answers of a search for the fewest keys that are valid, but not proved shortest.
     pub unproved: u64,
-    /// Words that a [`Codec`](crate::gray::Codec) with fields has converted.
+    /// Words that a [`Codec`](crate::gray::Codec) with fields has converted. If a fault stops the run,
+    /// this may include words after it.
     pub converted_words: u64,
     /// Whether a codec with fields has passed over a chosen field, because it [ignores invalid
     /// ones](crate::gray::Codec::ignore_invalid).

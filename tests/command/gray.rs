@@ -212,6 +212,7 @@ fn a_refused_line_names_the_flag_that_would_read_it() {
         ("", "0\n12.5 0111", "found '12.5 0111'; for words among other text, use --field"),
         ("", "0\n0,5;0111", "for words among other text, use --field and -d ';'"),
         ("", "0\n# note", "for words among other text, use --field"),
+        ("", "0\n# a; b", "for words among other text, use --field"),
         ("", "0\n@10", "for words among other text, use --field"),
         ("", "0\n/* note */", "in:2: /* */ comments are not supported"),
         (
@@ -260,6 +261,9 @@ fn a_run_that_ignores_all_its_fields_fails() {
         "a,11\n# only a comment\n"
     );
     assert_eq!(shell.ok(&format!("{decode} commas blanks")), "a,11\na 10\n");
+    // A run that its reader cuts short may not have come to the first word.
+    shell.ok("{ yes WARN x | head -500000 || :; echo a 11; } >late");
+    assert_eq!(shell.ok(&format!("{decode} late | head -1")), "WARN x\n");
     assert_eq!(shell.ok(&format!("{decode} comment")), "# only a comment\n");
 }
 

@@ -53,7 +53,7 @@ fn a_case_is_shown_in_standard_spelling_and_a_malformed_one_not_at_all() {
 fn only_a_count_on_the_first_line_is_passed_over() {
     let shell = Shell::new();
     assert_eq!(shell.ok("printf '7\\nb 101\\n' | tristream ancient --lines"), "a 1 1 1\n");
-    let message = "<stdin>:3: expected a letter, a or b, found only digits; \
+    let message = "<stdin>:3: expected a letter, a or b, found digits; \
         the number before may be wrapped over several lines, and its answer is then wrong";
     shell.fails("printf '1\\nb 1\\n1\\nb 1\\n' | tristream ancient --lines", 1, message);
 }

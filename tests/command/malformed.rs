@@ -118,7 +118,7 @@ fn a_wrapped_number_is_refused_and_named() {
     let shell = Shell::new();
     let wrapped =
         "; the number before may be wrapped over several lines, and its answer is then wrong\n";
-    for rest in ["  0", "00", "0 0", "1", "10", "1 0 1", &"10".repeat(40)] {
+    for rest in ["  0", "00", "0 0", "1", "10", "1 0 1", "10\n11", &"10".repeat(40)] {
         for (count, after) in [("1\n", ""), ("2\n", "b 1\n"), ("", "")] {
             shell.write("in", format!("{count}a 1 0 0\n{rest}\n{after}"));
             let outcome = shell.run("tristream ancient in");

@@ -3,14 +3,15 @@
 //! A move starts and ends in a [`Mode`]. In `Pending` an operator has just been pressed, which has put
 //! the result so far on the screen. In `Shown` no operator is waiting.
 //!
-//! All operators show the same result, so a path that ends in `Pending` leaves open which one was pressed.
-//! Its cost counts that key, but its keys lack it. The next move supplies the operator as its own first
-//! key, and need not pay for it again. So a move's cost is its keys, less one if it starts in `Pending`,
-//! plus one if it ends there. The answer `7 + 4 2 n` is the number `7` (1), an open operator (1), and the
-//! move `+ 4 2 n` (3).
+//! All operators show the same result, so a *path*, the keys that lead to a value, can end in `Pending`
+//! and leave open which one was pressed. Its cost counts that key, but its keys lack it. The next move
+//! supplies the operator as its own first key, and need not pay for it again. So a move's cost is its keys,
+//! less one if it starts in `Pending`, plus one if it ends there. The answer `7 + 4 2 n` is the number `7` (1),
+//! an open operator (1), and the move `+ 4 2 n` (3).
 //!
-//! In this table `v` is the value before the move, and `+` may also be `-`. A key in brackets is paid for
-//! by the path so far, and `?` is the open operator. Each further digit costs one more.
+//! In this table `v` is a positive value before the move. A `+` that adds may also be `-`, and one that does
+//! not may be any operator. A key in brackets is already paid for, and `?` is the open operator. Each
+//! further digit costs one more.
 //!
 //! | made by | example | result | cost | from | to |
 //! |---|---|---|--:|---|---|
@@ -30,7 +31,7 @@
 //! A move that only adds a number is kept as that number, its *addend*, so the search can apply it to a
 //! whole set of values with one shift. Any other is kept as a [`Scaling`].
 //!
-//! Moves are made one cost at a time. Each function of [`MoveBuilder`] takes the cost of a move's other
+//! Moves are made one cost at a time. Each function of [`MoveBuilder`] subtracts the cost of a move's other
 //! keys from the cost wanted, and so learns how many digits the operand must have.
 
 use fearless_simd::{i16x16, prelude::*};
@@ -129,7 +130,7 @@ impl Moves {
         &self.groups[cost][to as usize]
     }
 
-    /// The numbers of `len` digits, once the moves of that cost have been made.
+    /// The numbers of `len` digits, once [`make`](Self::make) has come that far.
     pub fn typed(&self, len: usize) -> &[TypedNumber] {
         self.typed.get(len).map_or(&[], Vec::as_slice)
     }
@@ -158,13 +159,13 @@ impl Moves {
         }
     }
 
-    /// Makes what the layer of this `cost` needs, after all cheaper ones: the numbers of that many digits,
-    /// and the moves that cost one key less.
-    pub fn make(&mut self, buttons: Buttons, cost: usize) {
-        if cost < self.typed.len() {
-            self.list_typed(buttons, cost);
+    /// Makes what the search needs to find the values of `layer` keys, after it has made that for all fewer:
+    /// the numbers of that many digits, and the moves that cost one key less.
+    pub fn make(&mut self, buttons: Buttons, layer: usize) {
+        if layer < self.typed.len() {
+            self.list_typed(buttons, layer);
         }
-        let cost @ 1..=MAX_COST = cost - 1 else { return };
+        let cost @ 1..=MAX_COST = layer - 1 else { return };
         let Self { typed, groups, addend_keys, known_addends } = self;
         let groups = &mut groups[cost];
         let mut builder = MoveBuilder { buttons, cost, typed, groups, addend_keys, known_addends };

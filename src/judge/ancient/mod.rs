@@ -11,23 +11,24 @@
 //! | answers | wrong | rule | decided in |
 //! |---|---|---|---|
 //! | `a 1 / 1 a 1 0` | none | Symbols that are right may be on any lines. | `attempt` |
-//! | `a 1 / a 1 0` | first | A letter starts the next answer, so this one is too short. | `explain_mismatch` |
+//! | `a 1 / a 1 0` | first | A letter starts the next answer, so this one is too short. | `skip_wrong_answer` |
 //! | `a 0 / 1 / a 1 0` | first | A line of digits continues a wrong answer that is short of some. | `skip_wrong_answer` |
 //! | `a 0 1 / 1 0` | first, second | But it starts the next answer if the wrong one has all its digits. | `skip_wrong_answer` |
 //! | `a 0 1 a 1 0` | first, second | A wrong answer that starts a line takes all of it, so the second is missing. | `skip_wrong_answer` |
-//! | `a 1 1 a 0 0 a` | first, second | Right digits must follow a letter for it to start an answer in mid-line. Here the rest of the line spoils the first, and the second is missing. | `is_stray_text` |
+//! | `a 1 1 a 0 0 a` | first, second | In mid-line, an answer starts only with the right letter and first digit. Other text spoils the suspect, and the second answer is then missing. | `is_stray_text` |
 //! | `a 1 1 a 1 1 a` | second, extra text | A wrong answer that starts in mid-line ends at the next letter. | `skip_wrong_answer` |
 //! | `a 1 1 x / a 1 0` | first | Other text on the line of a right answer spoils it. | `find_flaw` |
 //! | `a 1 / 1 / 1 / a 1 0` | first | So does another line of digits, if the answer is already wrapped. | `find_flaw` |
-//! | `a 1 1 / 1 0` | second | If it is not wrapped, that line is the next answer, which lacks its letter. | `find_flaw` |
-//! | `a 1 1 / a 1 0 / 1` | second | But after the last case, that line can only belong to the last answer. | `judge_all` |
+//! | `a 1 1 / 1 0` | second | If it is not wrapped, the suspect is cleared: that line is the next answer, which lacks its letter. | `is_stray_text` |
+//! | `a 1 1 / a 1 0 / 1` | second | But after the last case, that line can only spoil the suspect. | `judge_all` |
 //!
-//! Some of those cannot be told until the next case has been tried. The answer is then the *suspect*.
+//! A *suspect* is a right answer that is followed by a letter on its line, or by a line of digits. Only the
+//! next case shows whether that text spoils it. To *pass* symbols is to move past them, right or wrong.
 //!
 //! `judge_case` takes each case through these steps:
 //!
 //! 1. `attempt` passes the symbols of both sides for as long as they agree.
-//! 2. The suspect, if any, is now counted as wrong or dropped.
+//! 2. The suspect, if any, is cleared. Or it is counted as wrong, and the attempt is made again on the next line.
 //! 3. The rest of the case is passed, to learn whether it is valid and how many digits it has.
 //! 4. `find_flaw` says what is wrong with the answer, or makes it the new suspect.
 //! 5. `skip_wrong_answer` moves the answers to the start of the next one.
@@ -76,7 +77,7 @@ struct Attempt {
     starts_line: bool,
     /// How many symbols are right, the letter included.
     right: u64,
-    /// What should come next, if something else does.
+    /// The symbol that was expected at the first mismatch, if there is one.
     expected: Option<u8>,
 }
 

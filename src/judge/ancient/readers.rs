@@ -49,15 +49,18 @@ impl CaseState {
     }
 }
 
-/// Whether a case has started and not ended, so that it goes on in the next chunk.
-type HasOpenCase = bool;
+#[derive(Default)]
+pub(super) struct CaseNotes {
+    /// Whether a case has started and not ended, so that it goes on in the next chunk.
+    has_open_case: bool,
+}
 
-impl Notes for HasOpenCase {}
+impl Notes for CaseNotes {}
 
 impl Converter for CaseReader {
     type State = CaseState;
     type Survey = Survey;
-    type Notes = HasOpenCase;
+    type Notes = CaseNotes;
 
     fn start(&self) -> CaseState {
         CaseState { parser: Parser::new(self.options), line_so_far: Quote::default() }
@@ -76,14 +79,14 @@ impl Converter for CaseReader {
         state.parser.skip_chunk(chunk, survey, &mut drop);
     }
 
-    fn convert(&self, state: &mut CaseState, chunk: &Chunk, output: &mut Output<HasOpenCase>) {
+    fn convert(&self, state: &mut CaseState, chunk: &Chunk, output: &mut Output<CaseNotes>) {
         state.note_tail(chunk);
         output.room(chunk.text().len() + SPARE_ROOM);
-        output.notes = state.parser.has_open_case();
+        output.notes.has_open_case = state.parser.has_open_case();
         state.parser.read_chunk(chunk, output);
     }
 
-    fn finish(&self, state: &CaseState, output: &mut Output<HasOpenCase>) {
+    fn finish(&self, state: &CaseState, output: &mut Output<CaseNotes>) {
         if let Some((line, cause)) = state.parser.cut_off() {
             output.report(line, cause);
         }
@@ -91,16 +94,16 @@ impl Converter for CaseReader {
 }
 
 /// Writes the symbols of the cases that it is given, and keeps its notes up to date.
-impl NumberSink for Output<HasOpenCase> {
+impl NumberSink for Output<CaseNotes> {
     fn take_event(&mut self, line: u64, event: Event) {
         match event {
             Event::Start(system) => self.write(&[system.letter()]),
             Event::Digit(digit) => self.write(&[b'0' + u8::from(digit)]),
-            Event::Malformed(_) if self.notes => self.write(&[BAD_END]),
+            Event::Malformed(_) if self.notes.has_open_case => self.write(&[BAD_END]),
             Event::Malformed(_) => self.write(&[NO_LETTER]),
             Event::End | Event::Miscount(_) => {}
         }
-        self.notes = matches!(event, Event::Start(_) | Event::Digit(_));
+        self.notes.has_open_case = matches!(event, Event::Start(_) | Event::Digit(_));
         if let Event::Malformed(cause) | Event::Miscount(cause) = &event {
             self.report(line, cause);
         }
@@ -189,7 +192,7 @@ impl Side<'_, CaseReader> {
     /// Whether the current case has another digit. It never reads past the chunk where that ends.
     pub(super) fn has_digit(&mut self) -> Result<bool, Error> {
         // A fault that stops the check has taken the open case with it.
-        let goes_on = |output: &Output<HasOpenCase>| output.notes && !output.is_stopped;
+        let goes_on = |output: &Output<CaseNotes>| output.notes.has_open_case && !output.is_stopped;
         while self.is_at_chunk_end() && goes_on(&self.current().output) {
             self.next_chunk()?;
         }
