@@ -32,7 +32,7 @@ impl Codec {
                 (true, Some(it)) => write!(f, "; it is valid with -d '{it}'")?,
             }
             // A sample that is taken for a heading would be copied unconverted, with no message.
-            match line.preamble.filter(|_| !self.has_number(text, delimiter)) {
+            match line.preamble.filter(|_| !self.may_have_number(text, delimiter)) {
                 None => Ok(()),
                 Some(0) => write!(f, "; if it is a heading, use --header"),
                 Some(copied) => write!(f, "; if it is a heading, use --header={}", copied + 1),
@@ -76,15 +76,14 @@ impl Codec {
         self.is_comment(text) || matches!(self.inspect(text), Ok(Findings { first_bad: None, .. }))
     }
 
-    /// Whether any field of `text` starts as a number does.
-    fn has_number(&self, text: &[u8], delimiter: Option<u8>) -> bool {
+    /// Whether any field of `text` starts as a number does, or may, since a quote is left open.
+    fn may_have_number(&self, text: &[u8], delimiter: Option<u8>) -> bool {
         let trial = Self { fields: None, delimiter, comments: Comments::Never, ..*self };
         let mut has_number = false;
-        // A line that cannot be split is judged by the fields before its fault.
-        let _ = trial.for_each_word(text, |_, place| {
+        let split = trial.for_each_word(text, |_, place| {
             let first = text[place].iter().find(|byte| !b"+-.\"".contains(byte));
             has_number |= first.is_some_and(u8::is_ascii_digit);
         });
-        has_number
+        has_number || split.is_err()
     }
 }

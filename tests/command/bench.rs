@@ -463,7 +463,7 @@ fn a_lack_of_threads_is_named() {
     // No stack of this size fits under the cap. A limit on processes would not hold for root.
     let limits = format!("ulimit -v 2000000; export RUST_MIN_STACK={}", 4000_u64 << 20);
     let bench = format!("{limits}; tristream bench jg --bytes 1K --runs 1");
-    let warning = "tristream: no thread can start, so every row is timed on one: ";
+    let warning = "tristream: no thread can start, so the job is timed on only one: ";
     for (flags, status, message) in [
         ("--sink null,file", 0, ""),
         ("--sink pipe", 2, "tristream: --sink pipe: no thread can start to read it: "),
@@ -479,6 +479,7 @@ fn a_lack_of_threads_is_named() {
     shell.write("session", bench);
     let screen = shell.ok("TERM=xterm script -qec 'bash session' /dev/null");
     assert!(screen.contains("round 1 of 1") && screen.contains("vs read"), "{screen}");
+    assert!(screen.contains("1 thread") && !screen.contains("threads"), "{screen}");
 }
 
 #[test]

@@ -240,6 +240,7 @@ fn a_refused_line_names_the_flag_that_would_read_it() {
         ("--field 2 -d ,", "12.5,0121", "--invalid=ignore leaves such text as it is"),
         ("--field 2 -d ,", "ok,\"0121\"", "--invalid=ignore leaves such text as it is"),
         ("--field 2 -d ,", "-1.5,x", "--invalid=ignore leaves such text as it is"),
+        ("--field 2 -d ,", "\"7 dial,11", "which is not supported"),
         ("--field 2", "ok,0110", "it is valid with -d ','"),
     ] {
         shell.write("in", input);

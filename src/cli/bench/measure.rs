@@ -43,11 +43,13 @@ impl Contender {
     }
 }
 
-/// Times each sink's baseline, the job on each number of threads, and each command.
+/// Times each sink's baseline, the job on each number of `threads`, and each command. With no numbers
+/// given, the job is shown on one thread and on all cores.
 pub(super) fn measure(
     source: Source,
     options: &Options,
     solutions: &Solutions,
+    threads: &[NonZeroUsize],
     vectors: Vectors,
 ) -> Result<Measurement, Failure> {
     let job = source.workload.job();
@@ -79,7 +81,7 @@ pub(super) fn measure(
     let mut contenders = BTreeSet::from([Contender::Baseline(Sink::Null)]);
     for &sink in &sinks {
         contenders.insert(Contender::Baseline(sink));
-        let counts = usual.iter().chain(&options.threads);
+        let counts = usual.iter().chain(threads);
         contenders.extend(counts.map(|&threads| Contender::Library(sink, threads)));
     }
     let commands = if has_commands { 0..solutions.names.len() } else { 0..0 };
@@ -149,7 +151,7 @@ pub(super) fn measure(
         rows.insert(contender, row);
     }
 
-    let mut shown = if options.threads.is_empty() { usual.into() } else { options.threads.clone() };
+    let mut shown = if threads.is_empty() { usual.into() } else { threads.to_vec() };
     shown.dedup();
     let sink_rows = |sink| {
         let job = |&threads| &rows[&Contender::Library(sink, threads)];

@@ -140,13 +140,15 @@ fn measure_and_report(options: &Options) -> Result<(), Failure> {
     let plot = options.plot.as_deref().map(open_plot).transpose()?;
     let cpu = platform::cpu_name().unwrap_or("an unknown CPU".into());
     let machine = format!("tristream {} on {cpu}, vectors {vectors}", env!("CARGO_PKG_VERSION"));
+    let mut threads = &options.threads[..];
     if let Err(error) = thread::Builder::new().spawn(|| ()).map(|thread| thread.join()) {
-        warn(format!("no thread can start, so every row is timed on one: {error}"));
+        warn(format!("no thread can start, so the job is timed on only one: {error}"));
+        threads = &[NonZeroUsize::MIN];
     }
 
     let mut finished = Vec::new();
     for source in sources {
-        let measurement = measure(source, options, &solutions, vectors);
+        let measurement = measure(source, options, &solutions, threads, vectors);
         if platform::is_interrupted() {
             break;
         }

@@ -17,11 +17,11 @@ const TITLE_FONT: (&str, u32) = ("sans-serif", 19);
 /// No font is at hand to measure a text with, so each character is given this much.
 const CHARACTER_WIDTH: u32 = 7;
 /// The width of a chart to the right of its labels. Several panels of bars share it.
-const PLOT_WIDTH: u32 = 780;
+const PLOT_WIDTH: u32 = 840;
 /// The room for the text after the longest bar.
-const VALUE_WIDTH: u32 = 104;
+const VALUE_WIDTH: u32 = 112;
 /// The least room for each number under an axis.
-const TICK_WIDTH: u32 = 60;
+const TICK_WIDTH: u32 = 80;
 /// If the longest bar is more times the shortest than this, a linear axis would hide the shortest.
 const MOST_LINEAR_RATIO: f64 = 10.0;
 /// The height of a chart of lines, with its title but without its legend.

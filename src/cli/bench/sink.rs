@@ -13,6 +13,10 @@ use crate::cli::platform;
 /// What GNU `cat` takes in one read.
 pub(super) const READ_SIZE: usize = 128 << 10;
 
+/// About what a job writes at once. Like the job's writes, it is no power of two. For those, Linux takes
+/// larger blocks of memory, which can cost a virtual machine twice the time and would flatter the job.
+const WRITE_SIZE: usize = 300_001;
+
 // The comments on the variants are their help.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub(super) enum Sink {
@@ -72,13 +76,13 @@ pub(super) fn copy(
     output: &mut dyn Write,
     output_len: u64,
 ) -> Result<(), Error> {
-    let mut buffer = vec![0; READ_SIZE];
+    let mut buffer = vec![0; WRITE_SIZE];
     let (mut read, mut written) = (0, 0);
-    while let len @ 1.. = input.read(&mut buffer).map_err(Error::Read)? {
+    while let len @ 1.. = input.read(&mut buffer[..READ_SIZE]).map_err(Error::Read)? {
         read += len as u64;
         let share_read = (read as f64 / input_len as f64).min(1.0);
         while (written as f64) < share_read * output_len as f64 {
-            let len = (output_len - written).min(READ_SIZE as u64);
+            let len = (output_len - written).min(WRITE_SIZE as u64);
             output.write_all(&buffer[..len as usize]).map_err(Error::Write)?;
             written += len;
         }
