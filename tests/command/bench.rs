@@ -478,8 +478,9 @@ fn a_lack_of_threads_is_named() {
     }
     shell.write("session", bench);
     let screen = shell.ok("TERM=xterm script -qec 'bash session' /dev/null");
-    assert!(screen.contains("round 1 of 1") && screen.contains("vs read"), "{screen}");
-    assert!(screen.contains("1 thread") && !screen.contains("threads"), "{screen}");
+    let (progress, table) = screen.split_once("vs read").expect(&screen);
+    assert!(progress.contains("round 1 of 1"), "{screen}");
+    assert!(table.contains("1 thread") && !table.contains("threads"), "{screen}");
 }
 
 #[test]
