@@ -247,15 +247,14 @@ impl<'a> Feed<'a> {
                 (Supply::Stream(mem::take(stream)), 0..END_OF_INPUT, true)
             }
         };
-        let (offset, returned, skipped, skipped_lines) = Default::default();
         Ok(Self {
             supply,
-            offset,
-            returned,
+            offset: 0,
+            returned: 0,
             answered,
             is_whole,
-            skipped,
-            skipped_lines,
+            skipped: None,
+            skipped_lines: 0,
             read_error,
         })
     }

@@ -81,8 +81,15 @@ impl<'a> Stream<'a> {
         // A terminal that is read again after its end of input waits for more. A chain never goes
         // back to a reader that has ended.
         let reader = Box::new(guarded.chain(io::empty()));
-        let (peeked, is_unverified, is_from_utf16, is_over) = Default::default();
-        Self { reader, peeked, may_wait, is_unverified, is_from_utf16, is_over, failure: None }
+        Self {
+            reader,
+            peeked: VecDeque::new(),
+            may_wait,
+            is_unverified: false,
+            is_from_utf16: false,
+            is_over: false,
+            failure: None,
+        }
     }
 
     /// A reader that cannot say whether it has input. Only what is left of its last read is ready.
