@@ -64,7 +64,7 @@ fn workload_json(measurement: &Measurement, rows: &SinkRows, seed: u64) -> Value
         "baseline": timing(&rows.baseline),
         "one_thread": timing(&rows.one_thread),
         "all_threads": timing(all_threads),
-        "cases_per_second": cases_per_second(all_threads),
+        "cases_per_second": all_threads.cases_per_second().map(f64::round),
         "ratio_to_read": all_threads.ratio_to(read),
         "ratio_range": ratio_range(all_threads, read),
         "ratio_to_baseline": all_threads.ratio,
@@ -106,10 +106,6 @@ fn with_timing(mut object: Value, row: &Row) -> Value {
     object
 }
 
-fn cases_per_second(row: &Row) -> Option<f64> {
-    Some((row.cases as f64 / row.time.as_ref().ok()?.median()).round())
-}
-
 /// The lowest and the highest ratio of the two times within one round.
 fn ratio_range(row: &Row, base: &Row) -> Option<[f64; 2]> {
     Some(row.time.as_ref().ok()?.over(base.time.as_ref().ok()?).range())
@@ -135,7 +131,7 @@ pub(super) fn csv(measurements: &[Measurement]) -> io::Result<Vec<u8>> {
                 "threads": row.threads,
                 "name": row.name,
                 "runs": row.rounds(),
-                "cases_per_second": cases_per_second(row),
+                "cases_per_second": row.cases_per_second().map(f64::round),
                 "speed_up": row.speed_up,
                 "ratio": row.ratio,
                 "verdict": row.verdict,

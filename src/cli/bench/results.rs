@@ -123,6 +123,11 @@ impl Row {
         Ok(time.map(|seconds| seconds * factor))
     }
 
+    /// The cases answered per second, at the median time.
+    pub fn cases_per_second(&self) -> Option<f64> {
+        Some(self.cases as f64 / self.time.as_ref().ok()?.median())
+    }
+
     /// The number of rounds that have a time.
     pub fn rounds(&self) -> usize {
         self.time.as_ref().map_or(0, |time| time.0.len())

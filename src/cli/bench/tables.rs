@@ -10,7 +10,7 @@ const GROWTH_HEADINGS: [&str; 3] = ["exponent", "from", "to"];
 
 /// The cells of a baseline, or of the job inside this process.
 fn job_cells(row: &Row) -> [String; 5] {
-    let cases = row.time.as_ref().map(|time| units::quantity(row.cases as f64 / time.median()));
+    let cases = row.cases_per_second().map(units::quantity);
     let [time, speed] = time_and_speed(row);
     [time, speed, cases.unwrap_or_default(), ratio(row.speed_up), ratio(row.ratio)]
 }
