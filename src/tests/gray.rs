@@ -23,6 +23,15 @@ pub(super) struct Setup {
 }
 
 impl Setup {
+    /// What `gray encode` does with no flags.
+    pub const ENCODE: Self = Self {
+        decodes: false,
+        from: Radix::Binary,
+        to: Radix::Binary,
+        width: None,
+        with_input: false,
+    };
+
     pub fn codec(self) -> Codec {
         let codec = if self.decodes { Codec::DECODE } else { Codec::ENCODE };
         let codec = codec.from(self.from).to(self.to);
@@ -245,13 +254,7 @@ fn the_kernels_take_words_of_up_to_64_bits() {
 
 #[test]
 fn a_line_has_at_most_4096_bytes_with_its_blanks() {
-    let setup = Setup {
-        decodes: false,
-        from: Radix::Binary,
-        to: Radix::Binary,
-        width: None,
-        with_input: false,
-    };
+    let setup = Setup::ENCODE;
     for (blanks, digits) in [(0, 4096), (0, 4097), (60, 3976), (60, 3977), (120, 3857)] {
         let input =
             "1\n".repeat(50) + &format!("{0}{1}{0}\n", " ".repeat(blanks), "0".repeat(digits));

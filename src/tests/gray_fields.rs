@@ -331,15 +331,8 @@ fn the_converted_column_is_the_one_that_the_csv_crate_reads() {
                 let found = cells_of(answer).unwrap();
                 if let Some(cell) = cells.get_mut(field - 1) {
                     let is_word = !cell.is_empty() && cell.bytes().all(|byte| byte | 1 == b'1');
-                    let setup = Setup {
-                        decodes: false,
-                        from: Radix::Binary,
-                        to: Radix::Binary,
-                        width: None,
-                        with_input: false,
-                    };
                     if is_word {
-                        *cell = setup.answer(cell).unwrap().trim_end().into();
+                        *cell = Setup::ENCODE.answer(cell).unwrap().trim_end().into();
                     }
                 }
                 assert_eq!(found, cells, "{line}");
