@@ -3,7 +3,9 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::ops::ControlFlow;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use rayon::ThreadPool;
 
@@ -16,7 +18,8 @@ use crate::judge::{self, Check, Demands, Verdict};
 use crate::lines::{ByLine, Layout, Options};
 use crate::simd::Vectors;
 use crate::stream::{
-    self, Error, Fault, Input, Report, RunStats, Settings, Summary, Watcher, check_room_for,
+    self, Error, Fault, Input, Report, RunStats, Settings, Summary, Turn, Watcher, check_room_for,
+    map_in_order,
 };
 #[cfg(feature = "archive")]
 use crate::{ArchiveWriter, Compression};
@@ -43,7 +46,8 @@ pub fn run(job: Job, input: impl Read, output: impl Write) -> Result<Summary, Er
     Runner::new(job).run(input, output)
 }
 
-/// A job with options. It keeps its threads and the calculator's searches from one run to the next.
+/// A job with options. It keeps its threads and the calculator's searches from one run to the next,
+/// and shares both with its clones.
 ///
 /// A run may be made from inside a rayon task. It then runs no other task on the calling thread,
 /// unless it has been given a [`pool`](Self::pool).
@@ -59,6 +63,7 @@ pub fn run(job: Job, input: impl Read, output: impl Write) -> Result<Summary, Er
 /// assert_eq!((summary.cases, summary.faults[0].line), (2, 2));
 /// # Ok::<(), tristream::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Runner {
     job: Job,
     options: Options,
@@ -69,7 +74,7 @@ pub struct Runner {
     shortest: Option<Budget>,
     pub(crate) settings: Settings,
     /// Made by the first run that needs it, and kept for its searches.
-    calc: Option<Calc>,
+    calc: Arc<OnceLock<Calc>>,
     pub(crate) stats: RunStats,
 }
 
@@ -85,7 +90,7 @@ impl Runner {
             codec: Codec::ENCODE,
             shortest: None,
             settings: Settings::default(),
-            calc: None,
+            calc: Arc::default(),
             stats: RunStats::default(),
         }
     }
@@ -121,9 +126,8 @@ impl Runner {
     /// Uses these vector instructions instead of the widest.
     #[must_use]
     pub fn vectors(mut self, vectors: Vectors) -> Self {
-        self.settings.vectors = vectors;
-        if let Some(Calc { memo, .. }) = &mut self.calc {
-            memo.vectors = vectors;
+        if std::mem::replace(&mut self.settings.vectors, vectors) != vectors {
+            self.calc = Arc::default();
         }
         self
     }
@@ -177,7 +181,7 @@ impl Runner {
     pub fn shortest(mut self, budget: Budget) -> Self {
         self.shortest = Some(budget);
         self.demands.is_shortest = true;
-        self.calc = None;
+        self.calc = Arc::default();
         self
     }
 
@@ -264,6 +268,47 @@ impl Runner {
         self.answer(input, &mut output, watcher).map(|()| self.summary().clone())
     }
 
+    /// Calls `work` for several items at once, such as files, and then `consume` with each result in order,
+    /// until that breaks. For inputs that are too small or too serial to share out, this keeps all threads busy.
+    ///
+    /// `work` runs on any of the runner's threads, and gets a clone that uses only that one. It must not wait
+    /// for another item. `consume` runs on the calling thread. At most two items for each thread are taken
+    /// ahead of it, and after a break their results are dropped.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    /// use tristream::{Input, Job, Runner};
+    ///
+    /// let count_cases = |runner: &mut Runner, text| runner.run_input(Input::bytes(text), std::io::sink());
+    /// let mut counts = Vec::new();
+    /// let texts = ["2s\n42\n", "2s\n4\n12\n21\n", "2s\n0\n", "12\n1\n"];
+    /// let flow = Runner::new(Job::Calc).side_by_side(texts, count_cases, |result| match result {
+    ///     Ok(summary) => ControlFlow::Continue(counts.push(summary.cases)),
+    ///     Err(error) => ControlFlow::Break(error),
+    /// });
+    /// assert!(flow.is_break());
+    /// assert_eq!(counts, [1, 2]);
+    /// ```
+    pub fn side_by_side<T: Send, R: Send, B>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        work: impl Fn(&mut Self, T) -> R + Sync,
+        mut consume: impl FnMut(R) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        // The first item may take as long as all the others, so the workers must not wait for it.
+        let mut settings = self.settings.clone();
+        settings.solo = Duration::ZERO;
+        let workers = settings.choose_pool().map_or(0, |(_, workers)| workers);
+        self.stats = RunStats { workers, ..RunStats::default() };
+        let lone = self.clone().threads(NonZeroUsize::MIN);
+        let work = |item, result: &mut Option<R>, _: Turn<_, _, ()>| {
+            *result = Some(work(&mut lone.clone(), item));
+            Ok(())
+        };
+        let consume = |result: &mut Option<R>| consume(result.take().expect("the work is done"));
+        map_in_order(&settings, items.into_iter(), (), work, consume)
+    }
+
     /// Judges anybody's `answers` to `cases`, with none of the job's own kernels. The job's search is used
     /// only to count the [fewest keys](Self::shortest).
     ///
@@ -340,8 +385,7 @@ impl Runner {
             Job::Calc => {
                 // The calculator makes its tables before the engine can check that there is room.
                 check_room_for(0).map_err(Error::reading)?;
-                let job =
-                    self.calc.get_or_insert_with(|| Calc::new(self.shortest, settings.vectors));
+                let job = self.calc.get_or_init(|| Calc::new(self.shortest, settings.vectors));
                 stream::run(&ByLine { job, options }, input, output, settings, report)
             }
             Job::Gray => {

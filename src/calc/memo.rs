@@ -47,8 +47,8 @@ pub(crate) struct Memo {
     /// in that row, while any other thread that needs the set waits.
     long: PerSet<OnceLock<Box<LongAnswers>>>,
     is_shortest: bool,
-    /// What searches use. Every level gives the same answers, so it may change between runs.
-    pub vectors: Vectors,
+    /// What searches use.
+    vectors: Vectors,
 }
 
 impl Memo {

@@ -98,7 +98,7 @@ impl fmt::Debug for Solver {
 /// The `calc` job, as the source of its answers. It lasts from one run to the next.
 pub(crate) struct Calc {
     /// The default answers, or the precomputed shortest ones.
-    pub memo: Memo,
+    memo: Memo,
     /// With less than the default budget, a search may not find the precomputed answer. So each default
     /// answer is improved and proved when it is needed.
     proofs: Option<Proofs>,

@@ -1,18 +1,20 @@
 //! The subcommands `jg`, `calc`, `ancient` and `gray`.
 
 use std::fs;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use indicatif::{DecimalBytes, HumanCount};
-use tristream::{Error, Input, Runner, Shard, Vectors};
+use tristream::{Input, Runner, Shard};
 
-use super::failure::{Failure, count, status_of, warn, write_stderr};
+use super::failure::{Failure, count, status_of, warn};
 use super::input::{self, dash};
-use super::output::{OutputFile, Target};
-use super::output_dir;
+use super::many_files::ManyFiles;
+use super::output::Target;
+use super::output_dir::OutputDir;
 use super::progress::{Progress, Watch, When};
+use super::session::Session;
+use super::totals::{State, StatsFormat, Totals};
 use super::values::{self, Running};
 
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ pub(super) struct Options {
 
     /// Answer this one-line case instead of a FILE; it can be repeated
     #[arg(short = 'e', value_name = "CASE", help_heading = "Input", allow_hyphen_values = true)]
-    #[arg(value_parser = one_case, conflicts_with_all = ["files", "shard", "output_dir"])]
+    #[arg(value_parser = one_case, conflicts_with_all = ["files", "shard"])]
     cases: Vec<String>,
     /// Read cases of one line each, with no count
     #[arg(long, help_heading = "Input")]
@@ -34,15 +36,13 @@ pub(super) struct Options {
 
     #[command(flatten)]
     target: Target,
-    /// Write the answers to x/a.in in DIR/a.out
-    #[arg(long, value_name = "DIR", help_heading = "Output")]
-    #[arg(conflicts_with_all = ["output", "level", "shard"])]
-    output_dir: Option<PathBuf>,
+    #[command(flatten)]
+    output_dir: OutputDir,
     /// Write the case, a tab and then the answer
     #[arg(long, help_heading = "Output")]
     with_input: bool,
 
-    /// Answer a malformed case with the line "invalid", and go on
+    /// Answer a malformed case with the line "invalid", and go on; with --output-dir, also past a file that cannot be read
     #[arg(long, help_heading = "Malformed input")]
     keep_going: bool,
     /// With --keep-going, describe this many faults, or all
@@ -58,86 +58,80 @@ pub(super) struct Options {
     stats: Option<StatsFormat>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum StatsFormat {
-    Text,
-    Json,
-}
-
 fn one_case(text: &str) -> Result<String, &'static str> {
     let case = text.trim_end_matches(['\r', '\n']);
     if case.contains('\n') { Err("expected one case on one line") } else { Ok(case.into()) }
 }
 
-/// Returns the exit status.
-pub(super) fn run(runner: Runner, options: &Options) -> u8 {
+/// Returns the exit status. `has_fields` is whether the job converts words among other text.
+pub(super) fn run(runner: Runner, options: &Options, has_fields: bool) -> u8 {
     let started = Instant::now();
-    let mut totals = Totals::default();
-    let mut result = answer_all(runner, options, &mut totals);
-    // With the wrong radix, field or delimiter, `--invalid=ignore` would only copy the input.
-    if result.is_ok()
-        && totals.faults == 0
-        && totals.has_ignored_fields
-        && totals.converted_words == 0
-    {
-        let advice = "no word was converted, as every chosen field was ignored; check --field, -d and --from";
-        result = Err(Failure::Content(advice.into()));
-    }
-    let is_refused = matches!(result, Err(Failure::Usage(_)));
+    // With `-e`, the default FILE is not read.
+    let files = if options.cases.is_empty() { &options.files[..] } else { &[] };
+    let mut totals = Totals::new(files.len(), has_fields);
+    let result = answer_all(runner, options, files, &mut totals);
+    let (is_finished, is_refused) = (result.is_ok(), matches!(result, Err(Failure::Usage(_))));
     if totals.unproved > 0 {
         let answers = count(totals.unproved, "answer");
         warn(format!("{answers} valid but not proved shortest; a larger --budget may prove more"));
     }
     let mut status = status_of(result);
-    if status != 0 && totals.files_left > 0 {
-        warn(format_args!("{} not reached", count(totals.files_left, "more file")));
+    let [failed, left] = [State::Failed, State::NotReached].map(|it| totals.files_that_are(it));
+    if status != 0 && failed > 0 && left > 0 {
+        warn(format_args!("{} not reached", count(left, "more file")));
     }
-    // Faults that have been reported decide the status, even if the reader has closed the pipe.
+    // What the run has gone past decides the status, even if the reader has closed the pipe.
     if status == 0 && totals.faults > 0 {
         status = Failure::Content(format!("{} in all", count(totals.faults, "fault"))).report();
+    } else if is_finished && totals.has_doubtful_text && totals.words == Some(0) {
+        // With the wrong radix, field or delimiter, the run would only have copied its input.
+        let advice = "no word was converted, as every chosen field was ignored; check --field, -d and --from";
+        status = Failure::Content(advice.into()).report();
+    }
+    if totals.unreadable > 0 {
+        let files = count(totals.unreadable, "file");
+        status = Failure::System(format!("{files} could not be read")).report();
     }
     if !is_refused && let (Some(format), Ok(vectors)) = (options.stats, values::vectors()) {
-        totals.print(format, started.elapsed(), vectors, status);
+        totals.print(format, files, started.elapsed(), vectors, status);
     }
     status
 }
 
-fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<(), Failure> {
-    let Options { files, cases, shard, running, .. } = options;
+fn answer_all(
+    runner: Runner,
+    options: &Options,
+    files: &[PathBuf],
+    totals: &mut Totals,
+) -> Result<(), Failure> {
+    let Options { cases, shard, running, keep_going, .. } = options;
     if shard.is_some() && files.len() > 1 {
         return Err(Failure::Usage("--shard takes one file".into()));
     }
     let mut runner = values::configure(runner, running.threads)?.every_line(true);
     refuse_case_as_file(files, &mut runner)?;
     let runner = runner
-        .keep_going(options.keep_going)
+        .keep_going(*keep_going)
         .lines(options.lines)
         .every_line(!cases.is_empty())
         .with_input(options.with_input);
-    // With `-e`, the default FILE is not read.
-    let files = if cases.is_empty() { &files[..] } else { &[] };
     // Such a run writes messages while it reads, so it could read them back. Any other has stopped
     // reading by then.
-    if options.keep_going || running.progress == When::Always {
+    if *keep_going || running.progress == When::Always {
         files.iter().try_for_each(|path| input::refuse_if_stderr(path))?;
     }
     let start_session = |answers_go_to_terminal: bool| {
         let is_typed_in = files.iter().any(|path| path == dash()) && io::stdin().is_terminal();
         let progress = Progress::start(running.progress, !answers_go_to_terminal && !is_typed_in);
-        totals.files_left = files.len() as u64;
         Session { runner, totals, watch: Watch::new(progress, options.show_faults) }
     };
 
-    if let Some(folder) = &options.output_dir {
-        let outputs = output_dir::prepare(folder, files)?;
-        let mut session = start_session(false);
-        for (path, output) in files.iter().zip(outputs) {
-            session.totals.files_left -= 1;
-            OutputFile::open(&output, None)?.write(|writer, name| {
-                session.answer(input::open(path, None)?, &input::name(path), writer, name)
-            })?;
-        }
-        return Ok(());
+    let level = options.target.level;
+    if let Some(tasks) = options.output_dir.prepare(files, level)? {
+        // `--update` would take an output that a power cut has left short for a finished one.
+        let must_sync = options.output_dir.update;
+        let many = ManyFiles { tasks, level, must_sync, keep_going: *keep_going };
+        return many.answer(&mut start_session(false));
     }
 
     let output = options.target.open()?;
@@ -147,17 +141,24 @@ fn answer_all(runner: Runner, options: &Options, totals: &mut Totals) -> Result<
     output.fill(archive, |writer| {
         if !cases.is_empty() {
             let text = cases.join("\n") + "\n";
-            return session.answer(Input::bytes(&text), "-e", writer, &output.name);
+            return session.answer(0, Input::bytes(&text), "-e", writer, &output.name);
         }
-        files.iter().try_for_each(|path| {
-            session.totals.files_left -= 1;
-            session.answer(input::open(path, *shard)?, &input::name(path), writer, &output.name)
+        files.iter().enumerate().try_for_each(|(index, path)| {
+            session.take_file(index, |session| {
+                let input = input::open(path, *shard)?;
+                session.answer(index, input, &input::name(path), writer, &output.name)
+            })
         })
     })?;
+    let replaces_input = files.iter().any(|path| output.replaces(path));
+    if replaces_input && session.totals.faults > 0 {
+        let reason = "not replaced, as it is also an input and its malformed cases would be lost";
+        session.watch.warn(format_args!("{}: {reason}", output.name));
+        return Ok(());
+    }
     // After a power cut, a short part would pass for a finished shard, and a replaced input would be lost.
     // Any other output can be made again, and is not worth the wait.
-    let must_sync = shard.is_some() || files.iter().any(|path| output.replaces(path));
-    if must_sync { output.commit_durably() } else { output.commit() }
+    output.finish(shard.is_some() || replaces_input)?.commit()
 }
 
 /// Refuses arguments that are no file, but would be a valid case, as in `tristream calc 2s 42`.
@@ -176,91 +177,4 @@ fn refuse_case_as_file(files: &[PathBuf], runner: &mut Runner) -> Result<(), Fai
         return Err(input::unreadable(&files[0])(io::Error::other(error)));
     }
     Ok(())
-}
-
-/// The state that all the inputs of one command share.
-struct Session<'a> {
-    runner: Runner,
-    watch: Watch,
-    totals: &'a mut Totals,
-}
-
-impl Session<'_> {
-    /// Runs the job on one input, and adds what it did to the totals, also if it fails.
-    fn answer(
-        &mut self,
-        input: Input,
-        input_name: &str,
-        writer: &mut dyn Write,
-        output_name: &str,
-    ) -> Result<(), Failure> {
-        let Self { runner, watch, totals } = self;
-        watch.start_input(input_name, &input, totals.files_left);
-        let result = runner.run_watched(input, writer, watch);
-        let summary = runner.summary();
-        totals.cases += summary.cases;
-        // A summary does not count the fault that stops a run.
-        totals.faults +=
-            summary.fault_count + u64::from(matches!(result, Err(Error::Malformed(_))));
-        totals.unproved += summary.unproved;
-        totals.converted_words += summary.converted_words;
-        totals.has_ignored_fields |= summary.has_ignored_fields;
-        totals.bytes_read += summary.bytes_read;
-        totals.bytes_written += summary.bytes_written;
-        totals.threads = totals.threads.max(runner.threads_used());
-        result.map(drop).map_err(|error| Failure::of_run(error, input_name, output_name))
-    }
-}
-
-/// What the runs of one command have done.
-#[derive(Default)]
-struct Totals {
-    cases: u64,
-    faults: u64,
-    unproved: u64,
-    converted_words: u64,
-    has_ignored_fields: bool,
-    /// The files that have not been started.
-    files_left: u64,
-    bytes_read: u64,
-    bytes_written: u64,
-    threads: usize,
-}
-
-impl Totals {
-    /// Writes the line of `--stats`.
-    fn print(&self, format: StatsFormat, elapsed: Duration, vectors: Vectors, status: u8) {
-        let seconds = elapsed.as_secs_f64();
-        let byte_rate = self.bytes_read as f64 / seconds;
-        let case_rate = self.cases as f64 / seconds;
-        let threads = self.threads.max(1);
-        let vectors = vectors.name();
-        match format {
-            StatsFormat::Text => warn(format_args!(
-                "{}, {} in, {} out, {seconds:.3} s, {}/s, {} cases/s, {}, vectors {vectors}",
-                count(self.cases, "case"),
-                DecimalBytes(self.bytes_read),
-                DecimalBytes(self.bytes_written),
-                DecimalBytes(byte_rate as u64),
-                HumanCount(case_rate as u64),
-                count(threads as u64, "thread"),
-            )),
-            StatsFormat::Json => {
-                let stats = serde_json::json!({
-                    "cases": self.cases,
-                    "faults": self.faults,
-                    "unproved": self.unproved,
-                    "bytes_read": self.bytes_read,
-                    "bytes_written": self.bytes_written,
-                    "seconds": seconds,
-                    "bytes_per_second": byte_rate.round(),
-                    "cases_per_second": case_rate.round(),
-                    "threads": threads,
-                    "vectors": vectors,
-                    "status": status,
-                });
-                write_stderr(&format!("{stats}\n"));
-            }
-        }
-    }
 }

@@ -90,5 +90,5 @@ pub(super) fn run(direction: &Direction) -> u8 {
     let codec = options.comments.map_or(codec, |comments| codec.comments(comments));
     let codec = codec.ignore_invalid(options.invalid.as_deref() == Some("ignore"));
     let codec = codec.header(options.header.unwrap_or(0));
-    convert::run(Runner::gray(codec), &options.job)
+    convert::run(Runner::gray(codec), &options.job, options.field.is_some())
 }

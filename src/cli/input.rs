@@ -11,6 +11,7 @@ use tristream::{Input, Shard};
 
 use super::endings::is_named_as_archive;
 use super::failure::{Failure, name_of};
+use super::links::follow_links;
 use super::platform::{self, FileId};
 
 /// The argument that stands for a standard stream.
@@ -30,7 +31,13 @@ pub(super) fn unreadable(path: &Path) -> impl Fn(io::Error) -> Failure {
 
 /// Opens `path` without reading from it.
 pub(super) fn open_file(path: &Path) -> Result<File, Failure> {
-    if path == dash() { platform::stdin() } else { File::open(path) }.map_err(unreadable(path))
+    let open = || refuse_if_closed(path).and_then(|()| File::open(path));
+    if path == dash() { platform::stdin() } else { open() }.map_err(unreadable(path))
+}
+
+/// Refuses a path such as `/dev/fd/3` if that descriptor was closed at the start. By now it may be one of our own.
+fn refuse_if_closed(path: &Path) -> io::Result<()> {
+    platform::own_descriptor(&follow_links(path, platform::is_stream)).transpose().map(drop)
 }
 
 /// The text in the `input` that was opened at `path`, decompressed if need be.
@@ -66,6 +73,7 @@ pub(super) fn open(path: &Path, shard: Option<Shard>) -> Result<Input<'static>, 
 
 /// The identity of the input at `path`.
 pub(super) fn id(path: &Path) -> io::Result<FileId> {
+    refuse_if_closed(path)?;
     if path == dash() { FileId::of(&platform::stdin()?) } else { FileId::at(path) }
 }
 

@@ -8,11 +8,15 @@ mod failure;
 mod generate;
 mod gray;
 mod input;
+mod links;
 mod manual;
+mod many_files;
 mod output;
 mod output_dir;
 mod platform;
 mod progress;
+mod session;
+mod totals;
 mod trace;
 mod validate;
 mod values;
@@ -114,16 +118,15 @@ pub fn main() -> ExitCode {
 /// Returns the exit status.
 fn run(command: Command) -> u8 {
     platform::prepare_process();
+    let convert = |runner, options| convert::run(runner, &options, false);
     match command {
-        Command::Jg(options) => convert::run(Runner::new(Job::Jg), &options),
-        Command::Calc { options, shortest: false, .. } => {
-            convert::run(Runner::new(Job::Calc), &options)
-        }
+        Command::Jg(options) => convert(Runner::new(Job::Jg), options),
+        Command::Calc { options, shortest: false, .. } => convert(Runner::new(Job::Calc), options),
         Command::Calc { options, budget, .. } => {
-            convert::run(Runner::new(Job::Calc).shortest(budget.unwrap_or_default()), &options)
+            convert(Runner::new(Job::Calc).shortest(budget.unwrap_or_default()), options)
         }
         Command::Ancient { options, compact } => {
-            convert::run(Runner::new(Job::Ancient).compact(compact), &options)
+            convert(Runner::new(Job::Ancient).compact(compact), options)
         }
         Command::Gray(direction) => gray::run(&direction),
         Command::Check(options) => check::run(&options),

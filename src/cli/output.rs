@@ -15,7 +15,8 @@ use tristream::{ArchiveWriter, Compression, Pipe};
 use super::endings::choose_compression;
 use super::failure::{Failure, name_of};
 use super::input::{self, dash};
-use super::platform::{self, Access, FileId, MAX_LINKS, uninterrupted};
+use super::links::{folder_of, follow_links};
+use super::platform::{self, Access, FileId, uninterrupted};
 
 const STDOUT: &str = "<stdout>";
 
@@ -25,9 +26,9 @@ pub(super) struct Target {
     /// Write here, compressed if it ends in .gz or .zst; a file is replaced only when the run has finished
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
-    /// The compression level of -o: 1 to 12 for .gz [default: 2], 1 to 22 for .zst [default: 3]
+    /// The compression level: 1 to 12 for .gz [default: 2], 1 to 22 for .zst [default: 3]
     #[arg(long, value_name = "N", help_heading = "Output")]
-    level: Option<u8>,
+    pub level: Option<u8>,
 }
 
 impl Target {
@@ -81,6 +82,14 @@ impl OutputFile {
         FileId::at(target).is_ok_and(|target| input::id(path).is_ok_and(|input| input == target))
     }
 
+    /// Whether what is written goes to a temporary file in the output's own folder.
+    pub fn is_drafted_beside_target(&self) -> bool {
+        matches!(
+            self.destination,
+            Destination::Staged { plan: Plan::Rename | Plan::Replace(_), .. }
+        )
+    }
+
     /// Calls `write` with a writer and the output's name, and commits the output if that succeeds.
     pub fn write(
         self,
@@ -105,12 +114,45 @@ impl OutputFile {
 
     /// Replaces a regular file with what was written.
     pub fn commit(self) -> Result<(), Failure> {
-        self.destination.commit(platform::check_writes).map_err(|it| Failure::Write(self.name, it))
+        self.finish(false)?.commit()
     }
 
-    /// Like [`commit`](Self::commit), but the new contents are on the disk before they replace the old.
-    pub fn commit_durably(self) -> Result<(), Failure> {
-        self.destination.commit(platform::sync).map_err(|error| Failure::Write(self.name, error))
+    /// Does all of a commit that leaves the old file as it is, which can be done on any thread. With
+    /// `must_sync`, the new contents are on the disk before they replace the old.
+    pub fn finish(self, must_sync: bool) -> Result<FinishedOutput, Failure> {
+        let Self { name, mut destination, .. } = self;
+        let flush: Flush = if must_sync { platform::sync } else { platform::check_writes };
+        if let Destination::Staged { draft, plan, .. } = &mut destination {
+            flush(&draft.file).map_err(|error| Failure::Write(name.clone(), error))?;
+            if let Plan::Replace(old) = plan {
+                let may_rename = platform::copy_metadata(old, &draft.file).unwrap_or(false);
+                *plan = if may_rename { Plan::Rename } else { Plan::Copy };
+            }
+        }
+        Ok(FinishedOutput { name, destination, flush })
+    }
+}
+
+/// An output that is whole, and only waits to be committed.
+pub(super) struct FinishedOutput {
+    name: String,
+    destination: Destination,
+    flush: Flush,
+}
+
+impl FinishedOutput {
+    /// Makes what was written the contents of the file.
+    pub fn commit(self) -> Result<(), Failure> {
+        let result = match self.destination {
+            // Dropping the file would ignore an error.
+            Destination::Direct(file) => platform::close(file),
+            // A mount point, for one, can be written but not renamed over.
+            Destination::Staged { draft, target, plan: Plan::Rename } => {
+                draft.rename_to(&target).or_else(|_| draft.copy_to(&target, self.flush))
+            }
+            Destination::Staged { draft, target, .. } => draft.copy_to(&target, self.flush),
+        };
+        result.map_err(|error| Failure::Write(self.name, error))
     }
 }
 
@@ -140,11 +182,11 @@ type Flush = fn(&File) -> io::Result<()>;
 
 /// How a finished draft becomes the target.
 enum Plan {
-    /// There is no target yet.
-    Create,
+    /// The draft needs nothing but its name, as when there is no target yet.
+    Rename,
     /// The draft gets the metadata of this file, the old target.
     Replace(File),
-    /// The draft is in another folder, where it must stay private.
+    /// The draft cannot take the place of the target, as when it is in another folder. It stays private.
     Copy,
 }
 
@@ -154,14 +196,9 @@ impl Destination {
         if path == "-" {
             return platform::stdout().map(Self::Direct);
         }
-        // Links are followed one by one, as the last may lead to no file yet, or to a descriptor.
-        let mut target = path.to_owned();
-        for _ in 0..MAX_LINKS {
-            if let Some(stream) = platform::open_stream(&target) {
-                return stream.map(Self::Direct);
-            }
-            let Ok(link) = target.read_link() else { break };
-            target = folder_of(&target).join(link);
+        let target = follow_links(path, platform::is_stream);
+        if platform::is_stream(&target) {
+            return platform::open_stream(&target).map(Self::Direct);
         }
         let folder = folder_of(&target);
         let (draft, plan) = match File::options().write(true).open(&target) {
@@ -171,32 +208,11 @@ impl Destination {
                 Err(refusal) => (draft_in_temporary_folder(&refusal)?, Plan::Copy),
             },
             Err(error) if error.kind() == ErrorKind::NotFound && ends_in_a_name(&target) => {
-                (Draft::create(folder, Access::Default)?, Plan::Create)
+                (Draft::create(folder, Access::Default)?, Plan::Rename)
             }
             Err(error) => return Err(error),
         };
         Ok(Self::Staged { draft, target, plan })
-    }
-
-    /// Makes what was written the contents of the file.
-    fn commit(self, flush: Flush) -> io::Result<()> {
-        let (draft, target, plan) = match self {
-            // Dropping the file would ignore an error.
-            Self::Direct(file) => return platform::close(file),
-            Self::Staged { draft, target, plan } => (draft, target, plan),
-        };
-        flush(&draft.file)?;
-        let may_rename = match plan {
-            Plan::Create => true,
-            Plan::Replace(old) => platform::copy_metadata(&old, &draft.file).unwrap_or(false),
-            Plan::Copy => false,
-        };
-        // A mount point, for one, can be written but not renamed over.
-        if may_rename && draft.rename_to(&target).is_ok() {
-            Ok(())
-        } else {
-            draft.copy_to(&target, flush)
-        }
     }
 }
 
@@ -284,9 +300,4 @@ fn with_temporary_name<T>(
     create: impl FnMut(&Path) -> io::Result<T>,
 ) -> io::Result<NamedTempFile<T>> {
     tempfile::Builder::new().prefix(".tristream-").make_in(folder, create)
-}
-
-/// The folder that holds `path`, which is `.` for a bare name.
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

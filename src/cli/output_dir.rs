@@ -1,44 +1,130 @@
-//! Where `--output-dir` puts the answers to each input.
+//! The flags of `--output-dir`, and the plan that they give: each input's output, and how it is answered.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
+use std::fs::Metadata;
+use std::path::{self, Component, Path, PathBuf};
 use std::{env, fs};
 
-use super::endings::compression_of;
+use super::endings::{choose_compression, compression_of};
 use super::failure::{Failure, name_of};
 use super::input::{self, dash};
-use super::platform::{self, FileId, MAX_LINKS};
+use super::links::{MAX_LINKS, folder_of, follow_links};
+use super::platform::{self, FileId};
 
-/// Makes `folder`, and returns the output of each input. No output replaces an input or another output.
-pub(super) fn prepare(folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    let input_locations: HashSet<_> = inputs.iter().map(|input| Location::of(input)).collect();
-    let mut input_answered_at = HashMap::new();
-    let mut outputs = Vec::new();
-    for input in inputs {
-        let output = folder.join(output_name(input)?);
-        let mut location = Location::of(&output);
-        if input_locations.contains(&location) {
-            let reason = "--output-dir would replace this input";
-            return Err(Failure::refusal(name_of(&output), reason));
-        }
-        // Several outputs may be links to one device, such as `/dev/null`.
-        if output.metadata().is_ok_and(|output| !output.is_file()) {
-            location = Location { folder: None, rest: platform::fold_case(&output) };
-        }
-        if let Some(other) = input_answered_at.insert(location, input) {
-            let [other, input, output] = [other, input, &output].map(|path| name_of(path));
-            let clash = format!("{other} and {input} would both be answered in {output}");
-            return Err(Failure::Usage(clash));
-        }
-        outputs.push(output);
-    }
-    fs::create_dir_all(folder).map_err(|error| Failure::Write(name_of(folder), error))?;
-    Ok(outputs)
+// The flags that give each input an output of its own.
+#[derive(clap::Args)]
+#[group(conflicts_with_all = ["cases", "output", "shard"])]
+pub(super) struct OutputDir {
+    /// Write the answers to x/a.in in DIR/a.out, several files at a time
+    #[arg(long, value_name = "DIR", help_heading = "Many files")]
+    output_dir: Option<PathBuf>,
+    /// End each output's name with this, compressed if it ends in .gz or .zst [default: .out]
+    #[arg(long, value_name = "TEXT", requires = "output_dir", help_heading = "Many files")]
+    #[arg(value_parser = suffix)]
+    suffix: Option<String>,
+    /// Skip an input whose output is not older than it, and sync each new output
+    #[arg(short, long, requires = "output_dir", help_heading = "Many files")]
+    pub update: bool,
 }
 
-/// `a.out`, for `x/a.in` or `x/a.in.gz`. A number tells files apart, so `a.001` gives `a.001.out`.
-fn output_name(input: &Path) -> Result<PathBuf, Failure> {
+fn suffix(text: &str) -> Result<String, &'static str> {
+    if text.contains(path::is_separator) { Err("it has a path separator") } else { Ok(text.into()) }
+}
+
+/// One input, and what to do with it.
+pub(super) struct Task<'a> {
+    pub input: &'a Path,
+    pub output: PathBuf,
+    pub way: Way,
+}
+
+/// When an input is answered.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Way {
+    /// Never, as its output is up to date.
+    Skip,
+    /// As soon as a thread is free, which may be ahead of its turn.
+    Ahead,
+    /// Once all the inputs before it are done, and on all threads.
+    InTurn,
+}
+
+impl OutputDir {
+    /// Makes the folder, if there is to be one, and returns a task for each input. No output replaces an
+    /// input or another output. `level` is the value of `--level`.
+    pub fn prepare<'a>(
+        &self,
+        inputs: &'a [PathBuf],
+        level: Option<u8>,
+    ) -> Result<Option<Vec<Task<'a>>>, Failure> {
+        let Some(folder) = &self.output_dir else { return Ok(None) };
+        let mut real_folder = env::current_dir().unwrap_or_default();
+        push_resolved(&mut real_folder, folder, &mut { MAX_LINKS });
+        let input_locations: HashSet<_> = inputs.iter().map(|input| Location::of(input)).collect();
+        let mut input_answered_at = HashMap::new();
+        let (mut tasks, mut lens) = (Vec::new(), Vec::new());
+        for input in inputs {
+            let name = output_name(input, self.suffix.as_deref().unwrap_or(".out"))?;
+            let (output, real_output) = (folder.join(&name), real_folder.join(&name));
+            choose_compression(&output, level)?;
+            let mut location = Location::of(&real_output);
+            if input_locations.contains(&location) {
+                let reason = "--output-dir would replace this input";
+                return Err(Failure::refusal(name_of(&output), reason));
+            }
+            let (source, old) = (regular_file(input), real_output.metadata().ok());
+            let way = match (&source, &old) {
+                // Opening a named pipe would wake the program at its other end.
+                (_, Some(old)) if !old.is_file() => {
+                    // Several outputs may be links to one device, such as `/dev/null`.
+                    location = Location { folder: None, rest: platform::fold_case(&output) };
+                    Way::InTurn
+                }
+                (None, _) => Way::InTurn,
+                (Some(source), Some(old)) if self.update && is_up_to_date(old, source) => Way::Skip,
+                (Some(_), _) => Way::Ahead,
+            };
+            if let Some(other) = input_answered_at.insert(location, input) {
+                let [other, input, output] = [other, input, &output].map(|path| name_of(path));
+                let clash = format!("{other} and {input} would both be answered in {output}");
+                return Err(Failure::Usage(clash));
+            }
+            lens.push(source.filter(|_| way == Way::Ahead).map(|source| source.len()));
+            tasks.push(Task { input, output, way });
+        }
+        give_large_files_their_turn(&mut tasks, &lens);
+        fs::create_dir_all(folder).map_err(|error| Failure::Write(name_of(folder), error))?;
+        Ok(Some(tasks))
+    }
+}
+
+/// The metadata of an input that can be read twice, which a stream cannot.
+fn regular_file(path: &Path) -> Option<Metadata> {
+    if platform::is_stream(path) { None } else { path.metadata().ok().filter(Metadata::is_file) }
+}
+
+fn is_up_to_date(output: &Metadata, input: &Metadata) -> bool {
+    matches!((output.modified(), input.modified()), (Ok(output), Ok(input)) if output >= input)
+}
+
+/// A file that is far larger than the others would keep one thread busy long after the rest had run out of
+/// work. `lens` has the length of each file that is to be answered ahead.
+fn give_large_files_their_turn(tasks: &mut [Task], lens: &[Option<u64>]) {
+    /// A file of up to this length holds the others up for no longer than they would wait for its turn.
+    const SMALL_FILE: u64 = 1 << 20;
+    const TIMES_THE_OTHERS: u64 = 4;
+
+    let total = lens.iter().flatten().fold(0, |total: u64, &len| total.saturating_add(len));
+    let others = lens.iter().flatten().count().max(2) as u64 - 1;
+    let is_large = |len| len > SMALL_FILE && len / TIMES_THE_OTHERS > (total - len) / others;
+    for (task, _) in tasks.iter_mut().zip(lens).filter(|(_, len)| len.is_some_and(is_large)) {
+        task.way = Way::InTurn;
+    }
+}
+
+/// `a` and the suffix, for `x/a.in` or `x/a.in.gz`. A number tells files apart, so `a.001` stays whole.
+fn output_name(input: &Path, suffix: &str) -> Result<OsString, Failure> {
     let is_archive = compression_of(input).is_some();
     let unpacked = if is_archive { &input.with_extension("") } else { input };
     let ending = unpacked.extension().unwrap_or_default().as_encoded_bytes();
@@ -48,29 +134,24 @@ fn output_name(input: &Path) -> Result<PathBuf, Failure> {
         let reason = "--output-dir needs inputs that have a name";
         return Err(Failure::refusal(input::name(input), reason));
     };
-    Ok(Path::new(stem).with_added_extension("out"))
+    Ok(OsString::from_iter([stem, suffix.as_ref()]))
 }
 
 /// Where a file is or will be. It is the same however the path is spelled.
 #[derive(PartialEq, Eq, Hash)]
 struct Location {
-    /// The innermost folder that exists. It can have several paths, as when it is mounted twice.
+    /// The file's folder, if that exists. It can have several paths, as when it is mounted twice.
     folder: Option<FileId>,
-    /// The path from that folder on.
+    /// The name in that folder, or else the whole path.
     rest: OsString,
 }
 
 impl Location {
     fn of(path: &Path) -> Self {
-        let mut real = env::current_dir().unwrap_or_default();
-        let mut links_left = MAX_LINKS;
-        push_resolved(&mut real, path, &mut links_left);
-        for folder in real.ancestors().skip(1) {
-            if let (Ok(id), Ok(rest)) = (FileId::at(folder), real.strip_prefix(folder)) {
-                return Self { folder: Some(id), rest: platform::fold_case(rest) };
-            }
-        }
-        Self { folder: None, rest: platform::fold_case(&real) }
+        let target = follow_links(path, |_| false);
+        let folder = FileId::at(folder_of(&target)).ok();
+        let name = target.file_name().filter(|_| folder.is_some());
+        Self { folder, rest: platform::fold_case(name.map_or(&target, Path::new)) }
     }
 }
 

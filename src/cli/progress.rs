@@ -1,5 +1,6 @@
 //! What standard error shows during a run: how far it has got, and the faults that it goes past.
 
+use std::fmt::Display;
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -64,7 +65,7 @@ impl Progress {
 
     /// Sets the count at which the current file ends, if `total` can tell. The `later_files` are not
     /// open yet, so only their number is shown.
-    pub fn set_total(&self, total: impl FnOnce() -> Option<u64>, later_files: u64) {
+    pub fn set_total(&self, total: impl FnOnce() -> Option<u64>, later_files: usize) {
         if self.ticker.is_none() {
             return;
         }
@@ -76,7 +77,7 @@ impl Progress {
         }
         self.bar.set_prefix(match later_files {
             0 => String::new(),
-            _ => format!(", then {}", count(later_files, "more file")),
+            _ => format!(", then {}", count(later_files as u64, "more file")),
         });
     }
 
@@ -151,10 +152,29 @@ impl Watch {
     }
 
     /// Prepares for a run on `input`, which `later_files` will follow.
-    pub fn start_input(&mut self, name: &str, input: &Input, later_files: u64) {
+    pub fn start_input(&mut self, name: &str, input: &Input, later_files: usize) {
         self.input_name = name.into();
         self.bytes_before = self.progress.bar.position();
         self.progress.set_total(|| Some(self.bytes_before + input.size_hint()?), later_files);
+    }
+
+    /// The bar, for runs on other threads to add their bytes to.
+    pub fn bar(&self) -> ProgressBar {
+        self.progress.bar.clone()
+    }
+
+    /// Describes the faults of an input that another thread has answered, as far as they are wanted.
+    pub fn report_input(&mut self, name: &str, faults: &[Fault], later_files: usize) {
+        self.progress.set_total(|| None, later_files);
+        for (fault, _) in faults.iter().zip(0..self.faults_wanted) {
+            self.faults_wanted -= 1;
+            self.warn(describe(name, fault));
+        }
+    }
+
+    /// Writes one message, clear of the bar.
+    pub fn warn(&self, text: impl Display) {
+        self.progress.bar.suspend(|| warn(text));
     }
 }
 

@@ -29,6 +29,7 @@ const KNOWN_WHEN_CUT: usize = 2;
 
 /// A tar file starts with a file name, and has its signature at this offset.
 const TAR_SIGNATURE: (usize, &[u8]) = (257, b"ustar");
+const SIGNATURES_END: usize = TAR_SIGNATURE.0 + TAR_SIGNATURE.1.len();
 
 /// The text for one run: UTF-8, or UTF-16 with a byte order mark.
 ///
@@ -186,6 +187,16 @@ impl<'a> Input<'a> {
 
     /// The name of the kind of archive that this is, if it is one.
     pub(crate) fn archive_kind(&mut self) -> io::Result<Option<&'static str>> {
+        // A file is read once for all the signatures. A stream may wait only for the bytes that each one needs.
+        match self.0 {
+            Source::Medium(..) => {
+                Input::bytes(&self.peek(SIGNATURES_END, |_, _| true)?).find_signature()
+            }
+            Source::Stream { .. } => self.find_signature(),
+        }
+    }
+
+    fn find_signature(&mut self) -> io::Result<Option<&'static str>> {
         for (index, (name, signature)) in SIGNATURES.into_iter().enumerate() {
             let fits = |at, byte| byte == signature[at] || signature[at] == b'?';
             let head = self.peek(signature.len(), fits)?;

@@ -15,7 +15,7 @@ use std::borrow::Borrow;
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufReader, ErrorKind, Read};
+use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::mem;
 use std::rc::Rc;
 
@@ -27,6 +27,9 @@ use super::{Chunk, Pipe, platform};
 
 /// The most that one read takes from a reader that cannot be polled. It is cut into several chunks.
 const UNPOLLED_READ: usize = 1 << 20;
+
+/// What one read takes for a look at the next bytes.
+const PEEK: usize = 8 << 10;
 
 /// What one read takes of UTF-16, which gives at least half as much text.
 const UTF16_BUFFER: usize = 256 << 10;
@@ -121,7 +124,7 @@ impl<'a> Stream<'a> {
     /// Returns the first bytes without taking them, for [`Input::peek`](super::Input::peek).
     pub fn peek(&mut self, len: usize, goes_on: impl Fn(usize, u8) -> bool) -> io::Result<Vec<u8>> {
         for at in 0..len {
-            if at == self.peeked.len() && !self.peek_one_more()? {
+            if at == self.peeked.len() && !self.peek_more()? {
                 break;
             }
             if !goes_on(at, self.peeked[at]) {
@@ -131,12 +134,17 @@ impl<'a> Stream<'a> {
         Ok(self.peeked.iter().copied().take(len).collect())
     }
 
-    /// Returns `false` at the end of the input.
-    #[expect(clippy::unbuffered_bytes, reason = "only a few bytes of an input are read this way")]
-    fn peek_one_more(&mut self) -> io::Result<bool> {
-        let byte = (&mut self.reader).bytes().next().transpose()?;
-        self.peeked.extend(byte);
-        Ok(byte.is_some())
+    /// Adds one read to the peeked bytes, and returns `false` at the end of the input.
+    ///
+    /// It asks for a whole buffer, since a file in `/proc/sys` ends after its first read, however short.
+    fn peek_more(&mut self) -> io::Result<bool> {
+        let mut buffer = [0; PEEK];
+        loop {
+            match self.reader.read(&mut buffer) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                len => return self.peeked.write(&buffer[..len?]).map(|len| len > 0),
+            }
+        }
     }
 
     /// Goes on in UTF-8, past any byte order mark.
@@ -199,7 +207,7 @@ impl<'a> Stream<'a> {
 impl Read for Stream<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            if self.peeked == [CTRL_Z] && !self.peek_one_more()? {
+            if self.peeked == [CTRL_Z] && !self.peek_more()? {
                 return Ok(0);
             }
             let len = match (&mut self.peeked).chain(&mut self.reader).read(buffer) {

@@ -164,7 +164,7 @@ impl Watcher for () {
 }
 
 /// A summary, and what only this crate wants to know of a run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct RunStats {
     pub summary: Summary,
     /// The threads that the run had besides the calling one.

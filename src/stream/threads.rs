@@ -68,7 +68,7 @@ impl Settings {
     }
 
     /// The pool, and how many of its threads may work for the calling thread.
-    pub(super) fn choose_pool(&self) -> Option<(&ThreadPool, usize)> {
+    pub fn choose_pool(&self) -> Option<(&ThreadPool, usize)> {
         let pool = self.pool.get_or_init(|| self.start_largest_pool().map(Arc::new)).as_ref()?;
         let is_inside = pool.current_thread_index().is_some();
         let others = pool.current_num_threads() - usize::from(is_inside);

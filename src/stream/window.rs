@@ -1,11 +1,12 @@
 //! The tasks in flight, and the whole protocol between the threads of a run.
 //!
-//! A task is a chunk to convert, a piece to generate or a frame to compress, with its buffers.
+//! A task is a chunk to convert, a piece to generate or a frame to compress, with its buffers. It can also be
+//! a whole input, which one thread answers in a window of its own.
 //!
 //! 1. Only the calling thread pushes tasks and pops them, in order. It keeps their number bounded, so
 //!    a slow writer slows the run and takes no more memory.
 //! 2. Any thread may claim a task, but always the oldest that is unclaimed. It then does nothing
-//!    else until that task is finished: no rayon call, no stream, no callback.
+//!    else until that task is finished: no rayon call, and no wait for the caller's input or output.
 //! 3. A claimed task takes one turn at the baton, after all older tasks have had theirs. The baton is
 //!    the small state that passes from task to task, such as the line number.
 //! 4. The calling thread sleeps only when no task is unclaimed, and then until the oldest is

@@ -13,9 +13,6 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 pub use self::system::*;
 
-/// How many symbolic links are followed in one path. Linux has the same limit.
-pub const MAX_LINKS: usize = 40;
-
 /// Who may use a new file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -63,7 +60,7 @@ pub fn check_writes(file: &File) -> io::Result<()> {
 
 /// Waits until the contents of `file` are on the disk, if its file system offers that.
 pub fn sync(file: &File) -> io::Result<()> {
-    file.sync_data().or_else(|error| match error.kind() {
+    system::sync_data(file).or_else(|error| match error.kind() {
         ErrorKind::Unsupported | ErrorKind::InvalidInput => Ok(()),
         _ => Err(error),
     })

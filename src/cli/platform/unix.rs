@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::ffi::{OsString, c_int};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsFd, AsRawFd, FromRawFd, IntoRawFd, RawFd};
+use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd, RawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::os::unix::process::CommandExt;
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::{mem, ptr, thread};
 
 use rustix::fs::{AtFlags, CWD, OFlags, fcntl_getfl, linkat};
+use rustix::io::Errno;
 use rustix::process::{self, Pid, Signal, WaitOptions};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
@@ -25,15 +26,49 @@ use super::{Access, FileId};
 // Open files, and the paths such as `/dev/fd/3` that stand for them
 
 /// The error that macOS may give for a write to a socket that its reader is closing.
-pub const NOT_CONNECTED: i32 = rustix::io::Errno::NOTCONN.raw_os_error();
+pub const NOT_CONNECTED: i32 = Errno::NOTCONN.raw_os_error();
 
 /// The folders that list this process's descriptors.
 const OWN_DESCRIPTORS: [&str; 3] = ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"];
 
-/// A second descriptor for `stream`, which shares its position.
-pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
-    Ok(stream.as_fd().try_clone_to_owned()?.into())
+/// A second descriptor for a standard `stream`, which shares its position.
+pub fn duplicate(stream: impl AsRawFd) -> io::Result<File> {
+    duplicate_inherited(stream.as_raw_fd())
 }
+
+/// A second descriptor for `number`, if that was open when the process started.
+///
+/// Every file that this program opens is set to close on `exec`, and no descriptor that it has inherited is.
+#[expect(unsafe_code)]
+fn duplicate_inherited(number: RawFd) -> io::Result<File> {
+    // SAFETY: `fcntl` takes any number, and fails unless that is open. The descriptor that it returns is
+    // new, so nothing else owns it.
+    unsafe {
+        if libc::fcntl(number, libc::F_GETFD) != 0 {
+            let cause = format!("descriptor {number} was closed when the command started");
+            return Err(io::Error::new(ErrorKind::NotFound, cause));
+        }
+        match libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 0) {
+            -1 => Err(io::Error::last_os_error()),
+            copy => Ok(File::from_raw_fd(copy)),
+        }
+    }
+}
+
+/// Before `main`, Rust opens `/dev/null` in place of a closed standard stream, which would then pass for an
+/// empty input or swallow the answers. So this does it first, with a file that is set to close on `exec`.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code)]
+#[used]
+// SAFETY: the loader calls each function in this section, and this one needs nothing but system calls.
+#[unsafe(link_section = ".init_array")]
+static FILL_CLOSED_STREAMS: extern "C" fn() = {
+    extern "C" fn fill() {
+        let open = || File::open("/dev/null").ok().filter(|file| file.as_raw_fd() <= 2);
+        std::iter::from_fn(open).for_each(mem::forget);
+    }
+    fill
+};
 
 /// Closes `file`, and returns the error that dropping it would hide.
 #[expect(unsafe_code)]
@@ -45,6 +80,18 @@ pub fn close(file: File) -> io::Result<()> {
         Some(error) if error.kind() != ErrorKind::Interrupted => Err(error),
         _ => Ok(()),
     }
+}
+
+/// Asks for the contents of `file` to be written to the disk, and waits for that.
+pub fn sync_data(file: &File) -> io::Result<()> {
+    // On macOS the standard library asks for `F_FULLFSYNC`, which an SMB share refuses.
+    file.sync_data().or_else(|error| match error.raw_os_error() {
+        Some(libc::ENOTSUP | libc::ENOTTY | libc::EINVAL) => match rustix::fs::fsync(file) {
+            Err(Errno::NOTSUP) => Ok(()),
+            result => Ok(result?),
+        },
+        _ => Err(error),
+    })
 }
 
 /// Whether `file` is a regular file, and not a pipe, socket or device.
@@ -65,18 +112,26 @@ impl FileId {
     }
 }
 
-/// Opens `path` for writing if it stands for a stream, as `/dev/fd/3` does.
-pub fn open_stream(path: &Path) -> Option<io::Result<File>> {
+/// Whether `path` stands for a descriptor of any process, as `/dev/fd/3` does.
+pub fn is_stream(path: &Path) -> bool {
+    descriptor_at(path).is_some()
+}
+
+/// The folder that lists the descriptor at `path`, and its number.
+fn descriptor_at(path: &Path) -> Option<(PathBuf, RawFd)> {
+    // The name comes first, since it rules out nearly every path with no system call.
+    let number = path.file_name()?.to_str()?.parse().ok()?;
     let folder = path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
-    if !folder.starts_with("/proc") && !folder.starts_with("/dev/fd") {
-        return None;
-    }
+    (folder.starts_with("/proc") || folder.starts_with("/dev/fd")).then_some((folder, number))
+}
+
+/// Opens a [stream](is_stream) for writing.
+pub fn open_stream(path: &Path) -> io::Result<File> {
     // The descriptor is shared if possible. Opening its file again would give a second position in
     // it, and one writer would overwrite the other.
-    let shared = own_descriptor(&folder, path).or_else(|| stdout_if_at(path));
-    match shared {
-        Some(file) if is_writable(&file) => Some(Ok(file)),
-        _ => Some(File::options().append(true).open(path)),
+    match own_descriptor(path).transpose()?.or_else(|| stdout_if_at(path)) {
+        Some(file) if is_writable(&file) => Ok(file),
+        _ => File::options().append(true).open(path),
     }
 }
 
@@ -86,20 +141,11 @@ fn stdout_if_at(path: &Path) -> Option<File> {
     (FileId::of(&stdout).ok() == FileId::at(path).ok()).then_some(stdout)
 }
 
-/// A copy of the descriptor that `path` names, if `folder` lists this process's own.
-#[expect(unsafe_code)]
-fn own_descriptor(folder: &Path, path: &Path) -> Option<File> {
+/// A copy of the descriptor that `path` names, if that is one of this process's own.
+pub fn own_descriptor(path: &Path) -> Option<io::Result<File>> {
+    let (folder, number) = descriptor_at(path)?;
     let is_folder = |own| Path::new(own).canonicalize().is_ok_and(|own| own == folder);
-    if !OWN_DESCRIPTORS.into_iter().any(is_folder) {
-        return None;
-    }
-    let number: RawFd = path.file_name()?.to_str()?.parse().ok()?;
-    // SAFETY: `fcntl` takes any number, and fails unless that is open. The descriptor that it returns is
-    // new, so nothing else owns it.
-    unsafe {
-        let copy = libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 0);
-        (copy >= 0).then(|| File::from_raw_fd(copy))
-    }
+    OWN_DESCRIPTORS.into_iter().any(is_folder).then(|| duplicate_inherited(number))
 }
 
 fn is_writable(file: &File) -> bool {

@@ -45,6 +45,10 @@ pub fn close(_: File) -> io::Result<()> {
     Ok(())
 }
 
+pub fn sync_data(file: &File) -> io::Result<()> {
+    file.sync_data()
+}
+
 /// `Metadata::is_file` would take a pipe for a file.
 pub fn is_regular(file: &File) -> bool {
     winapi_util::file::typ(file).is_ok_and(|kind| kind.is_disk())
@@ -57,19 +61,23 @@ impl FileId {
     }
 
     pub fn at(path: &Path) -> io::Result<Self> {
-        if is_named_pipe(path) {
+        if is_stream(path) {
             return Err(io::ErrorKind::Unsupported.into());
         }
         Self::of(winapi_util::Handle::from_path_any(path)?.as_file())
     }
 }
 
-/// Even reading a named pipe's metadata would use up its connection.
-pub fn open_stream(path: &Path) -> Option<io::Result<File>> {
-    is_named_pipe(path).then(|| File::options().write(true).open(path))
+pub fn open_stream(path: &Path) -> io::Result<File> {
+    File::options().write(true).open(path)
 }
 
-fn is_named_pipe(path: &Path) -> bool {
+pub fn own_descriptor(_: &Path) -> Option<io::Result<File>> {
+    None
+}
+
+/// Whether `path` is a named pipe. Even reading the metadata of one would use up its connection.
+pub fn is_stream(path: &Path) -> bool {
     let Some(Component::Prefix(prefix)) = path.components().next() else { return false };
     matches!(
         prefix.kind(),
