@@ -35,12 +35,16 @@ enum Failure {
 }
 
 fn work_on_one(window: &Window, failure: Failure) -> bool {
-    window.work_on_one(|(index, turns_before), claim| {
-        if failure == Failure::BeforeTurn(*index) {
+    window.work_on_one(|(index, _), claim| {
+        if failure == Failure::BeforeTurn(index) {
             return Err(Closed);
         }
-        *turns_before = Some(claim.take_turn(|turns| std::mem::replace(turns, *turns + 1))?);
-        if failure == Failure::AfterTurn(*index) { Err(Closed) } else { Ok(()) }
+        let turns_before = claim.take_turn(|turns| std::mem::replace(turns, *turns + 1))?;
+        if failure == Failure::AfterTurn(index) {
+            Err(Closed)
+        } else {
+            Ok((index, Some(turns_before)))
+        }
     })
 }
 

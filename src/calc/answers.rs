@@ -9,6 +9,9 @@ use super::{Key, Target};
 /// The length of an array that is indexed by target. Its first item is not used.
 pub(super) const TARGETS: usize = Target::MAX + 1;
 
+/// The length of such an array in the memo. It is a power of two, so that a mask can replace a bounds check.
+pub(super) const ROW_LEN: usize = TARGETS.next_power_of_two();
+
 /// No answer has more keys. A shortest one has at most 24, and a default one at most 35.
 pub(super) const MOST_KEYS: usize = 40;
 

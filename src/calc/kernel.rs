@@ -42,16 +42,15 @@ const AHEAD: usize = 32;
 
 /// What is known so far of each case in a batch.
 ///
-/// Three arrays have [`AHEAD`] items to spare, so that [`prefetch_direct`](Self::prefetch_direct) can
-/// look past the last case with no test.
+/// Three arrays have items to spare, so that prefetching can look past the last case with no test.
 #[repr(C, align(64))]
 pub(super) struct CalcKernel<'a> {
     /// Where the memo has each answer.
     answer_cells: [&'a AtomicU64; BATCH + AHEAD],
     /// Zero if the target is not a number.
-    targets: [u16; BATCH + AHEAD],
+    targets: [u16; BATCH + 2 * AHEAD],
     /// The bits of a [`Buttons`].
-    buttons: [u16; BATCH + AHEAD],
+    buttons: [u16; BATCH + 2 * AHEAD],
     /// Where the target starts within its case, and its length.
     target_starts: [u8; BATCH],
     target_lens: [u8; BATCH],
@@ -79,12 +78,23 @@ impl<'a> CalcKernel<'a> {
             self.read_buttons(simd, batch, first);
         }
         let count = self.read_targets::<S>(batch).min(batch.count);
-        let has_catalog = self.memo.has_catalog();
-        // Each call gets a loop of its own, which need not test a flag that is a constant here.
-        match (has_catalog, self.with_input) {
-            (false, false) => self.write_lines(simd, count, false, false, output),
-            (false, true) => self.write_lines(simd, count, false, true, output),
-            (true, with_input) => self.write_lines(simd, count, true, with_input, output),
+        // Each call gets a loop of its own, which has only its own lookup and need not test `with_input`.
+        if let Some(catalog) = self.memo.catalog() {
+            let (find_number, find_answer) = (catalog.number_finder(), catalog.answer_finder());
+            let number = |kernel: &Self, at| find_number(kernel.buttons(at), kernel.targets[at]);
+            (0..AHEAD).for_each(|at| prefetch(simd, number(self, at)));
+            let find = |kernel: &Self, at| {
+                prefetch(simd, number(kernel, at + AHEAD));
+                find_answer(number(kernel, at), kernel.targets[at])
+            };
+            self.write_lines(simd, count, find, self.with_input, output);
+        } else {
+            let find_answer = self.memo.direct_finder();
+            let find = |kernel: &Self, at| find_answer(kernel.buttons(at), kernel.targets[at]);
+            match self.with_input {
+                false => self.write_lines(simd, count, find, false, output),
+                true => self.write_lines(simd, count, find, true, output),
+            }
         }
         count
     }
@@ -154,42 +164,28 @@ impl<'a> CalcKernel<'a> {
         }
     }
 
-    /// Writes the lines of the first `count` cases. `has_catalog` is whether the memo has begun its catalog.
+    /// Writes the lines of the first `count` cases. `find` gives the cell of the answer of any case,
+    /// valid or not.
     #[inline(always)]
     fn write_lines<S: Simd>(
         &mut self,
         simd: S,
         count: usize,
-        has_catalog: bool,
+        find: impl Fn(&Self, usize) -> &'a AtomicU64,
         with_input: bool,
         output: &mut Output,
     ) {
-        // Each `min` with `BATCH` changes nothing, and only spares bounds checks.
-        let count = count.min(BATCH);
-        let memo = self.memo;
-        let find_direct = memo.direct_finder();
         // Only the first answers are prefetched now, and the others while earlier ones are spelled.
-        if has_catalog {
-            for at in 0..count.min(AHEAD) {
-                memo.prefetch_number(simd, self.case(at));
-            }
-        }
         for at in 0..AHEAD {
-            if has_catalog {
-                self.prefetch_from_catalog(simd, at, count);
-            } else {
-                self.prefetch_direct(simd, &find_direct, at);
-            }
+            self.answer_cells[at] = find(self, at);
+            prefetch(simd, self.answer_cells[at]);
         }
-
         let room = output.room_array::<{ ROOM + LONGEST_LINE }>();
         let (mut len, mut lacks_memory) = (0, false);
-        for at in 0..count {
-            if has_catalog {
-                self.prefetch_from_catalog(simd, at + AHEAD, count);
-            } else {
-                self.prefetch_direct(simd, &find_direct, at + AHEAD);
-            }
+        // The `min` changes nothing, and only spares bounds checks.
+        for at in 0..count.min(BATCH) {
+            self.answer_cells[at + AHEAD] = find(self, at + AHEAD);
+            prefetch(simd, self.answer_cells[at + AHEAD]);
             debug_assert!(len + LONGEST_CASE < ROOM);
             if with_input {
                 len += spell::spell_case(self.case(at), &mut room[len % ROOM..]) + 1;
@@ -203,7 +199,7 @@ impl<'a> CalcKernel<'a> {
             std::hint::cold_path();
             if answer.is_complete() {
                 len += spell::spell_by_table(simd, answer, line);
-            } else if let Some(keys) = memo.keys(self.case(at)) {
+            } else if let Some(keys) = self.memo.keys(self.case(at)) {
                 len += spell::spell_keys(&keys, line);
             } else {
                 // The run fails, and none of this chunk's output is written.
@@ -214,35 +210,15 @@ impl<'a> CalcKernel<'a> {
         output.lacks_memory |= lacks_memory;
     }
 
-    /// Prefetches an answer from the memo's direct rows. The case need not be valid.
     #[inline(always)]
-    fn prefetch_direct<S: Simd>(
-        &mut self,
-        simd: S,
-        find: impl Fn(Buttons, u16) -> &'a AtomicU64,
-        at: usize,
-    ) {
-        self.answer_cells[at] = find(Buttons::from_bits(self.buttons[at]), self.targets[at]);
-        prefetch(simd, self.answer_cells[at]);
-    }
-
-    /// Finds and prefetches the answer of case `at`, and searches its set if that is new. It also
-    /// prefetches the number of a later case. Cases from `count` on may be invalid, so they are skipped.
-    #[inline(always)]
-    fn prefetch_from_catalog<S: Simd>(&mut self, simd: S, at: usize, count: usize) {
-        if at + AHEAD < count {
-            self.memo.prefetch_number(simd, self.case(at + AHEAD));
-        }
-        if at < count {
-            self.answer_cells[at] = self.memo.find(self.case(at));
-            prefetch(simd, self.answer_cells[at]);
-        }
+    fn buttons(&self, at: usize) -> Buttons {
+        Buttons::from_bits(self.buttons[at])
     }
 
     #[inline(always)]
     fn case(&self, at: usize) -> Case {
         let target = Target::new(self.targets[at]).expect("it was checked");
-        Case { buttons: Buttons::from_bits(self.buttons[at]), target }
+        Case { buttons: self.buttons(at), target }
     }
 }
 

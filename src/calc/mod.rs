@@ -13,11 +13,13 @@
 //! ```
 
 mod answers;
+mod catalog;
 mod kernel;
 mod keys;
 mod memo;
 mod model;
 pub(crate) mod parse;
+mod proofs;
 mod search;
 pub(crate) mod shortest;
 mod spell;
@@ -35,7 +37,7 @@ pub use self::model::{Machine, PressError, Screen, State};
 use self::parse::Cause;
 pub(crate) use self::parse::{Case, Parser, Tokenizer};
 pub use self::parse::{ParseError, Token, tokens};
-use self::shortest::Proofs;
+use self::proofs::Proofs;
 pub use self::shortest::{Budget, Prover, Shortest};
 use crate::lines::{Line, LineJob, Options, for_each_batch};
 use crate::simd::Vectors;

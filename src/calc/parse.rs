@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 
 use super::{Buttons, Key, Target};
 use crate::lines::{
-    BadLine, Gaps, Layout, LetterCase, LineFormat, Quote, Spelling, TRY_LINES, decimal, is_blank,
-    with_ascii_blanks,
+    BadLine, Gaps, LOWER_CASE_BIT, Layout, LetterCase, LineFormat, Quote, Spelling, TRY_LINES,
+    decimal, is_blank, with_ascii_blanks,
 };
 
 /// Why some text is not a key, a set of buttons or a target.
@@ -26,6 +26,8 @@ pub(crate) enum Cause {
     Key(Quote),
     #[error("expected a target from 1 to 1000, found '{0}'")]
     Target(Quote),
+    #[error("expected a target from 1 to 1000, found the buttons '{0}'; a line may be missing")]
+    ButtonsForTarget(Quote),
     #[error("expected a target after these buttons, found the end of the input")]
     CutOff,
     #[error("expected a target from 1 to 1000, found '{0}'; {TRY_LINES}")]
@@ -83,6 +85,14 @@ fn target(text: &[u8]) -> Result<Target, Cause> {
     target.ok_or_else(|| Cause::Target(Quote::new(text)))
 }
 
+/// Whether a byte, after the one before it, is a button that not even a mistaken target such as `-5` has.
+#[inline(always)]
+fn is_never_in_target((&previous, &byte): (&u8, &u8)) -> bool {
+    let is_sign = (byte == b'+') | (byte == b'-');
+    let is_letter = (byte | LOWER_CASE_BIT == b'n') | (byte | LOWER_CASE_BIT == b's');
+    is_letter | (byte == b'*') | is_sign & (previous != b'\n')
+}
+
 /// It prints in its standard one-line spelling.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Case {
@@ -96,7 +106,7 @@ impl fmt::Display for Case {
     }
 }
 
-/// Which line of a case comes next. Only counting lines can tell, since `12` could be either.
+/// Which line of a case comes next. A line such as `12` could be either, so only its turn tells.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Parser {
     /// The first.
@@ -113,7 +123,7 @@ impl LineFormat for Parser {
     type Case = Case;
     type Error = Cause;
 
-    const RESYNCHRONIZES: bool = false;
+    const TAKES_TURNS: bool = true;
 
     fn spelling(layout: Layout) -> Spelling {
         let gaps = match layout {
@@ -128,7 +138,22 @@ impl LineFormat for Parser {
         Ok(Case { buttons: buttons(&line[..blank])?, target: target(&line[blank + 1..])? })
     }
 
-    fn is_first_line(line: &[u8]) -> bool {
+    /// Buttons cannot be meant as a target if they have `*`, `n` or `s`, or a sign that does not come first.
+    fn starts_case(line: &[u8]) -> bool {
+        let previous = std::iter::once(&b'\n').chain(line);
+        previous.zip(line).any(is_never_in_target) && buttons(line).is_ok()
+    }
+
+    fn may_start_case(text: &[u8]) -> bool {
+        // A whole piece is tested with no branch, so that the compiler vectorizes that.
+        const PIECE: usize = 1024;
+        let mut pieces = text.chunks(PIECE).zip(text.get(1..).unwrap_or_default().chunks(PIECE));
+        pieces.any(|(previous, bytes)| {
+            previous.iter().zip(bytes).fold(false, |any, pair| any | is_never_in_target(pair))
+        })
+    }
+
+    fn starts_valid_case(line: &[u8]) -> bool {
         target(line).is_err()
     }
 
@@ -136,23 +161,33 @@ impl LineFormat for Parser {
     fn read(&mut self, number: u64, line: Result<&[u8], Cause>) -> Option<Result<Case, Cause>> {
         let is_case =
             |line: &[u8]| line.iter().any(|&it| is_blank(it)) && Self::parse(line).is_ok();
-        match std::mem::replace(self, Self::Buttons) {
-            Self::Buttons => match line.and_then(|line| Ok((buttons(line)?, is_case(line)))) {
-                Ok((buttons, could_be_case)) => {
-                    *self = Self::Target { buttons, line: number, could_be_case };
-                    None
+        // This is the state after `line`, if that is the first of a case.
+        let after_buttons = |line: &[u8]| {
+            Ok(Self::Target { buttons: buttons(line)?, line: number, could_be_case: is_case(line) })
+        };
+        match (std::mem::take(self), line) {
+            (Self::Buttons, line) => {
+                let state = line.and_then(after_buttons);
+                *self = *state.as_ref().unwrap_or(&Self::Rejected);
+                state.err().map(Err)
+            }
+            (Self::Target { buttons, .. }, Ok(line)) if let Ok(target) = target(line) => {
+                Some(Ok(Case { buttons, target }))
+            }
+            (before, line) => {
+                if let Ok(line) = line
+                    && Self::starts_case(line)
+                {
+                    *self = after_buttons(line).unwrap_or_default();
                 }
-                Err(cause) => {
-                    *self = Self::Rejected;
-                    Some(Err(cause))
-                }
-            },
-            Self::Target { buttons, .. } => Some(line.and_then(|line| match target(line) {
-                Ok(target) => Ok(Case { buttons, target }),
-                Err(_) if is_case(line) => Err(Cause::CaseForTarget(Quote::new(line))),
-                Err(cause) => Err(cause),
-            })),
-            Self::Rejected => None,
+                // A case that has been rejected is not reported again.
+                (before != Self::Rejected).then_some(Err(match line {
+                    Ok(line) if is_case(line) => Cause::CaseForTarget(Quote::new(line)),
+                    Ok(line) if *self != Self::Buttons => Cause::ButtonsForTarget(Quote::new(line)),
+                    Ok(line) => Cause::Target(Quote::new(line)),
+                    Err(cause) => cause,
+                }))
+            }
         }
     }
 

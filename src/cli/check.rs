@@ -276,11 +276,9 @@ impl<'a> Saver<'a> {
         mut cases: &File,
         answers: &Path,
     ) -> Result<Self, Failure> {
-        // Opening a named pipe would wait for its writer, so only a regular file is compared.
-        if path.is_file()
-            && let Ok(old) = File::open(path)
-            && [input, answers].into_iter().any(|judged| input::is_file(judged, &old))
-        {
+        let output = OutputFile::open(path, None)?;
+        let is_output = |judged| output.replaces(judged) || input::is_file(judged, output.file());
+        if is_output(input) || is_output(answers) {
             let reason = "--save-wrong would replace a file that is being checked";
             return Err(Failure::refusal(name_of(path), reason));
         }
@@ -290,7 +288,7 @@ impl<'a> Saver<'a> {
             None => tempfile::tempfile()
                 .map_err(|error| Failure::Write(name_of(&env::temp_dir()), error))?,
         };
-        Ok(Self { output: OutputFile::open(path, None)?, input, file, start })
+        Ok(Self { output, input, file, start })
     }
 
     /// The bytes of `cases`, for the check.

@@ -45,7 +45,7 @@ pub(super) fn choose_compression(
         (Some(_), _) if inner == "tar" => refuse("cannot write tar; leave .tar out of the name"),
         (compression, None) => Ok(compression),
         (None, Some(_)) => {
-            Err(Failure::Usage("--level needs an -o or a --suffix that ends in .gz or .zst".into()))
+            Err(Failure::Usage("--level needs an output whose name ends in .gz or .zst".into()))
         }
         (Some(compression), Some(level)) => {
             compression.with_level(level).map(Some).or_else(|error| refuse(&error.to_string()))

@@ -204,7 +204,7 @@ impl LineFormat for Parser {
         if is_word { Type::Word } else { Type::Instruction }.parse_case(line)
     }
 
-    fn is_first_line(line: &[u8]) -> bool {
+    fn starts_case(line: &[u8]) -> bool {
         Type::bare(line).is_some()
     }
 

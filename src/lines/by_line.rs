@@ -1,10 +1,8 @@
 //! Runs a [`LineJob`] on the engine.
 //!
 //! To get past a chunk quickly, the engine needs to know where its last case starts, without parsing
-//! the lines before. A shard needs the same to begin in the middle of a file. Both go by
-//! [`ByLine::last_sure_start`], so they cannot disagree.
-
-use std::ops::RangeInclusive;
+//! the lines before. A shard needs the same to begin in the middle of a file. Both look back for a line
+//! that passes [`LineFormat::starts_case`]. Where a format's lines take turns and none passes, they are counted.
 
 use bstr::ByteSlice;
 
@@ -14,9 +12,6 @@ use super::{
     Parsed, count_non_blank_lines,
 };
 use crate::stream::{Chunk, Converter, Output, Position};
-
-/// No line that starts with one of these is blank.
-const VISIBLE: RangeInclusive<u8> = b'!'..=b'~';
 
 /// What UTF-16 is decoded to where it is cut off, or has half of a surrogate pair.
 const REPLACEMENT: &str = "\u{FFFD}";
@@ -50,22 +45,16 @@ impl<J: LineJob> ByLine<'_, J> {
         reader
     }
 
-    /// Whether a case's first line can only be told from its second by counting the lines before.
-    fn must_count_lines(&self) -> bool {
-        self.options.layout == Layout::TwoLines && !J::Format::RESYNCHRONIZES
-    }
-
-    /// Where a new reader can start and still be in the right state at the end of the chunk.
-    fn last_sure_start(&self, chunk: &Chunk) -> Option<Position> {
+    /// Where a new reader can start and still be in the right state at the end of the chunk, given that
+    /// each line that `starts_case` accepts does so.
+    fn last_sure_start(&self, chunk: &Chunk, starts_case: fn(&[u8]) -> bool) -> Option<Position> {
         if self.options.layout == Layout::OneLine {
             return (chunk.line_count() > 0).then_some(chunk.tail_start);
         }
         // Right after a first line, the state can depend on a fault that this line revealed in the
         // case before. One line later it no longer does, so the very last line is passed over.
-        let is_first_line =
-            |line| with_clean_line(line, MAX_LINE, |line| line.is_ok_and(J::Format::is_first_line));
         let mut candidates = non_blank_lines_backward(chunk).skip(1);
-        candidates.find(|(_, line)| is_first_line(line)).map(|(start, _)| start)
+        candidates.find(|(_, line)| passes(line, starts_case)).map(|(start, _)| start)
     }
 
     /// Gives `reader` a numbered part of a line, and `take` any case that this completes.
@@ -117,29 +106,27 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
         reader
     }
 
-    fn usual_initials(&self) -> Option<RangeInclusive<u8>> {
-        // If every line starts with one of these, none is blank, and counting line feeds is enough.
-        self.must_count_lines().then_some(VISIBLE)
-    }
-
     fn survey(&self, chunk: &Chunk) -> Option<Survey> {
-        if !self.must_count_lines() {
-            let start = self.last_sure_start(chunk)?;
-            return Some(Survey { if_between_cases: start, if_inside_case: start });
+        let sure = |start| Survey { if_between_cases: start, if_inside_case: start };
+        if self.options.layout == Layout::OneLine || !J::Format::TAKES_TURNS {
+            return self.last_sure_start(chunk, J::Format::starts_case).map(sure);
         }
-        // The lines that are not blank take strict turns as the first and second of a case. So the number
-        // of those wholly inside the chunk shows whether the last starts a case, or the tail does.
-        let mut backward = non_blank_lines_backward(chunk);
-        let (last, _) = backward.next()?;
-        let lines = if chunk.has_usual_initials {
-            // No line is blank, and the chunk's first is not among the inner ones.
-            last.lines
-        } else {
-            count_non_blank_lines(chunk, u8::MIN..=u8::MAX).unwrap_or_else(|| 1 + backward.count())
-        };
-        let (if_between_cases, if_inside_case) =
-            if lines % 2 == 1 { (last, chunk.tail_start) } else { (chunk.tail_start, last) };
-        Some(Survey { if_between_cases, if_inside_case })
+        // After a line that starts a case, the lines that are not blank take turns as first and second.
+        // So their number shows whether the last of them starts a case, or the tail does.
+        let backward = || non_blank_lines_backward(chunk);
+        let (last, _) = backward().next()?;
+        let start_after = |lines: usize| if lines % 2 == 1 { last } else { chunk.tail_start };
+        if J::Format::may_start_case(chunk.text())
+            && let Some(later) = backward().position(|it| passes(it.1, J::Format::starts_case))
+        {
+            return Some(sure(start_after(1 + later)));
+        }
+        let lines =
+            count_non_blank_lines(chunk, u8::MIN..=u8::MAX).unwrap_or_else(|| backward().count());
+        Some(Survey {
+            if_between_cases: start_after(lines),
+            if_inside_case: start_after(lines + 1),
+        })
     }
 
     fn advance(&self, reader: &mut Self::State, chunk: &Chunk, survey: Option<Survey>) {
@@ -191,22 +178,27 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
     }
 
     fn resume(&self, first: &Chunk, before: &Chunk) -> Option<Self::State> {
-        // Where lines take strict turns, a fault can put a first line in second place, and only
-        // reading from the start shows that. A run that stops at faults need not know: the shard with
-        // that fault fails, and the later ones do not count.
-        if self.must_count_lines() && self.options.keep_going {
-            return None;
-        }
         // A long preamble may last right up to the shard, and only reading on shows that.
         if !self.skip_head(&mut self.start(), first) {
             return None;
         }
-        Some(self.state_after(before, self.last_sure_start(before)?))
+        // A run that stops at faults may take the input to have none. If there is one, the shard that
+        // holds it fails, and the later ones do not count.
+        let may_guess = !self.options.keep_going;
+        let start = self.last_sure_start(before, J::Format::starts_case).or_else(|| {
+            self.last_sure_start(before, J::Format::starts_valid_case).filter(|_| may_guess)
+        });
+        Some(self.state_after(before, start?))
     }
 
     fn longest_chunk(&self) -> usize {
         self.job.longest_chunk()
     }
+}
+
+/// Whether `line` passes `test` once it is cleaned.
+fn passes(line: &[u8], test: fn(&[u8]) -> bool) -> bool {
+    with_clean_line(line, MAX_LINE, |line| line.is_ok_and(test))
 }
 
 /// The lines that lie wholly inside a chunk and are not blank, last first.

@@ -56,9 +56,9 @@ pub(crate) trait LineFormat: Copy + Default + PartialEq + Debug + Send + Sync {
     type Case;
     type Error: Display + From<BadLine>;
 
-    /// Whether a line that passes [`is_first_line`](Self::is_first_line) starts a case even after a
-    /// fault. If not, lines must take strict turns as first and second, whatever is in them.
-    const RESYNCHRONIZES: bool = true;
+    /// Whether a valid case can have no line that passes [`starts_case`](Self::starts_case). The lines
+    /// that do not pass must then take strict turns as first and second, whatever is in them.
+    const TAKES_TURNS: bool = false;
 
     /// The spelling that a kernel wants. Lines that it refuses are tidied to this, and tried again.
     fn spelling(layout: Layout) -> Spelling;
@@ -66,9 +66,19 @@ pub(crate) trait LineFormat: Copy + Default + PartialEq + Debug + Send + Sync {
     /// Parses a case that is on one line, which is trimmed and not blank.
     fn parse(line: &[u8]) -> Parsed<Self>;
 
-    /// Whether a trimmed line cannot be the second of a valid case.
-    fn is_first_line(_line: &[u8]) -> bool {
+    /// Whether a trimmed line starts a case wherever it stands, even after a fault.
+    fn starts_case(_line: &[u8]) -> bool {
         true
+    }
+
+    /// A quick test of many lines, which is `false` only if none passes [`starts_case`](Self::starts_case).
+    fn may_start_case(_text: &[u8]) -> bool {
+        true
+    }
+
+    /// Whether a trimmed line starts a case in an input that has no fault.
+    fn starts_valid_case(line: &[u8]) -> bool {
+        Self::starts_case(line)
     }
 
     /// Takes the line with this number, which is trimmed and not blank. Returns the case that it

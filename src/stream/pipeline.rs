@@ -41,8 +41,13 @@ pub(crate) struct Slot<C: Converter> {
 enum Task<C: Converter> {
     /// A part of a medium, which the thread that claims it reads into a slot of its own.
     Unread(Range<u64>),
+    /// A chunk whose text is in its slot, and is still to be converted.
+    Unconverted(Box<Slot<C>>),
+    Converted(Box<Slot<C>>),
     /// A read error goes through the window in its chunk's place, so that earlier answers come first.
-    Read(io::Result<Box<Slot<C>>>),
+    Failed(io::Error),
+    /// A slot that is kept only for its buffers.
+    Spare(Box<Slot<C>>),
 }
 
 /// What each chunk hands to the next: the converter's state, and the number of the next line.
@@ -87,16 +92,17 @@ impl<'a, C: Converter> Pipeline<'a, C> {
     ) -> Result<Option<Box<Slot<C>>>, Error> {
         match used {
             Some(slot) if slot.chunk.is_last => return Ok(None),
-            Some(slot) => self.window.recycle(Task::Read(Ok(slot))),
+            Some(slot) => self.window.recycle(Task::Spare(slot)),
             None => {}
         }
-        let failed = |error| Offer::Task(Task::Read(Err(error)));
+        let failed = |error| Offer::Task(Task::Failed(error));
         let new_task = |load| self.new_task(feed, load, workers.threads).unwrap_or_else(failed);
-        // A closed window ends the run too, and the panic that closed it then reaches the caller.
-        let Ok(Some(Task::Read(read))) = self.window.next(workers, new_task) else {
-            return Ok(None);
+        let mut slot = match self.window.next(workers, new_task) {
+            Ok(Some(Task::Converted(slot))) => slot,
+            Ok(Some(Task::Failed(error))) => return Err(feed.failed(error)),
+            // A closed window ends the run too, and the panic that closed it then reaches the caller.
+            _ => return Ok(None),
         };
-        let mut slot = read.map_err(|error| feed.failed(error))?;
         feed.returned += slot.chunk.input_len() as u64;
         for fault in &mut slot.output.faults {
             fault.line += feed.skipped_lines()?;
@@ -133,11 +139,11 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         let may_wait = load.in_flight == 0;
         let mut slot = self.empty_slot()?;
         if !stream.fill(&mut slot.chunk, len, may_wait)? {
-            self.window.recycle(Task::Read(Ok(slot)));
+            self.window.recycle(Task::Spare(slot));
             return Ok(Offer::NotYet);
         }
         feed.offset += slot.chunk.input_len() as u64;
-        Ok(Offer::Task(Task::Read(Ok(slot))))
+        Ok(Offer::Task(Task::Unconverted(slot)))
     }
 
     fn chunk_len(&self, feed: &Feed) -> usize {
@@ -156,8 +162,8 @@ impl<'a, C: Converter> Pipeline<'a, C> {
     /// 1.2 times as long on a Zen 5, probably while the two cores share no cache.
     fn empty_slot(&self) -> io::Result<Box<Slot<C>>> {
         let owner = thread::current().id();
-        let is_own = |task: &_| matches!(task, Task::Read(Ok(slot)) if slot.owner == owner);
-        if let Some(Task::Read(Ok(mut slot))) = self.window.spare(is_own) {
+        let is_own = |task: &_| matches!(task, Task::Spare(slot) if slot.owner == owner);
+        if let Some(Task::Spare(mut slot)) = self.window.spare(is_own) {
             slot.owner = owner;
             return Ok(slot);
         }
@@ -169,18 +175,26 @@ impl<'a, C: Converter> Pipeline<'a, C> {
     /// Converts the oldest unclaimed chunk, and returns whether there was one.
     pub fn convert_one(&self) -> bool {
         self.window.work_on_one(|task, claim| {
-            if let (Task::Unread(range), Some(text)) = (&*task, self.text) {
-                *task = Task::Read(self.empty_slot().and_then(|mut slot| {
-                    slot.is_answered = range.start >= self.shard_start;
-                    text.fill(&mut slot.chunk, range.clone()).map(|()| slot)
-                }));
-            }
+            let task = match (task, self.text) {
+                (Task::Unread(range), Some(text)) => {
+                    self.read(text, range).map_or_else(Task::Failed, Task::Unconverted)
+                }
+                (task, _) => task,
+            };
             match task {
-                Task::Read(Ok(slot)) => self.convert(slot, claim),
+                Task::Unconverted(mut slot) => {
+                    self.convert(&mut slot, claim).map(|()| Task::Converted(slot))
+                }
                 // Later chunks wait for this one's turn, so it has to take it.
-                _ => claim.take_turn(|_| ()),
+                failed => claim.take_turn(|_| failed),
             }
         })
+    }
+
+    fn read(&self, text: RandomAccess, range: Range<u64>) -> io::Result<Box<Slot<C>>> {
+        let mut slot = self.empty_slot()?;
+        slot.is_answered = range.start >= self.shard_start;
+        text.fill(&mut slot.chunk, range).map(|()| slot)
     }
 
     fn convert(&self, slot: &mut Slot<C>, claim: &Claim<Task<C>, Baton<C>>) -> Result<(), Closed> {

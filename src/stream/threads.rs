@@ -240,13 +240,12 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
 ) -> ControlFlow<Stop> {
     let window = Window::<(Option<Task>, Product), State>::new(state);
     let work_on_one = || {
-        window.work_on_one(|(task, product), claim| {
+        window.work_on_one(|(task, new), claim| {
             // A task takes a spare product when the work on it starts, and not when it is pushed. So
             // fewer products circulate, and this one is more often in the core's cache.
-            if let Some((_, spare)) = window.spare(|_| true) {
-                *product = spare;
-            }
-            work(task.take().expect("a task is claimed once"), product, Turn(claim))
+            let mut product = window.spare(|_| true).map_or(new, |(_, spare)| spare);
+            work(task.expect("a task is claimed once"), &mut product, Turn(claim))?;
+            Ok((None, product))
         })
     };
     let mut tasks = tasks.fuse();

@@ -128,22 +128,20 @@ impl<Task, Baton> Window<Task, Baton> {
         }
     }
 
-    /// Calls `work` on the oldest unclaimed task, and returns whether there was one. If `work` fails, as it
-    /// does when it gets no turn, the task never comes out.
+    /// Calls `work` on the oldest unclaimed task, and returns whether there was one. What `work` returns
+    /// comes out in the task's place. If it fails, as it does when it gets no turn, nothing ever does.
     pub fn work_on_one(
         &self,
-        work: impl FnOnce(&mut Task, &Claim<Task, Baton>) -> Result<(), Closed>,
+        work: impl FnOnce(Task, &Claim<Task, Baton>) -> Result<Task, Closed>,
     ) -> bool {
         let mut queue = self.lock();
-        let Some(mut task) = queue.unclaimed.pop_front() else { return false };
+        let Some(task) = queue.unclaimed.pop_front() else { return false };
         let index = queue.popped + queue.claimed.len() as u64;
         queue.claimed.push_back(None);
         drop(queue);
 
         let mut claim = Claim { window: self, index, finished: None };
-        if work(&mut task, &claim).is_ok() {
-            claim.finished = Some(task);
-        }
+        claim.finished = work(task, &claim).ok();
         true
     }
 

@@ -4,9 +4,15 @@
 use std::fmt::Write;
 use std::num::NonZeroUsize;
 
+use proptest::collection::vec;
+use proptest::prop_oneof;
+
+use super::comparison::{Knobs, Variant, outcome};
+use super::inputs::{check, knobs};
+use super::plain;
 use crate::calc::{Budget, Buttons, Key, Machine, PressError, Solver, Target};
 use crate::judge::Reachable;
-use crate::{Job, Runner, Vectors};
+use crate::{Input, Job, Runner, Vectors};
 
 fn screens(keys: &str) -> Result<String, PressError> {
     let mut machine = Machine::new(Buttons::ALL);
@@ -154,4 +160,59 @@ fn the_keys_of_a_set_know_how_many_are_left() {
             assert_eq!(keys.next().is_some(), left > 0, "{buttons}");
         }
     }
+}
+
+/// The threads meet sets in the direct rows, new sets and the start of the catalog all at once.
+#[test]
+fn sets_with_direct_rows_join_the_catalog_on_many_threads() {
+    let sets = Vec::from_iter(Buttons::sets().skip(5).step_by(97).map(|it| (it, Solver::new(it))));
+    let (mut cases, mut expected) = (String::new(), String::new());
+    for (at, target) in Target::all().cycle().take(60_000).enumerate() {
+        // The choice of sets grows, so the first ones are still in use when the 256th comes.
+        let (buttons, solver) = &sets[at * 7919 % (1 + at / 150).min(sets.len())];
+        writeln!(cases, "{buttons}\n{target}").unwrap();
+        let names =
+            solver.solve(target).map(|keys| Vec::from_iter(keys.into_iter().map(Key::name)));
+        writeln!(expected, "{}", names.unwrap_or(vec!["impossible"]).join(" ")).unwrap();
+    }
+    for level in 0..12 {
+        let knobs = Knobs { chunk_len: 700 * (1 + level), threads: 16, level };
+        let answers = outcome(Variant::of(Job::Calc), Input::bytes(&cases), knobs).output;
+        assert!(answers == expected, "{knobs:?}");
+    }
+}
+
+/// The answers to some lines, which a comma separates, and the lines of the faults.
+fn keep_going(lines: &str) -> (String, Vec<u64>) {
+    let (mut runner, mut answers) = (Runner::new(Job::Calc).keep_going(true), Vec::new());
+    let summary = runner.run(lines.replace(',', "\n").as_bytes(), &mut answers).unwrap();
+    let answers = String::from_utf8(answers).unwrap().trim_end().replace('\n', ",");
+    (answers, summary.faults.iter().map(|fault| fault.line).collect())
+}
+
+#[test]
+fn buttons_that_cannot_be_a_target_always_start_a_case() {
+    for buttons in ["1*", "1n", "S1", "1+", "1-", "+-1", " 1 + ", "-1-"] {
+        let lost_target = keep_going(&format!("2s,{buttons},11,12,21"));
+        assert_eq!(lost_target, ("invalid,1 1,2 1".into(), vec![2]), "{buttons}");
+        let after_junk = keep_going(&format!("x,{buttons},11"));
+        assert_eq!(after_junk, ("invalid,1 1".into(), vec![1]), "{buttons}");
+    }
+    for target in ["-5", "+5", " - 5", "1001", "0", "1 2", "2x*", "-"] {
+        let bad_target = keep_going(&format!("2s,{target},12,21"));
+        assert_eq!(bad_target, ("invalid,2 1".into(), vec![2]), "{target}");
+    }
+    assert_eq!(keep_going("4,2s,4"), ("invalid,2 s".into(), vec![2]));
+    assert_eq!(keep_going("2s,1*"), ("invalid,invalid".into(), vec![2, 2]));
+}
+
+/// Most buttons here could be targets, so a chunk or a shard has to count lines from the last that cannot.
+#[test]
+fn lines_take_turns_between_rare_sure_starts() {
+    let line = prop_oneof![80 => "12|21", 6 => "(-1| )?", 1 => "1[*nS+x-]"];
+    check(300, (vec(line, 0..400), knobs()), |(lines, knobs)| {
+        let (variant, input) = (Variant::with_flags(Job::Calc, 1), lines.join("\n"));
+        let expected = plain::outcome(variant, input.as_bytes());
+        assert_eq!(outcome(variant, Input::bytes(&input), knobs), expected);
+    });
 }

@@ -81,7 +81,7 @@ fn what_cannot_be_done_is_named() {
     shell.fails(
         "tristream gen jg -o x --level 3",
         2,
-        "--level needs an -o that ends in .gz or .zst",
+        "--level needs an output whose name ends in .gz or .zst",
     );
     shell.fails("tristream jg -o x.gz --level 13", 2, "x.gz: the levels of gzip are 1 to 12");
     shell.ok("[ ! -e x.xz -a ! -e x -a ! -e x.gz ]");

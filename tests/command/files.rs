@@ -106,3 +106,70 @@ fn a_regular_file_that_cannot_seek_is_read_as_a_stream() {
         "cp data/jg.in in; {strace} tristream jg in | cmp - data/jg.out; grep -q ESPIPE trace"
     ));
 }
+
+#[test]
+fn a_descriptor_that_was_closed_at_the_start_is_no_file() {
+    let shell = Shell::new();
+    shell.ok("cp data/jg.in in; echo wrong >answers; echo old >old");
+    for number in 3..7 {
+        let path = format!("/dev/fd/{number}");
+        shell.ok(&format!("ln -sf {path} link"));
+        for (arguments, name) in [
+            (format!("jg in -o {path}"), &*path),
+            (format!("jg {path}"), &path),
+            (format!("jg {path} -o old"), &path),
+            ("jg link -o old".into(), "link"),
+            ("jg in -o link".into(), "link"),
+            (format!("check jg in {path}"), &path),
+            (format!("check jg in answers --save-wrong {path}"), &path),
+        ] {
+            let script = format!("tristream {arguments} 3>&- 4>&- 5>&- 6>&-");
+            let cause = format!("{name}: descriptor {number} was closed when the command started");
+            assert_eq!(shell.fails(&script, 2, &cause), "");
+        }
+    }
+    assert_eq!(shell.ok("cmp in data/jg.in; cat answers old"), "wrong\nold\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_closed_standard_stream_is_not_taken_for_an_empty_one() {
+    let shell = Shell::new();
+    shell.write("old", "old");
+    for (arguments, name, number) in [
+        ("-o old <&-", "<stdin>", 0),
+        ("/dev/stdin -o old <&-", "/dev/stdin", 0),
+        ("data/jg.in >&-", "<stdout>", 1),
+        ("data/jg.in -o /dev/stdout >&-", "/dev/stdout", 1),
+    ] {
+        let cause = format!("{name}: descriptor {number} was closed when the command started");
+        shell.fails(&format!("tristream jg {arguments}"), 2, &cause);
+    }
+    assert_eq!(shell.read("old"), "old");
+    shell.ok("tristream jg data/jg.in -o new --stats <&- >&- 2>&-; cmp new data/jg.out");
+}
+
+#[test]
+fn a_file_that_ends_after_its_first_read_is_read_whole() {
+    let path = "/proc/sys/kernel/pid_max";
+    let Some(shell) = Shell::that_can(&format!("cat {path}")) else { return };
+    let expected = shell.ok(&format!("cat {path} | tristream gray encode --from dec"));
+    for input in [path, &format!("<{path}")] {
+        assert_eq!(shell.ok(&format!("tristream gray encode --from dec {input}")), expected);
+    }
+}
+
+#[test]
+fn an_input_with_a_fault_is_not_replaced_by_its_answers() {
+    let shell = Shell::new();
+    shell.ok("printf '1\\nSET R32\\n' | tee f >copy; ln -s f link");
+    for (files, output) in [("f", "f"), ("<f", "f"), ("f", "link"), ("data/jg.in link", "f")] {
+        let outcome = shell.run(&format!("tristream jg --keep-going {files} -o {output}"));
+        let ending = format!(
+            "tristream: {output}: not replaced, as it is also an input and its malformed cases would be lost\n\
+             tristream: 1 fault in all\n"
+        );
+        assert!(outcome.status == 1 && outcome.stderr.ends_with(&ending), "{outcome:?}");
+        shell.ok("cmp f copy");
+    }
+}

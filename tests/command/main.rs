@@ -12,6 +12,7 @@ mod generate;
 mod gray;
 mod lines;
 mod malformed;
+mod many_files;
 mod observers;
 mod output;
 mod pipes;

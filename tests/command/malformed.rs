@@ -189,3 +189,18 @@ fn reported_faults_decide_the_status_even_if_the_pipe_closes() {
     assert_eq!((outcome.status, &*outcome.stdout), (1, "invalid\n"));
     assert!(outcome.stderr.ends_with("tristream: 1 fault in all\n"), "{outcome:?}");
 }
+
+#[test]
+fn a_lost_line_of_calc_spoils_only_its_own_answer() {
+    let shell = Shell::new();
+    shell.ok("tristream gen calc-few --cases 100K >whole; tristream calc whole >right");
+    // A target is lost from case 5, and the buttons from case 90,001.
+    let outcome = shell.run("sed '10d;180001d' whole >in; tristream calc --keep-going in >out");
+    assert!(outcome.status == 1 && outcome.stderr.ends_with(": 2 faults in all\n"), "{outcome:?}");
+    shell.ok("sed '5s/.*/invalid/;90001s/.*/invalid/' right | cmp - out");
+    let shards =
+        "for k in {1..7}; do tristream calc --keep-going --shard $k/7 in; done | cmp - out";
+    assert_eq!(shell.run(&format!("set +o pipefail; {shards}")).status, 0);
+    let verdict = shell.run("tristream check calc --keep-going in out").stdout;
+    assert_eq!(verdict, "100000 cases, all answers right\n");
+}

@@ -9,17 +9,14 @@ pub(crate) mod sweep;
 pub(crate) mod table;
 
 use std::fmt;
-use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
 use self::sweep::Sweep;
 pub(super) use self::table::{has_improvements, improve};
 use super::answers::{KeyList, SetAnswers, TARGETS};
-use super::memo::Memo;
-use super::{Buttons, Case, Key, PerSet, Target, search};
+use super::{Buttons, Case, Key, Target, search};
 use crate::simd::Vectors;
-use crate::stream::check_room_for;
 
 /// How many calculator states the proofs for one button set may look at, all targets together.
 ///
@@ -100,7 +97,7 @@ impl fmt::Debug for Prover {
 type Defaults<'a> = dyn Fn(Target) -> KeyList + 'a;
 
 /// What the sweeps for one button set have shown so far. It is small, as it keeps no default answer.
-struct Proof {
+pub(super) struct Proof {
     /// Every sequence of up to this many keys has been covered.
     swept: usize,
     states_left: u64,
@@ -109,7 +106,7 @@ struct Proof {
 }
 
 impl Proof {
-    fn new(budget: Budget) -> Self {
+    pub fn new(budget: Budget) -> Self {
         Self { swept: 0, states_left: budget.0, improved: FxHashMap::default() }
     }
 
@@ -117,14 +114,14 @@ impl Proof {
     ///
     /// An answer is proved once every shorter sequence has been covered. `impossible` has no keys and
     /// so counts as proved, which is right because the default search misses no target.
-    fn settled(&self, target: Target, defaults: &Defaults) -> Option<(KeyList, bool)> {
+    pub fn settled(&self, target: Target, defaults: &Defaults) -> Option<(KeyList, bool)> {
         let keys = self.improved.get(&target).cloned().unwrap_or_else(|| defaults(target));
         let is_proved = keys.len() <= self.swept + 1;
         (is_proved || self.states_left == 0).then_some((keys, is_proved))
     }
 
     /// Sweeps until the answer to `case` is [`settled`](Self::settled), and returns it.
-    fn settle(&mut self, case: Case, defaults: &Defaults) -> (KeyList, bool) {
+    pub fn settle(&mut self, case: Case, defaults: &Defaults) -> (KeyList, bool) {
         loop {
             if let Some(answer) = self.settled(case.target, defaults) {
                 return answer;
@@ -144,31 +141,5 @@ impl Proof {
                 self.swept += 1;
             }
         }
-    }
-}
-
-/// A proof for each button set met so far, shared by all threads.
-pub(crate) struct Proofs {
-    budget: Budget,
-    proofs: PerSet<Mutex<Option<Box<Proof>>>>,
-}
-
-impl Proofs {
-    pub fn new(budget: Budget) -> Self {
-        Self { budget, proofs: PerSet::default() }
-    }
-
-    /// The best answer, and whether it is proved. `memo` has the default answers. `None` if there is
-    /// no memory for a search.
-    pub(super) fn prove(&self, case: Case, memo: &Memo) -> Option<(KeyList, bool)> {
-        memo.keys(case)?;
-        let defaults =
-            |target| memo.keys(Case { target, ..case }).expect("the set has been searched");
-        let mut proof = self.proofs[case.buttons].lock().expect("no proof panics");
-        let proof = proof.get_or_insert_with(|| Proof::new(self.budget).into());
-        proof.settled(case.target, &defaults).or_else(|| {
-            check_room_for(sweep::most_memory(self.budget.0)).ok()?;
-            Some(proof.settle(case, &defaults))
-        })
     }
 }

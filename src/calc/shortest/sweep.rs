@@ -19,7 +19,7 @@ const WORTH_KEEPING: usize = 5;
 const MAX_KEPT: usize = 900_000;
 
 /// About the most bytes that a sweep of this many states takes.
-pub(super) fn most_memory(states: u64) -> usize {
+pub fn most_memory(states: u64) -> usize {
     // At most about one state in this many is kept.
     const STATES_PER_NODE: u64 = 16;
     // A table that grows is in memory twice for a moment.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsString, c_int};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, IntoRawFd, RawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
@@ -31,9 +31,12 @@ pub const NOT_CONNECTED: i32 = Errno::NOTCONN.raw_os_error();
 /// The folders that list this process's descriptors.
 const OWN_DESCRIPTORS: [&str; 3] = ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"];
 
-/// A second descriptor for a standard `stream`, which shares its position.
-pub fn duplicate(stream: impl AsRawFd) -> io::Result<File> {
-    duplicate_inherited(stream.as_raw_fd())
+/// A second descriptor for `stream`, which shares its position. A standard stream must have been inherited.
+pub fn duplicate(stream: impl AsFd) -> io::Result<File> {
+    match stream.as_fd().as_raw_fd() {
+        number @ ..=libc::STDERR_FILENO => duplicate_inherited(number),
+        _ => Ok(stream.as_fd().try_clone_to_owned()?.into()),
+    }
 }
 
 /// A second descriptor for `number`, if that was open when the process started.
@@ -64,7 +67,8 @@ fn duplicate_inherited(number: RawFd) -> io::Result<File> {
 #[unsafe(link_section = ".init_array")]
 static FILL_CLOSED_STREAMS: extern "C" fn() = {
     extern "C" fn fill() {
-        let open = || File::open("/dev/null").ok().filter(|file| file.as_raw_fd() <= 2);
+        let open =
+            || File::open("/dev/null").ok().filter(|it| it.as_raw_fd() <= libc::STDERR_FILENO);
         std::iter::from_fn(open).for_each(mem::forget);
     }
     fill

@@ -184,9 +184,9 @@ impl<W: Write> fmt::Debug for ArchiveWriter<W> {
 impl Shared {
     /// Compresses the oldest unclaimed frame, and returns whether there was one.
     fn compress_one(&self) -> bool {
-        self.window.work_on_one(|frame, _| {
+        self.window.work_on_one(|mut frame, _| {
             frame.error = self.compress(&frame.text, &mut frame.compressed).err();
-            Ok(())
+            Ok(frame)
         })
     }
 
