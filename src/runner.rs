@@ -46,8 +46,8 @@ pub fn run(job: Job, input: impl Read, output: impl Write) -> Result<Summary, Er
     Runner::new(job).run(input, output)
 }
 
-/// A job with options. It keeps its threads and the calculator's searches from one run to the next,
-/// and shares both with its clones.
+/// A job with options. It keeps its threads, its buffers and the calculator's searches from one run to the
+/// next, and shares them with its clones.
 ///
 /// A run may be made from inside a rayon task. It then runs no other task on the calling thread,
 /// unless it has been given a [`pool`](Self::pool).
@@ -241,7 +241,6 @@ impl Runner {
     ///
     /// If the input is malformed, reading or writing fails, or the file shrinks meanwhile.
     pub fn run_file(&mut self, input: &File, output: impl Write) -> Result<Summary, Error> {
-        self.stats = RunStats::default();
         self.run_input(Input::file(input).map_err(Error::Read)?, output)
     }
 
@@ -271,7 +270,8 @@ impl Runner {
     /// Calls `work` for several items at once, such as files, and then `consume` with each result in order,
     /// until that breaks. For inputs that are too small or too serial to share out, this keeps all threads busy.
     ///
-    /// `work` runs on any of the runner's threads, and gets a clone that uses only that one. It must not wait
+    /// `work` runs on any of the runner's threads, and gets a clone that uses only that one, and that other items
+    /// get too. It must not wait
     /// for another item. `consume` runs on the calling thread. At most two items for each thread are taken
     /// ahead of it, and after a break their results are dropped.
     ///
@@ -301,11 +301,12 @@ impl Runner {
         let workers = settings.choose_pool().map_or(0, |(_, workers)| workers);
         self.stats = RunStats { workers, ..RunStats::default() };
         let lone = self.clone().threads(NonZeroUsize::MIN);
-        let work = |item, result: &mut Option<R>, _: Turn<_, _, ()>| {
-            *result = Some(work(&mut lone.clone(), item));
+        let work = |item, (runner, result): &mut (Option<Self>, _), _: Turn<_, _, ()>| {
+            *result = Some(work(runner.get_or_insert_with(|| lone.clone()), item));
             Ok(())
         };
-        let consume = |result: &mut Option<R>| consume(result.take().expect("the work is done"));
+        let consume =
+            |(_, result): &mut (_, Option<R>)| consume(result.take().expect("it is done"));
         map_in_order(&settings, items.into_iter(), (), work, consume)
     }
 
@@ -376,6 +377,7 @@ impl Runner {
         output: &mut dyn Write,
         watcher: &mut dyn Watcher,
     ) -> Result<(), Error> {
+        self.settings.earlier_bytes += self.stats.summary.bytes_read;
         let Self { job, options, every_line, ref settings, .. } = *self;
         let layout = if every_line || job == Job::Gray { Layout::OneLine } else { options.layout };
         let options = Options { layout, every_line, ..options };

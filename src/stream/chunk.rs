@@ -70,7 +70,7 @@ impl<'a> Text<'a> {
 ///
 /// It holds some lines that end here, of which the first may have begun in an earlier chunk, and
 /// then a [`tail`](Self::tail) that ends in a later one.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Chunk {
     buffer: Vec<u8>,
     /// Where the text begins in `buffer`: on a cache line.

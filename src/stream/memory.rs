@@ -5,6 +5,7 @@
 
 use std::io;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::platform;
 
@@ -17,13 +18,22 @@ const PER_WORKER: u64 = 80 << 20;
 /// What a run can need besides its workers, with room to spare. Most is for the calculator.
 const KEPT_FREE: u64 = 400 << 20;
 
+/// Whether the process may have a limit. Remembering that it has none spares each check two system calls.
+static MAY_HAVE_LIMIT: AtomicBool = AtomicBool::new(true);
+
+/// Looks for a limit, which may have changed since the last run, and then checks the headroom.
+pub(super) fn check_at_start() -> io::Result<()> {
+    MAY_HAVE_LIMIT.store(platform::address_space().is_some(), Relaxed);
+    check_headroom()
+}
+
 pub(super) fn check_headroom() -> io::Result<()> {
     check_room_for(0)
 }
 
 /// Fails if a limit on address space leaves no room for `bytes` and the headroom.
 pub(crate) fn check_room_for(bytes: usize) -> io::Result<()> {
-    if platform::address_space().is_none() {
+    if !MAY_HAVE_LIMIT.load(Relaxed) || platform::address_space().is_none() {
         return Ok(());
     }
     // Probes take turns, or one could fail for the room that another holds.

@@ -39,6 +39,7 @@ mod window;
 
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[cfg(feature = "archive")]
 pub use archive::{ArchiveWriter, Compression, LevelError};
@@ -55,6 +56,11 @@ pub use report::{Error, Fault, Summary, Watcher};
 pub(crate) use report::{Report, RunStats};
 pub(crate) use threads::{Settings, Turn, map_in_order, with_workers};
 pub(crate) use window::{Closed, Workers};
+
+/// Locks `mutex` even if a thread has panicked with it. That panic reaches the caller anyway.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Bulk work as the engine sees it.
 ///

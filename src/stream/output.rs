@@ -24,7 +24,7 @@ impl Notes for () {}
 #[derive(Default)]
 pub(crate) struct Output<N = ()> {
     /// Initialised past `len`, so that a fast path can store whole vectors and keep only part.
-    buffer: Vec<u8>,
+    pub(super) buffer: Vec<u8>,
     len: usize,
     /// Lines completed here: one for each case, malformed or not.
     pub cases: u64,
@@ -51,6 +51,10 @@ pub(crate) struct Output<N = ()> {
 }
 
 impl<N: Notes> Output<N> {
+    pub(super) fn with_buffer(buffer: Vec<u8>) -> Self {
+        Self { buffer, ..Self::default() }
+    }
+
     /// Drops all from the first fault on, and returns that fault.
     pub fn stop_at_fault(&mut self) -> Option<Fault> {
         (self.len, self.cases) = self.before_fault.take()?;
@@ -169,7 +173,7 @@ pub(crate) fn run<C: Converter>(
     let mut sink = Sink { writer, report, open_len: 0, held: Vec::new() };
     let mut slot = None;
     let full_chunk = SHORT_CHUNK.min(converter.longest_chunk()) as u64;
-    let result = schedule(settings, &|| pipeline.convert_one(), |workers| {
+    let result = schedule(settings, pipeline.solo(), &|| pipeline.convert_one(), |workers| {
         sink.report.stats.workers = workers.threads - 1;
         slot = pipeline.next(&mut feed, slot.take(), workers)?;
         let Some(slot) = &mut slot else { return Ok(Round::Done) };
@@ -181,6 +185,7 @@ pub(crate) fn run<C: Converter>(
             false => Round::WorthSharing,
         })
     });
+    pipeline.leave_buffers(slot);
     feed.close(result)
 }
 

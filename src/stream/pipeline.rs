@@ -5,16 +5,17 @@
 //! a reader need not be `Send`, and no worker is stuck in a read when the run ends.
 
 use std::io::{self, Read};
-use std::mem;
 use std::ops::Range;
 use std::thread::{self, ThreadId};
+use std::time::Duration;
+use std::{iter, mem};
 
 use super::input::{END_OF_INPUT, Source};
 use super::medium::{ListError, RandomAccess, in_order};
-use super::memory::{check_headroom, check_room_for};
+use super::memory::{check_at_start, check_headroom, check_room_for};
 use super::reader::Stream;
 use super::window::{Claim, Closed, Load, Offer, Window};
-use super::{Chunk, Converter, Error, Fault, Input, Output, Settings, Shard, Workers};
+use super::{Chunk, Converter, Error, Fault, Input, Output, Settings, Shard, Workers, lock};
 
 /// Chunks start short, since a small input is over before large buffers have repaid their page
 /// faults. They stay short if every fault is described, which can take fifty times their bytes.
@@ -76,11 +77,19 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         read_error: fn(io::Error) -> Error,
     ) -> Result<(Self, Feed<'a>), Error> {
         let failed = |error| Error::of_io(error, read_error);
-        check_headroom().map_err(failed)?;
+        check_at_start().map_err(failed)?;
         let mut feed = Feed::open(input, read_error).map_err(failed)?;
         let window = Window::new(feed.skip_to_shard(converter).map_err(failed)?);
         let (text, shard_start) = (feed.text(), feed.answered.start);
         Ok((Self { converter, settings, described, text, shard_start, window }, feed))
+    }
+
+    /// The least time that the calling thread is to work alone. Once earlier runs have read much, the
+    /// workers have repaid their start, and join in on any medium that has a chunk for them.
+    pub(super) fn solo(&self) -> Duration {
+        let has_two_chunks = self.text.is_some_and(|text| text.len() > LONG_CHUNK as u64);
+        let is_shared = has_two_chunks && self.settings.earlier_bytes >= SMALL_INPUT;
+        if is_shared { Duration::ZERO } else { self.settings.solo }
     }
 
     /// The next chunk in order, or `None` after the last. `used` is the one before.
@@ -152,7 +161,7 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             // The usual headroom has no room for a chunk of a large frame. With its answers, or as UTF-16,
             // that takes up to about eight times its length.
             Some(best) if best <= LONG_CHUNK || check_room_for(8 * best).is_ok() => best,
-            _ if feed.offset < SMALL_INPUT => SHORT_CHUNK,
+            _ if self.settings.earlier_bytes + feed.offset < SMALL_INPUT => SHORT_CHUNK,
             _ => LONG_CHUNK,
         };
         self.settings.chunk_len.unwrap_or(len.min(self.converter.longest_chunk()))
@@ -168,8 +177,20 @@ impl<'a, C: Converter> Pipeline<'a, C> {
             return Ok(slot);
         }
         check_headroom()?;
-        let (chunk, before) = (Chunk::new(self.settings.vectors), self.converter.start());
-        Ok(Box::new(Slot { chunk, output: Output::default(), before, owner, is_answered: true }))
+        let (mut chunk, buffer) = lock(&self.settings.spare_buffers).pop().unwrap_or_default();
+        chunk.vectors = self.settings.vectors;
+        let (output, before) = (Output::with_buffer(buffer), self.converter.start());
+        Ok(Box::new(Slot { chunk, output, before, owner, is_answered: true }))
+    }
+
+    /// Leaves the buffers of the `last` slot and of the spare ones to the next run. New ones would cost
+    /// a file of 1 MB as much in page faults as converting it does.
+    pub(super) fn leave_buffers(&self, last: Option<Box<Slot<C>>>) {
+        let spare =
+            || if let Task::Spare(slot) = self.window.spare(|_| true)? { Some(slot) } else { None };
+        let slots = iter::from_fn(spare).chain(last);
+        lock(&self.settings.spare_buffers)
+            .extend(slots.map(|slot| (slot.chunk, slot.output.buffer)));
     }
 
     /// Converts the oldest unclaimed chunk, and returns whether there was one.

@@ -8,20 +8,20 @@ use std::ops::ControlFlow;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 use std::{iter, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::window::{Claim, Closed, Offer, Window};
-use super::{Workers, memory};
+use super::{Chunk, Workers, memory};
 use crate::simd::Vectors;
 
 /// More threads than this would only wait for the one that writes.
 const MAX_THREADS: usize = 256;
 
-/// How a run is carried out. None of it changes the answers. A clone shares the same threads.
+/// How a run is carried out. None of it changes the answers. A clone shares the same threads and buffers.
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
     /// The most threads to use, the calling one included.
@@ -34,9 +34,15 @@ pub(crate) struct Settings {
     /// The least time that the calling thread works alone, so that a small input never pays for workers.
     /// With zero they start at once, however small the input.
     pub solo: Duration,
+    /// What earlier runs have read. Many small inputs in a row are then treated as one large one.
+    pub earlier_bytes: u64,
+    /// What earlier runs have left, each as a chunk and the buffer of its output.
+    pub(super) spare_buffers: Arc<Mutex<Vec<Buffers>>>,
     /// The length of every chunk, for tests.
     pub chunk_len: Option<usize>,
 }
+
+type Buffers = (Chunk, Vec<u8>);
 
 /// Unless the caller gives a pool, one is started when a run first needs it, and is kept for later
 /// runs. It is `None` if there is to be no other thread, or the system allows none.
@@ -50,6 +56,8 @@ impl Default for Settings {
             is_pool_given: false,
             vectors: Vectors::best(),
             solo: Duration::from_millis(1),
+            earlier_bytes: 0,
+            spare_buffers: Arc::default(),
             chunk_len: None,
         }
     }
@@ -111,10 +119,11 @@ pub(super) enum Round {
 /// Repeats `round`, which consumes one finished task, on the calling thread until it fails or is done.
 ///
 /// That thread starts alone, so that a small input costs no threads. Once the input is worth sharing, and
-/// the thread has spent `settings.solo` in `work_on_one`, workers join in and call that too. The time alone
+/// the thread has spent `solo` in `work_on_one`, workers join in and call that too. The time alone
 /// would not do, since on a busy machine even the smallest task can take that long.
 pub(super) fn schedule<E>(
     settings: &Settings,
+    solo: Duration,
     work_on_one: &(dyn Fn() -> bool + Sync),
     mut round: impl FnMut(&Workers) -> Result<Round, E>,
 ) -> Result<(), E> {
@@ -125,11 +134,11 @@ pub(super) fn schedule<E>(
         worked.update(|worked| worked + start.elapsed());
         has_worked
     };
-    let mut is_alone = !settings.solo.is_zero();
+    let mut is_alone = !solo.is_zero();
     while is_alone {
         match round(&Workers::none(&work_and_time))? {
             Round::TooSmallToShare => {}
-            Round::WorthSharing => is_alone = worked.get() < settings.solo,
+            Round::WorthSharing => is_alone = worked.get() < solo,
             Round::Done => return Ok(()),
         }
     }
@@ -251,7 +260,7 @@ pub(crate) fn map_in_order<Task: Send, Product: Default + Send, State: Send, Sto
     let mut tasks = tasks.fuse();
     let mut new_task =
         |_| tasks.next().map_or(Offer::End, |task| Offer::Task((Some(task), Product::default())));
-    let result = schedule(settings, &work_on_one, |workers| {
+    let result = schedule(settings, settings.solo, &work_on_one, |workers| {
         let Ok(Some((_, mut product))) = window.next(workers, &mut new_task) else {
             return Ok(Round::Done);
         };

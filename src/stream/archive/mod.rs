@@ -20,13 +20,12 @@ mod zstd;
 use std::fmt::Display;
 use std::io;
 use std::ops::RangeInclusive;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use self::frames::Frames;
 pub use self::writer::ArchiveWriter;
 use super::input::Source;
 use super::medium::{ListError, Medium};
-use super::{Input, Shard};
+use super::{Input, Shard, lock};
 
 /// So much text is listed when an archive is opened. That covers any look at its first bytes, and
 /// gives an estimate of its length.
@@ -37,11 +36,6 @@ const IN_ORDER_BUFFER: usize = 128 << 10;
 
 /// Compresses a text into an empty buffer, as whole frames.
 type Encoder = Box<dyn FnMut(&[u8], &mut Vec<u8>) -> io::Result<()> + Send>;
-
-/// Locks `mutex` even if a thread has panicked with it. That panic reaches the caller anyway.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Format {
