@@ -166,7 +166,9 @@ impl Plain {
         if let (Workload::AncientGiant, Amount::Bytes(bytes)) =
             (self.options.workload, self.options.amount)
         {
-            cases.extend([(); 2].map(|()| self.number((bytes / 2).max(1))));
+            let [first, mut second] = [(); 2].map(|()| self.number((bytes / 2).max(1)));
+            second.replace_range(..1, if first.starts_with('a') { "b" } else { "a" });
+            cases.extend([first, second]);
         } else {
             let mut deck = Vec::from_iter(self.options.digits.clone());
             let last_deck = self.shuffled(deck.clone());

@@ -55,17 +55,24 @@ pub(super) fn random(
     } else {
         let tasks = (0..whole_decks).flat_map(|_| {
             random.shuffle(&mut deck);
-            cut_into_tasks(deck.clone(), random.split_off(draws_of(&deck)), piece_len)
+            let numbers = deck.clone().into_iter().map(CasePart::whole);
+            cut_into_tasks(numbers, random.split_off(draws_of(&deck)), piece_len)
         });
         write_parts(out, tasks)?;
     }
-    write_parts(out, cut_into_tasks(last_deck, random, piece_len))
+    write_parts(out, cut_into_tasks(last_deck.into_iter().map(CasePart::whole), random, piece_len))
 }
 
+/// Two numbers of half the size. They are in different systems, so that a solution has to convert in
+/// both directions. Which comes first is random.
 pub(super) fn giant(out: &mut PieceWriter, random: Random) -> io::Result<()> {
     let Amount::Bytes(bytes) = out.amount else { unreachable!("a number of cases is refused") };
     write_count(out, 2)?;
-    write_parts(out, cut_into_tasks(vec![(bytes / 2).max(1); 2], random, out.piece_len() as u64))
+    let first = CasePart::whole((bytes / 2).max(1));
+    // The first letter comes from the first draw, which a copy of the generator shows in advance.
+    let other_letter = if random_letter(&mut random.clone()) == b'a' { b'b' } else { b'a' };
+    let second = CasePart { fixed_letter: Some(other_letter), ..first };
+    write_parts(out, cut_into_tasks([first, second].into_iter(), random, out.piece_len() as u64))
 }
 
 /// The numbers that solutions get wrong, in both systems, shortest first.
@@ -152,13 +159,15 @@ fn write_small_decks(
 struct CasePart {
     /// Whether it starts with the letter and the number's leading 1.
     is_first: bool,
+    /// The letter to write in place of the random one, which is still drawn.
+    fixed_letter: Option<u8>,
     random_digits: u64,
     is_last: bool,
 }
 
 impl CasePart {
     fn whole(len: u64) -> Self {
-        Self { is_first: true, random_digits: len - 1, is_last: true }
+        Self { is_first: true, fixed_letter: None, random_digits: len - 1, is_last: true }
     }
 
     /// How many draws it takes: one for the letter, and at least one for the digits.
@@ -169,7 +178,8 @@ impl CasePart {
     #[inline(always)]
     fn spell(self, random: &mut Random, text: &mut PieceBuffer) {
         if self.is_first {
-            text.push_prefix(&[b'a' + random.below(2) as u8, b' ', b'1'], 3);
+            let drawn = random_letter(random);
+            text.push_prefix(&[self.fixed_letter.unwrap_or(drawn), b' ', b'1'], 3);
         }
         let mut left = self.random_digits;
         while left > DIGITS_PER_DRAW {
@@ -181,18 +191,22 @@ impl CasePart {
     }
 }
 
+#[inline(always)]
+fn random_letter(random: &mut Random) -> u8 {
+    b'a' + random.below(2) as u8
+}
+
 fn draws_of(lens: &[u64]) -> u64 {
     lens.iter().map(|&len| CasePart::whole(len).draws()).sum()
 }
 
-/// Cuts numbers with these lengths into tasks. A task is the parts that fill one piece, and a
-/// generator that starts at their draws.
+/// Cuts whole numbers into tasks. A task is the parts that fill one piece, and a generator that
+/// starts at their draws.
 fn cut_into_tasks(
-    lens: Vec<u64>,
+    mut numbers: impl Iterator<Item = CasePart>,
     mut random: Random,
     piece_len: u64,
 ) -> impl Iterator<Item = (Vec<CasePart>, Random)> {
-    let mut numbers = lens.into_iter().map(CasePart::whole);
     // This is what remains of a number that the piece before had no room for.
     let mut rest = None;
     iter::from_fn(move || {
@@ -203,7 +217,7 @@ fn cut_into_tasks(
             let fitting = room.next_multiple_of(DIGITS_PER_DRAW);
             if part.random_digits > fitting {
                 let random_digits = part.random_digits - fitting;
-                rest = Some(CasePart { is_first: false, random_digits, is_last: true });
+                rest = Some(CasePart { is_first: false, random_digits, ..part });
                 part = CasePart { random_digits: fitting, is_last: false, ..part };
             }
             room = room.saturating_sub(CASE_OVERHEAD + 1 + part.random_digits);

@@ -116,3 +116,11 @@ fn reachable_targets_all_have_an_answer() {
         "only the calc workloads have reachable targets",
     );
 }
+
+#[test]
+fn the_giant_numbers_are_in_both_systems() {
+    let letters =
+        "tristream gen ancient-giant --bytes 100 --lines --seed $seed | cut -c1 | paste -s -d ' '";
+    let orders = Shell::new().ok(&format!("for seed in $(seq 20); do {letters}; done | sort -u"));
+    assert_eq!(orders, "a b\nb a\n");
+}
