@@ -20,7 +20,7 @@ mod values;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use tristream::calc::Budget;
 use tristream::{Job, Runner};
 
@@ -83,7 +83,7 @@ enum Command {
 
     /// Measure the jobs, and your own solutions, on this machine
     #[command(after_help = include_str!("help/bench.txt"))]
-    Bench(bench::Options),
+    Bench(Box<bench::Options>),
 
     /// Write shell completions
     #[command(after_help = include_str!("help/completions.txt"))]
@@ -100,8 +100,9 @@ enum Command {
 /// Runs the command on the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = own_arguments();
-    let status = match Command::try_parse_from(&arguments) {
-        Ok(command) => run(command),
+    let matches = Command::command().try_get_matches_from(&arguments);
+    let status = match matches.and_then(|it| Ok((Command::from_arg_matches(&it)?, it))) {
+        Ok((command, matches)) => run(command, &matches),
         Err(usage) if usage.use_stderr() => {
             let _ = usage.print();
             if asks_for_protocol(&arguments, "testlib") { TESTLIB_FAILURE } else { 2 }
@@ -112,7 +113,7 @@ pub fn main() -> ExitCode {
 }
 
 /// Returns the exit status.
-fn run(command: Command) -> u8 {
+fn run(command: Command, matches: &ArgMatches) -> u8 {
     platform::prepare_process();
     match command {
         Command::Jg(options) => convert::run(Runner::new(Job::Jg), &options),
@@ -130,7 +131,7 @@ fn run(command: Command) -> u8 {
         Command::Validate(options) => validate::run(&options),
         Command::Gen(options) => status_of(generate::run(&options)),
         Command::Trace(options) => status_of(trace::run(&options)),
-        Command::Bench(options) => status_of(bench::run(&options)),
+        Command::Bench(options) => status_of(bench::run(&options, matches)),
         Command::Completions { shell } => status_of(manual::completions(shell)),
         Command::Man => status_of(manual::page()),
     }

@@ -53,7 +53,7 @@ fn output_name(input: &Path) -> Result<PathBuf, Failure> {
 
 /// Where a file is or will be. It is the same however the path is spelled.
 #[derive(PartialEq, Eq, Hash)]
-struct Location {
+pub(super) struct Location {
     /// The innermost folder that exists. It can have several paths, as when it is mounted twice.
     folder: Option<FileId>,
     /// The path from that folder on.
@@ -61,7 +61,7 @@ struct Location {
 }
 
 impl Location {
-    fn of(path: &Path) -> Self {
+    pub fn of(path: &Path) -> Self {
         let mut real = env::current_dir().unwrap_or_default();
         let mut links_left = MAX_LINKS;
         push_resolved(&mut real, path, &mut links_left);

@@ -1,6 +1,6 @@
 //! `bench`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -15,6 +15,22 @@ fn report(shell: &Shell, arguments: &str) -> Value {
 /// The value of `key` in each entry of a list.
 fn each<'a>(list: &'a Value, key: &str) -> Vec<&'a Value> {
     list.as_array().unwrap().iter().map(|entry| &entry[key]).collect()
+}
+
+/// `text` with its lines joined, so that a search does not depend on where they were wrapped.
+fn unwrapped(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The texts of an SVG picture, joined as [`unwrapped`] does.
+fn texts(svg: &str) -> String {
+    unwrapped(&svg.lines().filter(|line| !line.starts_with('<')).collect::<Vec<_>>().join(" "))
+}
+
+/// The value of `attribute` in each element of an SVG picture that starts with `start`.
+fn attributes<'a>(svg: &'a str, start: &str, attribute: &str) -> Vec<&'a str> {
+    let value = |line: &'a str| line.split_once(&format!(" {attribute}=\""))?.1.split('"').next();
+    svg.lines().filter(|line| line.starts_with(start)).filter_map(value).collect()
 }
 
 #[test]
@@ -53,10 +69,14 @@ fn a_ratio_is_that_of_the_times_beside_it() {
 #[test]
 fn one_run_has_no_spread() {
     let shell = Shell::new();
-    let table =
-        shell.ok("tristream bench jg --bytes 1K --runs 1 --command 'tristream jg' --plot x.svg");
+    let forms = "--plot x.svg --json=x.json --csv=x.csv";
+    let table = shell
+        .ok(&format!("tristream bench jg --bytes 1K --runs 1 --command 'tristream jg' {forms}"));
     assert!(table.contains("1 round\n") && !table.contains('%'), "{table}");
     assert!(!shell.read("x.svg").contains('±'));
+    let json = shell.read("x.json");
+    assert_eq!(json.matches(r#""spread": null"#).count(), json.matches(r#""seconds":"#).count());
+    assert!(records(&shell.read("x.csv")).iter().all(|record| record["spread"].is_empty()));
 }
 
 #[test]
@@ -64,10 +84,11 @@ fn standard_error_is_shown_with_its_command_and_round() {
     let shell = Shell::new();
     shell.write("noisy", "echo >>runs; [ $(wc -l <runs) = 2 ] && printf oops >&2; tristream jg");
     let script = "tristream bench jg --cases 1 --runs 3 --command 'sh noisy'";
-    shell.fails(script, 0, "standard error of 'sh noisy' (jg, 15 B, round 2):\noops");
+    shell.fails(script, 0, "standard error of 'sh noisy' (jg, 15 B, round 1):\noops");
 
-    let Outcome { status, stderr, .. } =
-        shell.run("tristream bench jg --cases 1 --runs 1 --command 'seq 99999 >&2; tristream jg'");
+    let Outcome { status, stderr, .. } = shell.run(
+        "tristream bench jg --cases 1 --runs 1 --warmup 0 --command 'seq 99999 >&2; tristream jg'",
+    );
     assert!(stderr.contains("):\n...") && stderr.ends_with("\n99999\n"), "{stderr}");
     assert!(status == 0 && stderr.len() < 10_100);
 }
@@ -113,17 +134,20 @@ fn an_interrupt_keeps_the_sizes_that_are_finished() {
 #[test]
 fn a_plot_says_what_was_timed_and_why_a_command_was_not() {
     let shell = Shell::new();
-    for (sizes, place) in [("1K", "no time"), ("1K,2K", "no time at 2.01 kB")] {
+    for (sizes, place) in [("1K", "jg, 1.00 kB"), ("1K,2K", "jg, 2.01 kB")] {
         let bench = format!("tristream bench jg --bytes {sizes} --runs 1 --plot x.svg");
         shell.ok(&bench);
         assert!(shell.read("x.svg").contains(" inside one process"));
 
         let script = format!("{bench} --command 'exit 3' --command true");
         shell.fails(&script, 1, "not every command could be timed");
-        let svg = shell.read("x.svg");
+        let svg = texts(&shell.read("x.svg"));
         assert!(svg.contains("Wall time of a whole process"), "{svg}");
-        for reason in ["it failed with exit status: 3", "&lt;stdin&gt;:2: wrong answer to case 1"] {
-            assert!(svg.contains(&format!("{place}: round 1: {reason}")), "{svg}");
+        for (name, reason) in
+            [("exit 3", "it failed with exit status: 3"), ("true", "&lt;stdin&gt;:2: wrong answer")]
+        {
+            let note = format!("on {place}, &apos;{name}&apos; has no time: warm-up 1: {reason}");
+            assert!(svg.contains(&note), "{svg}");
         }
     }
 }
@@ -136,13 +160,13 @@ fn the_table_fits_in_80_columns() {
     let table = Shell::new().fails(&script, 1, "not every command could be timed");
     assert!(table.lines().all(|line| line.chars().count() <= 80), "{table}");
     for part in ["CPU time", "MiB", "wrong answer to case 1", "exponent", "unknown"] {
-        assert!(table.contains(part), "{part}: {table}");
+        assert!(unwrapped(&table).contains(part), "{part}: {table}");
     }
 }
 
 #[test]
 fn the_json_keeps_its_keys_and_can_be_tracked() {
-    let report = report(&Shell::new(), "jg calc --bytes 2K --threads 3");
+    let report = report(&Shell::new(), "jg calc --bytes 2K");
     assert_eq!(report["version"], env!("CARGO_PKG_VERSION"));
     assert!(
         report["runs"].as_u64() >= Some(3)
@@ -152,7 +176,7 @@ fn the_json_keeps_its_keys_and_can_be_tracked() {
     let row = &report["workloads"][1];
     assert_eq!(
         (row["workload"].as_str(), row["scaling"][0]["threads"].as_u64()),
-        (Some("calc-few"), Some(3))
+        (Some("calc-few"), Some(1))
     );
     for timing in ["read", "one_thread", "all_threads"].map(|key| &row[key]) {
         assert!(["seconds", "gb_per_second", "spread"].iter().all(|key| timing[key].is_f64()));
@@ -196,11 +220,163 @@ fn only_a_right_command_gets_a_time() {
 
 #[test]
 fn every_run_is_judged() {
-    let script = "tristream bench jg --bytes 1K --runs 3 \
-        --command 'echo >>runs; [ $(wc -l <runs) = 3 ] || tristream jg'";
-    let table = Shell::new().fails(script, 1, "not every command could be timed");
-    assert!(table.contains("round 3: <stdin>:2: wrong answer to case 1"), "{table}");
-    assert!(table.ends_with("again:\n  tristream gen jg --bytes 1000 --seed 1\n"), "{table}");
+    for (wrong_run, turn) in [(2, "warm-up 2"), (5, "round 3")] {
+        let command = format!("echo >>runs; [ $(wc -l <runs) = {wrong_run} ] || tristream jg");
+        let script =
+            format!("tristream bench jg --bytes 1K --warmup 2 --runs 3 --command '{command}'");
+        let table = Shell::new().fails(&script, 1, "not every command could be timed");
+        assert!(
+            unwrapped(&table).contains(&format!("{turn}: <stdin>:2: wrong answer to case 1")),
+            "{table}"
+        );
+        assert!(table.contains("\n  tristream gen jg --bytes 1000 --seed 1\n"), "{table}");
+    }
+}
+
+#[test]
+fn warm_up_runs_have_no_samples() {
+    for (flag, warmup) in [("", 1), ("--warmup 0", 0), ("--warmup 3", 3)] {
+        let shell = Shell::new();
+        let report = report(
+            &shell,
+            &format!("jg --cases 1 --runs 2 {flag} --command 'echo >>runs; tristream jg'"),
+        );
+        assert_eq!(shell.read("runs").len(), warmup + 2);
+        assert_eq!(report["warmup"], warmup);
+        assert_eq!(report["workloads"][0]["commands"][1]["samples"].as_array().unwrap().len(), 2);
+    }
+}
+
+/// The notes are held against the exported times, so the test does not depend on what those are.
+#[test]
+fn a_run_of_over_twice_the_median_gets_a_note() {
+    let shell = Shell::new();
+    let cold = "--command '[ -e warm ] || sleep 0.5; touch warm; tristream jg' --name cold";
+    let forms = "--json=x.json --markdown=x.md";
+    let text =
+        shell.ok(&format!("tristream bench jg --cases 1 -j 1 --runs 3 --warmup 0 {cold} {forms}"));
+    let report: Value = serde_json::from_str(&shell.read("x.json")).unwrap();
+    let entry = &report["workloads"][0];
+    for (label, timing) in [
+        ("baseline, sink null", &entry["baseline"]),
+        ("1 thread, sink null", &entry["one_thread"]),
+        ("tristream", &entry["commands"][0]),
+        ("cold", &entry["commands"][1]),
+    ] {
+        let has_outlier = number(&timing["seconds_range"][1]) > 2.0 * number(&timing["seconds"]);
+        for form in [&text, &shell.read("x.md")] {
+            assert_eq!(
+                form.contains(&format!("Note: on jg, 15 B, '{label}' took")),
+                has_outlier,
+                "{form}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_threads_hold_for_the_whole_report() {
+    let shell = Shell::new();
+    let growth = &report(&shell, "jg --cases 1,9 --runs 1 -j 1")["growth"];
+    assert_eq!(each(growth, "name"), ["1 thread"]);
+    let growth = &report(&shell, "jg --cases 1,9 --runs 1 -j 1,999,2")["growth"];
+    assert_eq!(each(growth, "name"), ["999 threads"]);
+
+    let report =
+        report(&shell, "jg --cases 1 --runs 1 -j 999,998 --sink pipe --command 'tristream jg'");
+    let entry = &report["workloads"][0];
+    assert_eq!(entry["commands"][0]["command"], "tristream jg -j 999");
+    for key in [
+        "read",
+        "one_thread",
+        "all_threads",
+        "cases_per_second",
+        "ratio_to_read",
+        "ratio_range",
+        "ratio_to_baseline",
+    ] {
+        assert_eq!(entry.get(key), Some(&Value::Null), "{key}");
+    }
+}
+
+#[test]
+fn what_is_named_twice_is_timed_once() {
+    let flags = "--cases 5,5 --runs 1 -j 1,2,1 --sink null,null";
+    let report = report(&Shell::new(), &format!("jg ancient jg ancient-short {flags}"));
+    assert_eq!(each(&report["workloads"], "workload"), ["jg", "ancient-short"]);
+    assert_eq!(each(&report["workloads"][0]["scaling"], "threads"), [1, 2]);
+    assert_eq!(report.get("growth"), None);
+}
+
+#[test]
+fn every_form_says_what_was_done_to_a_file_before_timing() {
+    let shell = Shell::new();
+    shell.ok("cp data/jg.in plain; gzip <plain >gzip; iconv -t UTF-16 plain >utf16
+              tristream gen jg --cases 3 -o cases.zst");
+    for (input, done) in [
+        ("plain", None),
+        ("gzip", Some("decompressed")),
+        ("- <gzip", Some("decompressed")),
+        ("cases.zst", Some("decompressed")),
+        ("utf16", Some("converted from UTF-16")),
+    ] {
+        let forms = "--json=x.json --csv=x.csv --markdown=x.md --plot x.svg";
+        let text = shell.ok(&format!("tristream bench jg --runs 1 {forms} --input {input}"));
+        let remark = done.map_or("before timing".into(), |done| format!(" ({done} before timing)"));
+        for form in [text, shell.read("x.md"), shell.read("x.svg")] {
+            assert_eq!(form.contains(&remark), done.is_some(), "{input}: {form}");
+        }
+        let report: Value = serde_json::from_str(&shell.read("x.json")).unwrap();
+        assert_eq!(report["workloads"][0]["before_timing"].as_str(), done);
+        assert_eq!(records(&shell.read("x.csv"))[0]["before_timing"], done.unwrap_or_default());
+    }
+}
+
+#[test]
+fn one_run_gives_every_form() {
+    let shell = Shell::new();
+    let bench = "tristream bench jg --cases 9 --runs 3 -j 1 --json=x.json";
+    let text = shell.ok(&format!("{bench} --csv=x.csv --markdown=x.md"));
+    let report: Value = serde_json::from_str(&shell.read("x.json")).unwrap();
+    let seconds = number(&report["workloads"][0]["one_thread"]["seconds"]);
+    assert_close(records(&shell.read("x.csv"))[1]["seconds"].parse().unwrap(), seconds);
+    let row = text.lines().find_map(|line| line.strip_prefix("  1 thread")).unwrap();
+    let time = row.split_whitespace().take(3).collect::<Vec<_>>().join(" ");
+    assert!(shell.read("x.md").contains(&format!("| 1 thread | {time} |")), "{text}");
+
+    for stdout in ["--csv", "--csv=-", "--csv=/dev/stdout"] {
+        assert_eq!(records(&shell.ok(&format!("{bench} {stdout}"))).len(), 2, "{stdout}");
+    }
+}
+
+#[test]
+fn forms_that_share_a_file_are_refused_before_anything_runs() {
+    let shell = Shell::new();
+    shell.ok("cp data/jg.in old; ln -s new link");
+    for (flags, message) in [
+        ("--json --csv", "<stdout>: --json and --csv"),
+        ("--markdown=/dev/stdout --plot -", "<stdout>: --markdown and --plot"),
+        ("--json=new --markdown=./new", "./new: --json and --markdown"),
+        ("--csv=new --plot link", "link: --csv and --plot"),
+        ("--json=old --csv=old", "old: --json and --csv"),
+        ("--input old --csv=old", "old: --input and --csv"),
+    ] {
+        let script = format!("tristream bench jg --command 'touch ran' {flags}");
+        assert_eq!(
+            shell.fails(&script, 2, &format!("{message} each need a FILE of their own")),
+            ""
+        );
+    }
+    assert_eq!(shell.ok("cmp old data/jg.in; ls"), "data\nlink\nold\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_form_that_cannot_be_written_does_not_cost_the_others() {
+    let shell = Shell::new();
+    let script = "tristream bench jg --cases 1 --runs 1 -j 1 --json=/dev/full --csv=x.csv";
+    shell.fails(script, 2, "/dev/full: No space left on device (os error 28)");
+    assert_eq!(records(&shell.read("x.csv")).len(), 2);
 }
 
 #[test]
@@ -261,8 +437,9 @@ fn options_that_cannot_work_are_refused_before_anything_runs() {
         "--input data/jg.in",
         "jg --input data/jg.in --seed 2",
         "jg --input missing",
-        "jg --json --csv",
-        "jg --markdown --csv",
+        "jg --json=missing/x.json",
+        "jg --json=",
+        "jg --warmup -1",
         "jg --sink disk",
         "jg --command cat --name ''",
         "jg --plot x.png",
@@ -342,7 +519,7 @@ fn nothing_that_a_command_started_outlives_its_run() {
     }
     let in_its_own_group = bench("timeout 100 sh linger; exit");
     let table = shell.run(&format!("{in_its_own_group} --timeout 1")).stdout;
-    assert!(table.contains("it timed out after 1s"), "{table}");
+    assert!(unwrapped(&table).contains("it timed out after 1s"), "{table}");
     shell.ok(is_gone);
 
     let signalled = |name| format!("{in_its_own_group} & {started}; kill -{name} $!; wait $!");
@@ -386,7 +563,9 @@ fn assert_close(found: f64, expected: f64) {
 
 #[test]
 fn each_sink_has_an_entry_with_its_own_baseline() {
-    let report = report(&Shell::new(), "jg --bytes 1K,300K --sink null,file,pipe -j 4,2 --runs 2");
+    let cores = std::thread::available_parallelism().unwrap();
+    let flags = format!("--bytes 1K,300K --sink null,file,pipe -j 999,{cores} --runs 2");
+    let report = report(&Shell::new(), &format!("jg {flags}"));
     let entries = &report["workloads"];
     assert_eq!(each(entries, "sink"), ["null", "file", "pipe"].repeat(2));
     assert_eq!(each(&report["growth"], "sink"), ["null", "file", "pipe"]);
@@ -397,9 +576,12 @@ fn each_sink_has_an_entry_with_its_own_baseline() {
         let to_baseline = seconds("all_threads") / seconds("baseline");
         assert_close(number(&entry["ratio_to_baseline"]), to_baseline);
 
-        let [four, two] = [0, 1].map(|index| &entry["scaling"][index]);
-        assert!(two["threads"] == 2 && two["speed_up"] == 1.0, "{entry}");
-        assert_close(number(&four["speed_up"]), number(&two["seconds"]) / number(&four["seconds"]));
+        let [more, fewer] = [0, 1].map(|index| &entry["scaling"][index]);
+        assert!(more["threads"] == 999 && fewer["speed_up"] == 1.0, "{entry}");
+        assert_close(
+            number(&more["speed_up"]),
+            number(&fewer["seconds"]) / number(&more["seconds"]),
+        );
     }
 }
 
@@ -438,7 +620,7 @@ fn a_command_that_changes_its_input_fails_alone() {
         let report: Value = serde_json::from_str(&report).unwrap();
         let errors = each(&report["workloads"][0]["commands"], "error");
         assert_eq!(errors[..2], [&Value::Null; 2], "{input}");
-        assert_eq!(errors[2..], ["round 1: it changed its input"; 4], "{input}");
+        assert_eq!(errors[2..], ["warm-up 1: it changed its input"; 4], "{input}");
     }
     shell.ok("tristream gen jg --cases 100 | cmp - cases");
 }
@@ -478,7 +660,7 @@ fn a_lack_of_threads_is_named() {
     }
     shell.write("session", bench);
     let screen = shell.ok("TERM=xterm script -qec 'bash session' /dev/null");
-    let (progress, table) = screen.split_once("vs read").expect(&screen);
+    let (progress, table) = screen.split_once("vs baseline").expect(&screen);
     assert!(progress.contains("round 1 of 1"), "{screen}");
     assert!(table.contains("1 thread") && !table.contains("threads"), "{screen}");
 }
@@ -501,7 +683,8 @@ fn commands_are_named_and_compared_with_the_reference() {
         assert_eq!(command.get("verdict").is_some(), index != 2);
     }
     let table = shell.ok(&format!("tristream bench {arguments}"));
-    assert!(table.contains(" vs -O2\n") && table.ends_with(" reference\n"), "{table}");
+    assert!(table.contains(" vs -O2\n") && table.contains(" reference\n"), "{table}");
+    assert!(table.ends_with("\ntristream: tristream jg\n-O2: tristream jg -j 1\n"), "{table}");
 }
 
 #[test]
@@ -523,19 +706,34 @@ fn names_that_cannot_work_are_refused_before_anything_runs() {
 }
 
 #[test]
-fn markdown_has_one_table_each_for_the_job_the_commands_and_the_growth() {
+fn markdown_has_the_commands_first_and_the_method_last() {
     let flags = "--cases 10,20 --runs 1 -j 1,2 --sink null,pipe --markdown";
     let text = Shell::new().ok(&format!(
         "tristream bench jg ancient {flags} --command 'tristream $TRISTREAM_JOB' --name mine"
     ));
-    let [heading, tables @ ..] = &text.split("\n\n").collect::<Vec<_>>()[..] else { panic!() };
-    assert!(heading.contains(env!("CARGO_PKG_VERSION")) && heading.contains(", vectors "));
-    // Each table has a heading and a rule.
-    let lines: Vec<_> = tables.iter().map(|table| table.lines().count() - 2).collect();
-    assert_eq!(lines, [16, 8, 4], "{text}");
-    for (table, columns) in tables.iter().zip([11, 8, 5]) {
+    let parts: Vec<_> = text.split("\n\n").collect();
+    let [machine, _, commands, _, growth, _, jobs, method, code] = parts[..] else {
+        panic!("{text}")
+    };
+    for part in [env!("CARGO_PKG_VERSION"), " core", ", vectors "] {
+        assert!(machine.contains(part), "{machine}");
+    }
+    for (table, heading, rows, columns) in
+        [(commands, "CPU time", 8, 9), (growth, "exponent", 4, 5), (jobs, "baseline", 16, 11)]
+    {
+        // Each table has a heading and a rule.
+        assert!(table.contains(heading) && table.lines().count() == rows + 2, "{table}");
         assert!(table.lines().all(|line| line.matches('|').count() == columns + 1), "{table}");
     }
+    for part in ["± their median absolute deviation", "baseline has one thread", "1 warm-up run"] {
+        assert!(method.contains(part), "{method}");
+    }
+    assert!(
+        code.contains(": 20 cases, 1 round\n      tristream gen jg --cases 20 --seed 1\n"),
+        "{code}"
+    );
+    let commands = "    tristream: tristream jg -j 2\n    mine: tristream $TRISTREAM_JOB\n    tristream: tristream ancient -j 2\n";
+    assert!(code.ends_with(commands), "{code}");
 }
 
 #[test]
@@ -576,7 +774,7 @@ fn a_name_stays_text_in_every_form() {
     let markdown =
         shell.ok(&format!(r#"{bench} --reference "$(cat name)" --markdown --plot x.svg"#));
     let escaped = r#"a\|&lt;b>\*c\*\`d\`,"e"\\\\nf�"#;
-    assert!(markdown.contains(&format!(r"| =1\|&lt;i> | 9 B | {escaped} |")), "{markdown}");
+    assert!(markdown.contains(&format!(r"| =1\|&lt;i> | 9 B | file | {escaped} |")), "{markdown}");
     assert!(markdown.contains(&format!("| vs {escaped} |")), "{markdown}");
     let svg = shell.read("x.svg");
     assert!(
@@ -590,14 +788,48 @@ fn each_kind_of_plot_names_the_machine() {
     for (flags, title) in [
         ("--bytes 1K", "Input speed inside one process"),
         ("--bytes 1K --sink null,file,pipe", "sink pipe"),
-        ("--bytes 1K -j 1,2,3", "Input speed against threads (dashed is ideal): jg"),
+        ("--bytes 1K -j 1,2,3", "Input speed against threads: jg"),
         ("--bytes 1K,2K", "against input size"),
         ("--bytes 1K --command 'tristream jg'", "Wall time of a whole process"),
         ("--input /dev/null", "/dev/null, 0 B"),
         ("--input /dev/null -j 1,2,3", "/dev/null, 0 B"),
     ] {
         let table = shell.ok(&format!("tristream bench jg --runs 2 --plot x.svg {flags}"));
-        let (svg, machine) = (shell.read("x.svg"), table.split("\nTimes").next().unwrap());
+        let (svg, machine) = (shell.read("x.svg"), table.split("\nA time").next().unwrap());
         assert!(svg.contains(title) && svg.contains(&machine.replace('\n', " ")), "{flags}: {svg}");
+        assert!(!svg.contains("NaN") && !table.contains("NaN"), "{flags}: {svg}");
+    }
+}
+
+#[test]
+fn bars_are_in_proportion_to_their_figures() {
+    let shell = Shell::new();
+    let commands = "--command 'sleep 0.3; tristream jg' --command 'sleep 0.1; tristream jg'";
+    let report =
+        report(&shell, &format!("jg --cases 1 --runs 1 --warmup 0 {commands} --plot x.svg"));
+    let seconds: Vec<_> =
+        each(&report["workloads"][0]["commands"], "seconds").into_iter().map(number).collect();
+    let svg = shell.read("x.svg");
+    // The first rectangle is the background.
+    let widths: Vec<f64> =
+        attributes(&svg, "<rect", "width")[1..].iter().map(|it| it.parse().unwrap()).collect();
+    let scale = widths.iter().sum::<f64>() / seconds.iter().sum::<f64>();
+    assert_eq!(widths.len(), 3);
+    for (width, seconds) in widths.iter().zip(seconds) {
+        assert!((width - seconds * scale).abs() < 3.0, "{svg}");
+    }
+}
+
+#[test]
+fn each_of_many_series_is_drawn_in_a_colour_of_its_own() {
+    let shell = Shell::new();
+    let commands = "--command 'tristream jg' ".repeat(13);
+    for (sizes, element, attribute) in [("1", "<rect", "fill"), ("1,9", "<polyline", "stroke")] {
+        report(&shell, &format!("jg --cases {sizes} --runs 1 --warmup 0 {commands} --plot x.svg"));
+        let svg = shell.read("x.svg");
+        let mut colours: HashSet<_> = attributes(&svg, element, attribute).into_iter().collect();
+        // These are the background and the axes.
+        colours.retain(|colour| !["#FFFFFF", "#000000"].contains(colour));
+        assert_eq!(colours.len(), 14, "{svg}");
     }
 }

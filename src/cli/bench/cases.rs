@@ -5,19 +5,25 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
-use tristream::{Error, Generator};
+use tristream::{Error, Input, Pipe};
 
+use super::Source;
 use super::sink::{Interruptible, READ_SIZE, Sink};
 use super::supervisor::{Outcome, rewound};
 use super::timing::Sample;
 use crate::cli::failure::{Failure, name_of};
 use crate::cli::input;
 
+/// This many bytes at the start of a file tell an archive from text.
+const SIGNATURE_LEN: u64 = 4;
+
 /// The cases of one input, uncompressed, in files without names.
 pub(super) struct Cases {
     /// What messages call them.
     pub name: String,
     pub bytes: u64,
+    /// What was done to the user's file to get them, such as `decompressed`.
+    pub before_timing: Option<&'static str>,
     /// The true cases, which no command gets.
     file: File,
     /// Commands get this copy, because they can write to their standard input. Opening it only
@@ -27,21 +33,17 @@ pub(super) struct Cases {
 
 impl Cases {
     /// Stores the text of the user's file, or else generated cases.
-    pub fn new(name: String, given: Option<&Path>, generator: &Generator) -> Result<Self, Failure> {
-        let mut file = tempfile::tempfile().map_err(disk_failed)?;
-        if let Some(path) = given {
-            // `io::copy` would not say which of the two files had failed.
-            let mut text = input::open(path, None)?.into_text().map_err(input::unreadable(path))?;
-            let mut buffer = vec![0; READ_SIZE];
-            while let len @ 1.. = text.read(&mut buffer).map_err(input::unreadable(path))? {
-                file.write_all(&buffer[..len]).map_err(disk_failed)?;
-            }
-        } else {
-            generator.write_to(Interruptible(&file)).map_err(disk_failed)?;
+    pub fn new(source: &Source, given: Option<&Path>) -> Result<Self, Failure> {
+        let file = tempfile::tempfile().map_err(disk_failed)?;
+        let mut before_timing = None;
+        match given {
+            Some(path) => before_timing = store_text(path, &file)?,
+            None => source.generator.write_to(Interruptible(&file)).map_err(disk_failed)?,
         }
         // Otherwise the system would be writing it to disk during the measurements.
         file.sync_data().map_err(disk_failed)?;
-        Ok(Self { name, bytes: file.metadata().map_err(disk_failed)?.len(), file, copy: None })
+        let bytes = file.metadata().map_err(disk_failed)?.len();
+        Ok(Self { name: source.name.clone(), bytes, before_timing, file, copy: None })
     }
 
     /// Times `work` inside this process. It reads the true cases, and writes to `sink`.
@@ -75,6 +77,27 @@ impl Cases {
         self.copy.take_if(|copy| !are_equal(&self.file, copy).unwrap_or(false));
         if self.copy.is_some() { outcome } else { Err("it changed its input".into()) }
     }
+}
+
+/// Writes the text of the user's file at `path` to `store`. Returns what had to be done to get
+/// that text. A job on the file itself would do it too, so the report must say that it was not timed.
+fn store_text(path: &Path, mut store: &File) -> Result<Option<&'static str>, Failure> {
+    let (mut file, unreadable) = (Pipe::new(input::open_file(path)?), input::unreadable(path));
+    // The file is an archive if decompressing changes its first bytes.
+    let mut start = Vec::new();
+    (&mut file).take(SIGNATURE_LEN).read_to_end(&mut start).map_err(&unreadable)?;
+    let mut input = input::decompress(path, Ok(Input::reader(start.chain(file))))?;
+    let mut starts_with = |bytes: &[u8]| input.starts_with(bytes).map_err(&unreadable);
+    let is_utf16 = starts_with(b"\xff\xfe")? || starts_with(b"\xfe\xff")?;
+    let converted = is_utf16.then_some("converted from UTF-16");
+    let work = if starts_with(&start)? { converted } else { Some("decompressed") };
+
+    // `io::copy` would not say which of the two files had failed.
+    let (mut text, mut buffer) = (input.into_text().map_err(&unreadable)?, vec![0; READ_SIZE]);
+    while let len @ 1.. = text.read(&mut buffer).map_err(&unreadable)? {
+        store.write_all(&buffer[..len]).map_err(disk_failed)?;
+    }
+    Ok(work)
 }
 
 /// Whether two files hold the same bytes.

@@ -1,42 +1,43 @@
 //! Presents the measurements to other programs, as JSON or CSV.
 
-use std::{io, thread};
+use std::num::NonZeroUsize;
+use std::{io, ptr};
 
 use serde_json::{Value, json};
-use tristream::Vectors;
 
-use super::results::{Measurement, Row, SinkRows, exponent, growth};
+use super::results::{Measurement, Row, Work, all_rows, exponent, growth};
+use super::sink::Sink;
+use super::solutions::OWN_NAME;
+use super::timing::{Figure, Runs};
+use super::{Setup, cores};
 use crate::cli::platform;
 
 /// The whole report of `--json`.
-pub(super) fn json(measurements: &[Measurement], vectors: Vectors, seed: u64) -> Value {
-    let entries = measurements.iter().flat_map(|measurement| {
-        measurement.sinks.iter().map(move |rows| workload_json(measurement, rows, seed))
-    });
+pub(super) fn json(setup: &Setup, measurements: &[Measurement]) -> String {
+    let baselines = all_rows(measurements).filter(|(_, row)| row.work == Work::Baseline);
+    let entries = baselines.map(|(it, row)| workload_json(it, row, setup.options.recipe.seed));
     let mut report = json!({
-        "threads": thread::available_parallelism().map_or(1, usize::from),
-        "vectors": vectors.name(),
+        "threads": cores(),
+        "vectors": setup.vectors.name(),
         "workloads": entries.collect::<Value>(),
         "version": env!("CARGO_PKG_VERSION"),
         "cpu": platform::cpu_name(),
-        "runs": measurements.iter().map(|measurement| measurement.read.rounds()).min(),
+        "runs": measurements.iter().map(|measurement| measurement.rows[0].rounds()).min(),
+        "warmup": setup.options.warmup,
         "interrupted": platform::is_interrupted(),
-        "reference": measurements[0].reference,
+        "reference": setup.options.reference,
     });
-    let mut entries = Vec::new();
-    for (workload, all_series) in growth(measurements) {
-        entries.extend(all_series.iter().map(|series| growth_json(workload, series)));
+    let all_series = growth(measurements);
+    if !all_series.is_empty() {
+        report["growth"] = all_series.iter().map(|series| growth_json(series)).collect();
     }
-    if !entries.is_empty() {
-        report["growth"] = entries.into();
-    }
-    report
+    format!("{report:#}\n")
 }
 
-fn growth_json(workload: &str, series: &[&Row]) -> Value {
+fn growth_json(series: &[&Row]) -> Value {
     let (rows, exponent) = exponent(series).unzip();
     json!({
-        "workload": workload,
+        "workload": series[0].workload.name(),
         "command": series[0].command,
         "name": series[0].name,
         "sink": series[0].sink.name(),
@@ -45,106 +46,100 @@ fn growth_json(workload: &str, series: &[&Row]) -> Value {
     })
 }
 
-fn workload_json(measurement: &Measurement, rows: &SinkRows, seed: u64) -> Value {
-    let (read, all_threads) = (&measurement.read, &rows.all_threads);
-    let timing = |row| with_timing(json!({}), row);
-    let scaling =
-        |row: &Row| with_timing(json!({ "threads": row.threads, "speed_up": row.speed_up }), row);
-    let commands =
-        measurement.commands.iter().map(|row| command_json(row, &measurement.commands[0]));
+/// The entry for one input and the sink of `baseline`. A key is null if its row was not timed.
+fn workload_json(measurement: &Measurement, baseline: &Row, seed: u64) -> Value {
+    let Row { workload, sink, .. } = *baseline;
+    let is_generated = measurement.source.gen_command.is_some();
+    let read = measurement.find(Sink::Null, Work::Baseline);
+    let all_threads = measurement.find(sink, Work::Job(cores()));
+    let commands = measurement.rows.iter().filter(|row| row.is_command());
+    let timing = |row| timing(measurement, row);
     json!({
-        "workload": measurement.workload,
-        "seed": measurement.gen_command.is_some().then_some(seed),
-        "gen": measurement.gen_command,
-        "bytes": read.bytes,
-        "cases": read.cases,
-        "sink": rows.baseline.sink.name(),
-        "runs": read.rounds(),
-        "read": timing(read),
-        "baseline": timing(&rows.baseline),
-        "one_thread": timing(&rows.one_thread),
-        "all_threads": timing(all_threads),
-        "cases_per_second": all_threads.cases_per_second().map(f64::round),
-        "ratio_to_read": all_threads.ratio_to(read),
-        "ratio_range": ratio_range(all_threads, read),
-        "ratio_to_baseline": all_threads.ratio,
-        "scaling": rows.scaling.iter().map(scaling).collect::<Value>(),
-        "commands": commands.collect::<Value>(),
+        "workload": if is_generated { workload.name() } else { workload.job().name() },
+        "seed": is_generated.then_some(seed),
+        "gen": measurement.source.gen_command,
+        "before_timing": measurement.before_timing,
+        "bytes": baseline.bytes,
+        "cases": baseline.cases,
+        "sink": sink.name(),
+        "runs": baseline.rounds(),
+        "read": read.map(timing),
+        "baseline": timing(baseline),
+        "one_thread": measurement.find(sink, Work::Job(NonZeroUsize::MIN)).map(timing),
+        "all_threads": all_threads.map(timing),
+        "cases_per_second": all_threads.and_then(|job| job.per_second(job.cases)).map(f64::round),
+        "ratio_to_read": all_threads.and_then(|job| job.ratio_to(read)),
+        "ratio_range": all_threads.and_then(|job| ratio_range(job, read)),
+        "ratio_to_baseline": all_threads.and_then(|job| job.ratio_to(Some(baseline))),
+        "scaling": measurement.jobs(sink).map(timing).collect::<Value>(),
+        "commands": commands.map(|row| command_json(measurement, row)).collect::<Value>(),
     })
 }
 
-/// `ours` is the row of this program.
-fn command_json(row: &Row, ours: &Row) -> Value {
-    let time = match &row.time {
-        Ok(time) => time,
-        Err(reason) => return json!({ "command": row.command, "name": row.name, "error": reason }),
-    };
-    let mut object = json!({
-        "command": row.command,
-        "name": row.name,
-        "ratio_to_tristream": row.ratio_to(ours),
-        "ratio_range": ratio_range(row, ours),
-        "ratio_to_reference": row.ratio,
-        "samples": time.0,
-        "cpu_seconds": row.cpu_seconds,
-        "peak_bytes": row.peak_bytes,
-    });
-    if let Some(verdict) = row.verdict {
-        object["verdict"] = verdict.into();
+fn command_json(measurement: &Measurement, row: &Row) -> Value {
+    if let Err(reason) = &row.runs {
+        return json!({ "command": row.command, "name": row.name, "error": reason });
     }
-    with_timing(object, row)
-}
-
-/// Adds the keys that every timing has to `object`, if `row` has a time.
-fn with_timing(mut object: Value, row: &Row) -> Value {
-    if let Ok(time) = &row.time {
-        object["seconds"] = time.median().into();
-        object["gb_per_second"] = (row.bytes as f64 / time.median() / 1e9).into();
-        object["seconds_range"] = time.range().into();
-        object["spread"] = time.spread().into();
+    let mut object = timing(measurement, row);
+    object["command"] = json!(row.command);
+    object["ratio_to_tristream"] = row.ratio_to(measurement.command(OWN_NAME)).into();
+    object["ratio_range"] = ratio_range(row, measurement.command(OWN_NAME)).into();
+    object["ratio_to_reference"] = row.ratio_to(measurement.base(row)).into();
+    if let Some(verdict) = measurement.verdict(row) {
+        object["verdict"] = verdict.into();
     }
     object
 }
 
+/// The figures of one row, which the JSON and the CSV share. One that does not apply is null.
+fn timing(measurement: &Measurement, row: &Row) -> Value {
+    let (runs, time) = (row.runs.as_ref().ok(), row.time());
+    json!({
+        "name": row.name,
+        "threads": row.threads(),
+        "seconds": time.as_ref().map(Figure::median),
+        "seconds_range": time.as_ref().map(Figure::range),
+        "spread": time.as_ref().and_then(Figure::spread),
+        "samples": time.map(|time| time.0),
+        "gb_per_second": row.per_second(row.bytes).map(|speed| speed / 1e9),
+        "cases_per_second": row.per_second(row.cases).map(f64::round),
+        "speed_up": measurement.speed_up(row),
+        "ratio": row.ratio_to(measurement.base(row)),
+        "cpu_seconds": runs.and_then(Runs::cpu_seconds),
+        "peak_bytes": runs.and_then(Runs::peak_bytes),
+    })
+}
+
 /// The lowest and the highest ratio of the two times within one round.
-fn ratio_range(row: &Row, base: &Row) -> Option<[f64; 2]> {
-    Some(row.time.as_ref().ok()?.over(base.time.as_ref().ok()?).range())
+fn ratio_range(row: &Row, base: Option<&Row>) -> Option<[f64; 2]> {
+    Some(row.time()?.over(&base?.time()?).range())
 }
 
 /// The heading of the CSV.
 const COLUMNS: &str = "workload,bytes,cases,sink,threads,name,runs,seconds,spread,gb_per_second,\
-    cases_per_second,speed_up,ratio,verdict,cpu_seconds,peak_bytes,exponent,error";
+    cases_per_second,speed_up,ratio,verdict,cpu_seconds,peak_bytes,exponent,error,before_timing";
 
 /// The whole report of `--csv`, with a record for each row of the tables.
-pub(super) fn csv(measurements: &[Measurement]) -> io::Result<Vec<u8>> {
-    let all_series = growth(measurements).into_iter().flat_map(|(_, all_series)| all_series);
-    let exponents: Vec<_> = all_series.filter_map(|series| exponent(&series)).collect();
+pub(super) fn csv(measurements: &[Measurement]) -> io::Result<String> {
+    let exponents: Vec<_> = growth(measurements).iter().filter_map(|it| exponent(it)).collect();
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(COLUMNS.split(','))?;
-    for measurement in measurements {
-        for row in measurement.sinks.iter().flat_map(SinkRows::shown).chain(&measurement.commands) {
-            let fields = json!({
-                "workload": measurement.name,
-                "bytes": row.bytes,
-                "cases": row.cases,
-                "sink": row.sink.name(),
-                "threads": row.threads,
-                "name": row.name,
-                "runs": row.rounds(),
-                "cases_per_second": row.cases_per_second().map(f64::round),
-                "speed_up": row.speed_up,
-                "ratio": row.ratio,
-                "verdict": row.verdict,
-                "cpu_seconds": row.cpu_seconds,
-                "peak_bytes": row.peak_bytes,
-                "exponent": exponents.iter().find(|([_, large], _)| *large == row).map(|it| it.1),
-                "error": row.time.as_ref().err(),
-            });
-            let fields = with_timing(fields, row);
-            writer.write_record(COLUMNS.split(',').map(|column| csv_field(&fields[column])))?;
-        }
+    for (measurement, row) in all_rows(measurements) {
+        let exponent = exponents.iter().find(|([_, larger], _)| ptr::eq(*larger, row));
+        let mut fields = timing(measurement, row);
+        fields["workload"] = json!(measurement.source.name);
+        fields["before_timing"] = measurement.before_timing.into();
+        fields["bytes"] = row.bytes.into();
+        fields["cases"] = row.cases.into();
+        fields["sink"] = row.sink.name().into();
+        fields["runs"] = row.rounds().into();
+        fields["verdict"] = measurement.verdict(row).into();
+        fields["exponent"] = exponent.map(|&(_, exponent)| exponent).into();
+        fields["error"] = json!(row.runs.as_ref().err());
+        writer.write_record(COLUMNS.split(',').map(|column| csv_field(&fields[column])))?;
     }
-    writer.into_inner().map_err(csv::IntoInnerError::into_error)
+    let bytes = writer.into_inner().map_err(csv::IntoInnerError::into_error)?;
+    String::from_utf8(bytes).map_err(io::Error::other)
 }
 
 fn csv_field(value: &Value) -> String {

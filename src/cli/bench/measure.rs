@@ -1,187 +1,140 @@
 //! Times everything on one input, in turns.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::num::NonZeroUsize;
+use std::collections::BTreeSet;
 use std::thread;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use tristream::{Job, Summary, Vectors};
+use tristream::{Summary, Workload};
 
 use super::cases::{Cases, disk_failed};
-use super::results::{Measurement, Row, SinkRows, printable};
+use super::results::{Measurement, Row, Work, printable};
 use super::sink::{self, Sink, stop_if_interrupted};
-use super::solutions::Solutions;
-use super::supervisor::{self, Outcome, PROGRAM_VARIABLE};
-use super::timing::{Rounds, Runs, take_turns};
-use super::{Options, Source, units};
+use super::solutions::{OWN_NAME, Solution};
+use super::supervisor::{self, PROGRAM_VARIABLE};
+use super::timing::{Rounds, Sample, take_turns};
+use super::{Setup, Source};
 use crate::cli::failure::{Failure, count, warn};
-use crate::cli::{input, platform};
+use crate::cli::platform;
 
 /// A slow input gets the fewest rounds, and a quick one as many as fit in the time.
 const USUAL_ROUNDS: Rounds = Rounds { count: 5..=25, enough: Duration::from_secs(2) };
 
-/// One of the things that take turns.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Contender {
-    /// Moving as many bytes to this sink as the job does, with no conversion.
-    Baseline(Sink),
-    /// The job inside this process, on this many threads.
-    Library(Sink, NonZeroUsize),
-    /// The command with this number in [`Solutions`].
-    Command(usize),
-}
-
-impl Contender {
-    fn name(self, solutions: &Solutions) -> String {
-        match self {
-            Self::Baseline(Sink::Null) => "read".into(),
-            Self::Baseline(_) => "copy".into(),
-            Self::Library(_, threads) => count(threads.get() as u64, "thread"),
-            Self::Command(number) => solutions.names[number].clone(),
-        }
-    }
-}
-
-/// Times each sink's baseline, the job on each number of `threads`, and each command. With no numbers
-/// given, the job is shown on one thread and on all cores.
-pub(super) fn measure(
-    source: Source,
-    options: &Options,
-    solutions: &Solutions,
-    threads: &[NonZeroUsize],
-    vectors: Vectors,
-) -> Result<Measurement, Failure> {
-    let job = source.workload.job();
-    let (workload, name, gen_command) = match &options.input {
-        Some(path) => (job.name(), input::name(path), None),
-        None => (source.workload.name(), source.workload.to_string(), Some(source.gen_command)),
-    };
-    let progress = spinner().with_message(format!("{name}: preparing the input"));
-    let mut cases = Cases::new(name, options.input.as_deref(), &source.generator)?;
-    // From here on a signal waits until the solution has been ended and the results are written.
-    // It could not wait for the line above, which may be reading `--input -` from a terminal.
-    platform::postpone_signals();
-
-    // A first run is not timed. It finds a malformed input, or a lack of room for the answers,
-    // before any command is blamed for it.
-    let has_commands = !options.commands.is_empty();
-    if has_commands {
-        cases.copy().map_err(disk_failed)?;
-    }
-    let sinks = BTreeSet::from_iter(options.sinks.iter().copied());
-    let sink = if has_commands || sinks.contains(&Sink::File) { Sink::File } else { Sink::Null };
-    // Each run gets a new runner, so that every round pays for the calculator's searches.
-    let runner = || options.runner(job).vectors(vectors);
-    let mut summary = Summary::default();
-    cases.time(sink, |file, output| runner().run_file(file, output).map(|it| summary = it))?;
-
-    // Reading, one thread and all cores are always timed, since the JSON has keys for them.
-    let usual = [NonZeroUsize::MIN, thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)];
-    let mut contenders = BTreeSet::from([Contender::Baseline(Sink::Null)]);
-    for &sink in &sinks {
-        contenders.insert(Contender::Baseline(sink));
-        let counts = usual.iter().chain(threads);
-        contenders.extend(counts.map(|&threads| Contender::Library(sink, threads)));
-    }
-    let commands = if has_commands { 0..solutions.names.len() } else { 0..0 };
-    contenders.extend(commands.clone().map(Contender::Command));
-    let contenders = Vec::from_iter(contenders);
-
-    // This program goes through the shell like the others, so that all pay the same for starting.
-    let arguments = options.job_arguments(job).join(" ");
-    let program = platform::shell_variable(PROGRAM_VARIABLE);
-    let ours = format!("{program} {arguments} --progress=never");
-    let scripts = [&[ours], &options.commands[..]].concat();
-
+/// Times each sink's baseline, the job on each number of threads, and each command.
+pub(super) fn measure(source: Source, setup: &Setup) -> Result<Measurement, Failure> {
+    let options = setup.options;
+    let mut timer = Timer::new(&source, setup)?;
+    let mut rows = timer.rows(source.workload);
     let allowed = options.runs.map_or(USUAL_ROUNDS.count, |runs| runs.get()..=runs.get());
     let rounds = Rounds { count: allowed, ..USUAL_ROUNDS };
-    let outcomes = take_turns(&contenders, &rounds, |&contender, round| {
-        stop_if_interrupted().map_err(disk_failed)?;
-        let place = format!("{}, {}, round {round}", cases.name, units::size(cases.bytes as f64));
-        let name = printable(&contender.name(solutions));
-        progress.set_message(format!("{place} of {}: {name}", round.max(*rounds.count.start())));
-        match contender {
-            Contender::Baseline(sink) => cases.time(sink, |file, output| {
-                sink::copy(file, cases.bytes, output, summary.bytes_written)
-            }),
-            Contender::Library(sink, threads) => {
-                let mut runner = runner().threads(threads);
-                cases.time(sink, |file, output| runner.run_file(file, output).map(drop))
-            }
-            Contender::Command(number) => {
-                let (outcome, errors) = run_command(&scripts[number], job, options, &mut cases)?;
-                if let Some(text) = errors {
-                    let message = format!("standard error of '{name}' ({place}):\n{text}");
-                    progress.suspend(|| warn(message));
-                }
-                outcome.map_err(|reason| Failure::Content(format!("round {round}: {reason}")))
+    let outcomes = take_turns(&rows, &rounds, |row, round| {
+        if round == 1 && row.is_command() {
+            for number in 1..=options.warmup {
+                timer.run(row, &format!("warm-up {number}"), options.warmup)?;
             }
         }
+        timer.run(row, &format!("round {round}"), round.max(*rounds.count.start()))
     });
-    progress.finish_and_clear();
-
-    let mut rows = BTreeMap::new();
-    for (contender, outcome) in contenders.into_iter().zip(outcomes) {
-        let (sink, threads, script) = match contender {
-            Contender::Baseline(sink) => (sink, None, None),
-            Contender::Library(sink, threads) => (sink, Some(threads), None),
-            Contender::Command(0) => (Sink::File, None, None),
-            Contender::Command(number) => (Sink::File, None, Some(scripts[number].clone())),
-        };
+    for (row, outcome) in rows.iter_mut().zip(outcomes) {
         // A command's own failure goes into its row. Any other failure ends the measuring.
-        let runs = match outcome {
+        row.runs = match outcome {
             Err(Failure::Content(reason)) => Err(reason),
             outcome => Ok(outcome?),
         };
-        let row = Row {
-            name: contender.name(solutions),
-            command: script.unwrap_or_else(|| format!("tristream {arguments}")),
-            sink,
-            threads,
-            bytes: cases.bytes,
-            cases: summary.cases,
-            cpu_seconds: runs.as_ref().ok().and_then(Runs::cpu_seconds),
-            peak_bytes: runs.as_ref().ok().and_then(Runs::peak_bytes),
-            time: runs.map(|runs| runs.seconds()),
-            ratio: None,
-            verdict: None,
-            speed_up: None,
-        };
-        rows.insert(contender, row);
     }
-
-    let mut shown = if threads.is_empty() { usual.into() } else { threads.to_vec() };
-    shown.dedup();
-    let sink_rows = |sink| {
-        let job = |&threads| &rows[&Contender::Library(sink, threads)];
-        let scaling: Vec<_> = shown.iter().map(job).collect();
-        SinkRows::new(&rows[&Contender::Baseline(sink)], usual.each_ref().map(job), &scaling)
-    };
-    let command = |number| &rows[&Contender::Command(number)];
-    Ok(Measurement {
-        workload,
-        name: cases.name,
-        gen_command,
-        read: rows[&Contender::Baseline(Sink::Null)].clone(),
-        sinks: sinks.into_iter().map(sink_rows).collect(),
-        commands: commands.map(|it| command(it).against(command(solutions.reference))).collect(),
-        reference: solutions.names[solutions.reference].clone(),
-    })
+    let (before_timing, reference) = (timer.cases.before_timing, options.reference.clone());
+    Ok(Measurement { source, before_timing, rows, reference })
 }
 
-/// Runs `script` once, and returns the outcome and the end of what it wrote to standard error.
-fn run_command(
-    script: &str,
-    job: Job,
-    options: &Options,
-    cases: &mut Cases,
-) -> Result<(Outcome, Option<String>), Failure> {
-    let errors = tempfile::tempfile().map_err(disk_failed)?;
-    let outcome =
-        supervisor::run(script, job, options, cases.copy().map_err(disk_failed)?, &errors)
-            .map_err(|error| Failure::System(format!("cannot run a command: {error}")))?;
-    Ok((cases.unless_changed(outcome), supervisor::end_of(&errors).map_err(disk_failed)?))
+/// Runs the work of each row on one input, and shows which is running.
+struct Timer<'a> {
+    setup: &'a Setup<'a>,
+    cases: Cases,
+    /// What the job reads and writes in one run.
+    summary: Summary,
+    progress: ProgressBar,
+}
+
+impl<'a> Timer<'a> {
+    /// Stores the cases, and answers them once without timing that. This finds a malformed input,
+    /// or a lack of room for the answers, before any command is blamed for it.
+    fn new(source: &Source, setup: &'a Setup) -> Result<Self, Failure> {
+        let progress = spinner().with_message(format!("{}: preparing the input", source.name));
+        let mut cases = Cases::new(source, setup.options.input.as_deref())?;
+        // From here on a signal waits until the solution has been ended and the results are written.
+        // It could not wait for the line above, which may be reading `--input -` from a terminal.
+        platform::postpone_signals();
+
+        if setup.has_commands() {
+            cases.copy().map_err(disk_failed)?;
+        }
+        let writes_a_file = setup.has_commands() || setup.options.sinks.contains(&Sink::File);
+        let sink = if writes_a_file { Sink::File } else { Sink::Null };
+        let mut summary = Summary::default();
+        let mut runner = setup.options.runner(source.workload.job()).vectors(setup.vectors);
+        cases.time(sink, |file, output| runner.run_file(file, output).map(|it| summary = it))?;
+        Ok(Self { setup, cases, summary, progress })
+    }
+
+    /// The rows of the report, in order and as yet with no times. Nothing else is timed.
+    fn rows(&self, workload: Workload) -> Vec<Row> {
+        let arguments = self.setup.options.job_arguments(workload.job());
+        let (bytes, cases) = (self.cases.bytes, self.summary.cases);
+        let row = |name: &str, sink, work| {
+            let (command, runs) = (format!("tristream {arguments}"), Err("it has not run".into()));
+            Row { name: name.into(), sink, work, command, workload, bytes, cases, runs }
+        };
+        let mut rows = Vec::new();
+        for &sink in BTreeSet::from_iter(&self.setup.options.sinks) {
+            rows.push(row(if sink == Sink::Null { "read" } else { "copy" }, sink, Work::Baseline));
+            for &threads in &self.setup.threads {
+                rows.push(row(&count(threads.get() as u64, "thread"), sink, Work::Job(threads)));
+            }
+        }
+        if self.setup.has_commands() {
+            // This program goes through the shell like the others, so that all pay the same to start.
+            let program = platform::shell_variable(PROGRAM_VARIABLE);
+            let script = format!("{program} {arguments} --progress=never");
+            rows.push(row(OWN_NAME, Sink::File, Work::Command(script)));
+        }
+        for Solution { name, script } in &self.setup.solutions {
+            let work = Work::Command(script.clone());
+            rows.push(Row { command: script.clone(), ..row(name, Sink::File, work) });
+        }
+        rows
+    }
+
+    /// Does the work of `row` once. `turn` is a name such as `round 2`, out of an expected `turns`.
+    fn run(&mut self, row: &Row, turn: &str, turns: usize) -> Result<Sample, Failure> {
+        stop_if_interrupted().map_err(disk_failed)?;
+        let Self { setup: Setup { options, vectors, .. }, cases, summary, progress } = self;
+        let (job, name) = (row.workload.job(), printable(&row.name));
+        let place = format!("{}, {}, {turn}", cases.name, row.size());
+        progress.set_message(format!("{place} of {turns}: {name}"));
+        match &row.work {
+            Work::Baseline => cases.time(row.sink, |file, output| {
+                sink::copy(file, cases.bytes, output, summary.bytes_written)
+            }),
+            &Work::Job(threads) => {
+                // Each run gets a new runner, so that every round pays for the calculator's searches.
+                let mut runner = options.runner(job).vectors(*vectors).threads(threads);
+                cases.time(row.sink, |file, output| runner.run_file(file, output).map(drop))
+            }
+            Work::Command(script) => {
+                let errors = tempfile::tempfile().map_err(disk_failed)?;
+                let copy = cases.copy().map_err(disk_failed)?;
+                let outcome = supervisor::command(script, job, options)
+                    .and_then(|command| supervisor::run(command, copy, &errors))
+                    .map_err(|error| Failure::System(format!("cannot run a command: {error}")))?;
+                if let Some(text) = supervisor::end_of(&errors).map_err(disk_failed)? {
+                    let message = format!("standard error of '{name}' ({place}):\n{text}");
+                    progress.suspend(|| warn(message));
+                }
+                let outcome = cases.unless_changed(outcome);
+                outcome.map_err(|reason| Failure::Content(format!("{turn}: {reason}")))
+            }
+        }
+    }
 }
 
 /// A line on standard error, if that is a terminal. It is wiped when it is dropped.

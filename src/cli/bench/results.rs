@@ -3,134 +3,126 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use tristream::Workload;
+
 use super::sink::Sink;
-use super::timing::Figure;
-use super::units;
+use super::timing::{Figure, Runs};
+use super::{Source, units};
 use crate::cli::failure::name_of;
 
 /// All the times on one input.
 pub(super) struct Measurement {
-    /// The name of the workload, or for the user's file that of its job.
-    pub workload: &'static str,
-    /// The name of the workload, or of the user's file.
-    pub name: String,
-    /// The command that makes the same cases. The user's file has none.
-    pub gen_command: Option<String>,
-    /// Reading the file, and nothing more. This is the baseline of [`Sink::Null`].
-    pub read: Row,
-    pub sinks: Vec<SinkRows>,
-    /// If there are any commands, this program is the first.
-    pub commands: Vec<Row>,
+    pub source: Source,
+    /// What was done to the user's file outside the timing, such as `decompressed`.
+    pub before_timing: Option<&'static str>,
+    /// Each sink's baseline and jobs, and then any commands, of which `tristream` is the first.
+    /// The first row is a baseline, so it has a time from every round.
+    pub rows: Vec<Row>,
     /// The name of the command that the others are compared with.
     pub reference: String,
 }
 
 impl Measurement {
-    /// Whether any command got no time.
-    pub fn has_failure(&self) -> bool {
-        self.commands.iter().any(|row| row.time.is_err())
+    /// The name of the input as it is shown. It says so if the file was not timed as it is.
+    pub fn name(&self) -> String {
+        let remark = self.before_timing.map(|done| format!(" ({done} before timing)"));
+        printable(&self.source.name) + &remark.unwrap_or_default()
     }
 
-    /// The commands. Where there are none, the job on all cores stands in for them, once for each sink.
-    pub fn commands_or_jobs(&self) -> Vec<&Row> {
-        let jobs = self.sinks.iter().map(|rows| &rows.all_threads);
-        if self.commands.is_empty() { jobs.collect() } else { self.commands.iter().collect() }
-    }
-}
-
-/// The times inside this process, with the answers going to one sink.
-pub(super) struct SinkRows {
-    /// Moving as many bytes as the job does, with no conversion.
-    pub baseline: Row,
-    /// The job on one thread.
-    pub one_thread: Row,
-    /// The job on one thread for each core.
-    pub all_threads: Row,
-    /// The job on each number of threads that is to be shown.
-    pub scaling: Vec<Row>,
-}
-
-impl SinkRows {
-    /// Compares the rows with the baseline. `usual` has the job on one thread and on all cores.
-    pub fn new(baseline: &Row, usual: [&Row; 2], scaling: &[&Row]) -> Self {
-        let fewest = scaling.iter().min_by_key(|row| row.threads).filter(|_| scaling.len() > 1);
-        let compared = |row: &Row| Row {
-            ratio: row.ratio_to(baseline),
-            speed_up: row.threads.and(fewest).and_then(|fewest| fewest.ratio_to(row)),
-            ..row.clone()
-        };
-        let [one_thread, all_threads] = usual.map(compared);
-        let scaling = scaling.iter().copied().map(compared).collect();
-        Self { baseline: compared(baseline), one_thread, all_threads, scaling }
+    /// The name and the size of the input.
+    pub fn title(&self) -> String {
+        format!("{}, {}", self.name(), self.rows[0].size())
     }
 
-    /// What tables and plots call these rows.
-    pub fn heading(&self) -> String {
-        format!("sink {}", self.baseline.sink.name())
+    /// The row of `work` with this sink, if that was timed.
+    pub fn find(&self, sink: Sink, work: Work) -> Option<&Row> {
+        self.rows.iter().find(|row| row.sink == sink && row.work == work)
     }
 
-    /// The rows that are shown.
-    pub fn shown(&self) -> impl Iterator<Item = &Row> {
-        [&self.baseline].into_iter().chain(&self.scaling)
+    /// The job inside this process, with this sink, on each number of threads.
+    pub fn jobs(&self, sink: Sink) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(move |row| row.sink == sink && row.threads().is_some())
+    }
+
+    /// The command of this name.
+    pub fn command(&self, name: &str) -> Option<&Row> {
+        self.rows.iter().find(|row| row.is_command() && row.name == name)
+    }
+
+    /// What `row` is compared with: its sink's baseline or, for a command, the reference.
+    pub fn base(&self, row: &Row) -> Option<&Row> {
+        let baseline = self.find(row.sink, Work::Baseline);
+        if row.is_command() { self.command(&self.reference) } else { baseline }
+    }
+
+    /// How a command compares with the reference. The reference itself has no verdict.
+    pub fn verdict(&self, row: &Row) -> Option<&'static str> {
+        let time = row.time().filter(|_| row.is_command() && row.name != self.reference)?;
+        Some(self.base(row)?.time().map_or("unclear", |base| time.verdict(&base)))
+    }
+
+    /// The job's time on the fewest threads over that of `row`, if it has several numbers of threads.
+    pub fn speed_up(&self, row: &Row) -> Option<f64> {
+        let fewest = self.jobs(row.sink).min_by_key(|job| job.threads())?;
+        row.threads().and(fewest.ratio_to(Some(row))).filter(|_| self.jobs(row.sink).count() > 1)
     }
 }
 
-/// The result of a baseline, of the job on some threads, or of a command, on one input.
-#[derive(Clone, PartialEq)]
+/// What a row times.
+#[derive(PartialEq)]
+pub(super) enum Work {
+    /// Moving as many bytes as the job does, on one thread and with no conversion.
+    Baseline,
+    /// The job inside this process, on this many threads.
+    Job(NonZeroUsize),
+    /// A process of its own, which the shell starts from this script.
+    Command(String),
+}
+
+/// One kind of work on one input, and its result.
 pub(super) struct Row {
     pub name: String,
-    /// A command's script. For any other row, it is the command line that does the job.
-    pub command: String,
     pub sink: Sink,
-    /// Only the job inside this process has a number of threads.
-    pub threads: Option<NonZeroUsize>,
+    pub work: Work,
+    /// The script of the user's command. For any other row, it is the command line that does the job.
+    pub command: String,
+    pub workload: Workload,
     /// The size of the input.
     pub bytes: u64,
     pub cases: u64,
-    /// The seconds of each round, or why a command got no time.
-    pub time: Result<Figure, String>,
-    pub cpu_seconds: Option<f64>,
-    pub peak_bytes: Option<u64>,
-    /// The time over that of the sink's baseline or, for a command, over that of the reference.
-    pub ratio: Option<f64>,
-    /// How a command compares with the reference. The reference itself has no verdict.
-    pub verdict: Option<&'static str>,
-    /// The time on the fewest threads over this time, if several numbers of threads are shown.
-    pub speed_up: Option<f64>,
+    /// The run of each round, or why a command got no time.
+    pub runs: Result<Runs, String>,
 }
 
 impl Row {
-    /// Returns a command's row with its ratio to the `reference`, and its verdict.
-    pub fn against(&self, reference: &Self) -> Self {
-        let verdict =
-            |time: &Figure| reference.time.as_ref().map_or("unclear", |it| time.verdict(it));
-        let verdict = self.time.as_ref().ok().filter(|_| self != reference).map(verdict);
-        Self { ratio: self.ratio_to(reference), verdict, ..self.clone() }
+    /// Whether it is timed as a process of its own.
+    pub fn is_command(&self) -> bool {
+        matches!(self.work, Work::Command(_))
+    }
+
+    /// Only the job inside this process has a number of threads.
+    pub fn threads(&self) -> Option<NonZeroUsize> {
+        if let Work::Job(threads) = self.work { Some(threads) } else { None }
+    }
+
+    /// The seconds of each round.
+    pub fn time(&self) -> Option<Figure> {
+        self.runs.as_ref().ok().map(Runs::seconds)
     }
 
     /// The ratio of the two medians, so that it agrees with the times that are shown beside it.
-    pub fn ratio_to(&self, base: &Self) -> Option<f64> {
-        Some(self.time.as_ref().ok()?.median() / base.time.as_ref().ok()?.median())
+    pub fn ratio_to(&self, base: Option<&Self>) -> Option<f64> {
+        Some(self.time()?.median() / base?.time()?.median())
     }
 
-    /// The bytes of input per second, at the median time and with the spread of the times.
-    ///
-    /// The times are only rescaled. The median of each round's own speed would not agree with the
-    /// median time when the number of rounds is even.
-    pub fn speed(&self) -> Result<Figure, String> {
-        let time = self.time.as_ref()?;
-        let factor = self.bytes as f64 / time.median().powi(2);
-        Ok(time.map(|seconds| seconds * factor))
-    }
-
-    /// The cases answered per second, at the median time.
-    pub fn cases_per_second(&self) -> Option<f64> {
-        Some(self.cases as f64 / self.time.as_ref().ok()?.median())
+    /// An `amount` of bytes or cases, over the median time.
+    pub fn per_second(&self, amount: u64) -> Option<f64> {
+        Some(amount as f64 / self.time()?.median())
     }
 
     /// The number of rounds that have a time.
-    pub fn rounds(&self) -> usize {
-        self.time.as_ref().map_or(0, |time| time.0.len())
+    pub fn rounds(&self) -> u64 {
+        self.time().map_or(0, |time| time.0.len() as u64)
     }
 
     /// The size of the input, as it is shown.
@@ -140,31 +132,42 @@ impl Row {
 
     /// The name as it is shown where rows of several sinks stand together.
     pub fn label(&self) -> String {
-        let sink = self.threads.map(|_| format!(", sink {}", self.sink.name()));
-        printable(&self.name) + &sink.unwrap_or_default()
+        let name = printable(if self.work == Work::Baseline { "baseline" } else { &self.name });
+        if self.is_command() { name } else { format!("{name}, sink {}", self.sink.name()) }
     }
 }
 
-/// Returns each workload that was measured at several sizes. With it comes a series for each of
-/// its [`commands_or_jobs`](Measurement::commands_or_jobs), which is that one's row at every size.
-pub(super) fn growth(measurements: &[Measurement]) -> Vec<(&str, Vec<Vec<&Row>>)> {
-    let mut workloads = Vec::new();
-    for sizes in measurements.chunk_by(|a, b| a.workload == b.workload).filter(|it| it.len() > 1) {
-        let series = |index| sizes.iter().map(|size| size.commands_or_jobs()[index]).collect();
-        let count = sizes[0].commands_or_jobs().len();
-        workloads.push((sizes[0].workload, (0..count).map(series).collect()));
+/// Every row, with the measurement that it is part of.
+pub(super) fn all_rows(measurements: &[Measurement]) -> impl Iterator<Item = (&Measurement, &Row)> {
+    measurements.iter().flat_map(|it| it.rows.iter().map(move |row| (it, row)))
+}
+
+/// Returns a series for each command and each workload that was measured at several sizes. A series
+/// is that command's row at every size. Without commands, each sink's job on the most threads has one.
+pub(super) fn growth(measurements: &[Measurement]) -> Vec<Vec<&Row>> {
+    let mut all_series = Vec::new();
+    let workloads = measurements.chunk_by(|a, b| a.source.workload == b.source.workload);
+    for sizes in workloads.filter(|sizes| sizes.len() > 1) {
+        // Every size has the same rows, in the same order.
+        let rows = &sizes[0].rows;
+        let has_commands = rows.iter().any(Row::is_command);
+        let most = rows.iter().filter_map(Row::threads).max();
+        let grows = |row: &Row| if has_commands { row.is_command() } else { row.threads() == most };
+        let series = |index: usize| sizes.iter().map(|size| &size.rows[index]).collect();
+        all_series.extend((0..rows.len()).filter(|&index| grows(&rows[index])).map(series));
     }
-    workloads
+    all_series
 }
 
 /// The rows of the two largest sizes with a time, and the power of the size that the time follows
 /// between them.
 pub(super) fn exponent<'a>(series: &[&'a Row]) -> Option<([&'a Row; 2], f64)> {
-    let mut timed: Vec<_> = series.iter().copied().filter(|row| row.time.is_ok()).collect();
+    let mut timed: Vec<_> = series.iter().copied().filter(|row| row.runs.is_ok()).collect();
     // A workload that is a list stops growing where the list ends.
     timed.dedup_by_key(|row| row.bytes);
     let &[small, large] = timed.last_chunk()?;
-    Some(([small, large], large.ratio_to(small)?.log(large.bytes as f64 / small.bytes as f64)))
+    let exponent = large.ratio_to(Some(small))?.log(large.bytes as f64 / small.bytes as f64);
+    Some(([small, large], exponent))
 }
 
 /// A name as one line, with nothing in it that could steer a terminal or that XML forbids.

@@ -1,48 +1,43 @@
-//! Gives the commands their names, from `--command`, `--name` and `--reference`.
+//! Gives the user's commands their names, from `--command` and `--name`.
 
-use clap::CommandFactory;
+use clap::ArgMatches;
 
 use super::Options;
-use crate::cli::Command;
 
-/// The commands to time. Command 0 is this program, and the user's commands follow it.
-pub(super) struct Solutions {
-    /// The name of every command. Without a `--name`, it is the command's script.
-    pub names: Vec<String>,
-    /// The number of the command that the others are compared with.
-    pub reference: usize,
+/// The name of the command that runs this program.
+pub(super) const OWN_NAME: &str = "tristream";
+
+/// One `--command`.
+pub(super) struct Solution {
+    /// Its `--name`, or else its script.
+    pub name: String,
+    pub script: String,
 }
 
-impl Solutions {
-    /// Returns the commands that the options ask for, or why their names cannot work.
-    pub fn new(options: &Options) -> Result<Self, String> {
-        // A `--name` belongs to the `--command` before it. `Options` does not keep the order of
-        // different flags, so the arguments are parsed again for their positions.
-        let matches = Command::command().get_matches();
-        let bench = matches.subcommand_matches("bench");
-        let positions = |flag| bench.and_then(|it| it.indices_of(flag)).into_iter().flatten();
-
-        let mut names = [&["tristream".into()], &options.commands[..]].concat();
-        let mut last_named = 0;
-        for (name, position) in options.names.iter().zip(positions("names")) {
-            let number = positions("commands").filter(|&command| command < position).count();
-            if number == last_named {
-                return Err(format!("--name {name:?} must follow a --command of its own"));
-            }
-            (names[number], last_named) = (name.clone(), number);
+/// Returns every `--command`, or why the names cannot work. A `--name` belongs to the `--command`
+/// before it, and only `matches` knows the order of different flags.
+pub(super) fn named(options: &Options, matches: &ArgMatches) -> Result<Vec<Solution>, String> {
+    let bench = matches.subcommand_matches("bench");
+    let positions = |flag| bench.and_then(|it| it.indices_of(flag)).into_iter().flatten();
+    let unnamed = |script: &String| Solution { name: script.clone(), script: script.clone() };
+    let mut solutions: Vec<_> = options.commands.iter().map(unnamed).collect();
+    for (name, position) in options.names.iter().zip(positions("names")) {
+        let commands_before = positions("commands").filter(|&command| command < position).count();
+        match solutions[..commands_before].last_mut() {
+            Some(solution) if solution.name == solution.script => solution.name.clone_from(name),
+            _ => return Err(format!("--name {name:?} must follow a --command of its own")),
         }
-
-        let find = |name: &String| {
-            let mut numbers = (0..names.len()).filter(|&number| names[number] == *name);
-            match (numbers.next(), numbers.next()) {
-                (Some(number), None) => Ok(number),
-                (None, _) => Err(format!("no command is named {name:?}; the names are {names:?}")),
-                _ => Err(format!("more than one command is named {name:?}")),
-            }
-        };
-        // Only the given names must be unique, since timing one script twice shows the noise.
-        options.names.iter().try_for_each(|name| find(name).map(drop))?;
-        let reference = find(&options.reference)?;
-        Ok(Self { names, reference })
     }
+
+    // Commands with no `--name` may be alike, since timing one script twice shows the noise.
+    let others = solutions.iter().map(|solution| solution.name.as_str());
+    let names: Vec<_> = [OWN_NAME].into_iter().chain(others).collect();
+    for name in options.names.iter().chain([&options.reference]) {
+        match names.iter().filter(|&other| other == name).count() {
+            0 => return Err(format!("no command is named {name:?}; the names are {names:?}")),
+            1 => {}
+            _ => return Err(format!("more than one command is named {name:?}")),
+        }
+    }
+    Ok(solutions)
 }

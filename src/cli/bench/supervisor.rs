@@ -44,19 +44,18 @@ type SupervisorReport = Result<(f64, Option<f64>, Option<u64>), String>;
 /// What one run of a solution cost, or why the solution gets no time.
 pub(super) type Outcome = Result<Sample, String>;
 
-/// Has a supervisor run `script` on `cases`, with `errors` as its standard error. An `io::Error`
-/// is not the solution's fault.
-pub(super) fn run(
-    script: &str,
-    job: Job,
-    options: &Options,
-    cases: &File,
-    errors: &File,
-) -> io::Result<Outcome> {
+/// The command that starts a supervisor for one run of `script`.
+pub(super) fn command(script: &str, job: Job, options: &Options) -> io::Result<Command> {
     let mut command = Command::new(env::current_exe()?);
-    command.arg("bench").args(options.job_arguments(job));
+    command.arg("bench").args(options.job_arguments(job).split(' '));
     command.arg(format!("--timeout={}", options.timeout.as_secs_f64()));
     command.arg(format!("--supervise={script}"));
+    Ok(command)
+}
+
+/// Runs a supervisor's [`command`] on `cases`, with `errors` as its standard error. An `io::Error`
+/// is not the solution's fault.
+pub(super) fn run(mut command: Command, cases: &File, errors: &File) -> io::Result<Outcome> {
     command.stdin(rewound(cases)?.try_clone()?).stdout(Stdio::piped()).stderr(errors.try_clone()?);
     let mut child = command.spawn()?;
     // The supervisor writes an empty line at each tick, and stops once the pipe is closed.

@@ -46,13 +46,13 @@ pub struct Runs(Vec<Sample>);
 impl Runs {
     /// The wall times.
     pub fn seconds(&self) -> Figure {
-        self.0.iter().map(|sample| sample.seconds).collect()
+        Figure(self.0.iter().map(|sample| sample.seconds).collect())
     }
 
     /// The median CPU time.
     pub fn cpu_seconds(&self) -> Option<f64> {
-        let times: Option<Figure> = self.0.iter().map(|sample| sample.cpu_seconds).collect();
-        times.map(|times| times.median())
+        let times: Option<_> = self.0.iter().map(|sample| sample.cpu_seconds).collect();
+        times.map(|times| Figure(times).median())
     }
 
     /// The most memory of any run.
@@ -99,7 +99,7 @@ pub fn take_turns<C, E>(
 }
 
 /// A measured quantity, as its value in each round. There is at least one value.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Figure(pub Vec<f64>);
 
 impl Figure {
@@ -116,20 +116,21 @@ impl Figure {
     }
 
     /// The median absolute deviation, as a share of the median. Half of the values lie within it,
-    /// and a few outliers do not move it.
-    pub fn spread(&self) -> f64 {
+    /// and a few outliers do not move it. One value has no spread, and neither has a median of zero.
+    pub fn spread(&self) -> Option<f64> {
         let median = self.median();
-        self.map(|value| (value / median - 1.0).abs()).median()
+        let deviations = self.map(|value| (value / median - 1.0).abs());
+        (self.0.len() > 1 && median > 0.0).then(|| deviations.median())
     }
 
     /// The figure with each value converted.
     pub fn map(&self, convert: impl Fn(f64) -> f64) -> Self {
-        self.0.iter().copied().map(convert).collect()
+        Self(self.0.iter().copied().map(convert).collect())
     }
 
     /// Its ratio to `other`, round by round.
     pub fn over(&self, other: &Self) -> Self {
-        self.0.iter().zip(&other.0).map(|(this, other)| this / other).collect()
+        Self(self.0.iter().zip(&other.0).map(|(this, other)| this / other).collect())
     }
 
     /// Whether these times are `faster` or `slower` than `other`, or that is `unclear`.
@@ -155,22 +156,16 @@ impl Figure {
         }
     }
 
-    /// The median as `unit` writes it, and the spread, such as `8.08 ms ±4%`. One value has no spread.
+    /// The median as `unit` writes it, and any spread, such as `8.08 ms ±4%`.
     pub fn show(&self, unit: fn(f64) -> String) -> String {
-        let median = unit(self.median());
-        if self.0.len() == 1 { median } else { format!("{median} ±{:.0}%", 100.0 * self.spread()) }
+        let spread = self.spread().map(|spread| format!(" ±{:.0}%", 100.0 * spread));
+        unit(self.median()) + &spread.unwrap_or_default()
     }
 
     fn sorted(&self) -> Vec<f64> {
         let mut values = self.0.clone();
         values.sort_by(f64::total_cmp);
         values
-    }
-}
-
-impl FromIterator<f64> for Figure {
-    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
-        Self(values.into_iter().collect())
     }
 }
 
@@ -194,7 +189,7 @@ mod tests {
         let verdict = |mean: f64| {
             let factors = [mean - 1.0, mean, mean + 1.0].map(f64::exp);
             let times = base.0.iter().zip(factors).map(|(time, factor)| time * factor);
-            times.collect::<Figure>().verdict(&base)
+            Figure(times.collect()).verdict(&base)
         };
         let verdicts = [-5.74, -5.72, 5.72, 5.74].map(verdict);
         assert_eq!(verdicts, ["faster", "unclear", "unclear", "slower"]);
