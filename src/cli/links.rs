@@ -1,9 +1,13 @@
-//! Where a path leads, if it is a symbolic link.
+//! Where a path leads, through its symbolic links.
 
-use std::path::{Path, PathBuf};
+use std::env;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use super::platform::{self, FileId};
 
 /// How many symbolic links are followed in one path. Linux has the same limit.
-pub(super) const MAX_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// Follows `path` from link to link, and stops early at one that `is_end` accepts. Unlike with
 /// `Path::canonicalize`, the last may lead to no file yet.
@@ -19,4 +23,53 @@ pub(super) fn follow_links(path: &Path, is_end: impl Fn(&Path) -> bool) -> PathB
 /// The folder that holds `path`, which is `.` for a bare name.
 pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Where a file is or will be. It is the same however the path is spelled.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Location {
+    /// The file's folder, if that exists. It can have several paths, as when it is mounted twice.
+    folder: Option<FileId>,
+    /// The name in that folder, or else the whole path.
+    rest: OsString,
+}
+
+impl Location {
+    pub fn of(path: &Path) -> Self {
+        let target = follow_links(path, |_| false);
+        match (FileId::at(folder_of(&target)), target.file_name()) {
+            (Ok(id), Some(name)) => Self { folder: Some(id), ..Self::as_spelled(name.as_ref()) },
+            _ => Self::as_spelled(&target),
+        }
+    }
+
+    /// A location that is the same only for the same path.
+    pub fn as_spelled(path: &Path) -> Self {
+        Self { folder: None, rest: platform::fold_case(path) }
+    }
+}
+
+/// `path` with no `..` and no symbolic link. `Path::canonicalize` gives that only for a file that exists.
+pub(super) fn real_path(path: &Path) -> PathBuf {
+    let (mut real, mut links_left) = (env::current_dir().unwrap_or_default(), MAX_LINKS);
+    push_resolved(&mut real, path, &mut links_left);
+    real
+}
+
+/// Appends `path` to `real`, following `..` and symbolic links.
+fn push_resolved(real: &mut PathBuf, path: &Path, links_left: &mut usize) {
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = real.pop(),
+            _ => real.push(component),
+        }
+        if *links_left > 0
+            && let Ok(link) = real.read_link()
+        {
+            *links_left -= 1;
+            real.pop();
+            push_resolved(real, &link, links_left);
+        }
+    }
 }

@@ -2,15 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::fs::Metadata;
-use std::path::{self, Component, Path, PathBuf};
-use std::{env, fs};
+use std::fs::{self, Metadata};
+use std::path::{self, Path, PathBuf};
 
 use super::endings::{choose_compression, compression_of};
 use super::failure::{Failure, name_of};
 use super::input::{self, dash};
-use super::links::{MAX_LINKS, folder_of, follow_links};
-use super::platform::{self, FileId};
+use super::links::{Location, real_path};
+use super::platform;
 
 // The flags that give each input an output of its own.
 #[derive(clap::Args)]
@@ -59,8 +58,7 @@ impl OutputDir {
         level: Option<u8>,
     ) -> Result<Option<Vec<Task<'a>>>, Failure> {
         let Some(folder) = &self.output_dir else { return Ok(None) };
-        let mut real_folder = env::current_dir().unwrap_or_default();
-        push_resolved(&mut real_folder, folder, &mut { MAX_LINKS });
+        let real_folder = real_path(folder);
         let input_locations: HashSet<_> = inputs.iter().map(|input| Location::of(input)).collect();
         let mut input_answered_at = HashMap::new();
         let (mut tasks, mut lens) = (Vec::new(), Vec::new());
@@ -78,7 +76,7 @@ impl OutputDir {
                 // Opening a named pipe would wake the program at its other end.
                 (_, Some(old)) if !old.is_file() => {
                     // Several outputs may be links to one device, such as `/dev/null`.
-                    location = Location { folder: None, rest: platform::fold_case(&output) };
+                    location = Location::as_spelled(&output);
                     Way::InTurn
                 }
                 (None, _) => Way::InTurn,
@@ -135,41 +133,4 @@ fn output_name(input: &Path, suffix: &str) -> Result<OsString, Failure> {
         return Err(Failure::refusal(input::name(input), reason));
     };
     Ok(OsString::from_iter([stem, suffix.as_ref()]))
-}
-
-/// Where a file is or will be. It is the same however the path is spelled.
-#[derive(PartialEq, Eq, Hash)]
-struct Location {
-    /// The file's folder, if that exists. It can have several paths, as when it is mounted twice.
-    folder: Option<FileId>,
-    /// The name in that folder, or else the whole path.
-    rest: OsString,
-}
-
-impl Location {
-    fn of(path: &Path) -> Self {
-        let target = follow_links(path, |_| false);
-        let folder = FileId::at(folder_of(&target)).ok();
-        let name = target.file_name().filter(|_| folder.is_some());
-        Self { folder, rest: platform::fold_case(name.map_or(&target, Path::new)) }
-    }
-}
-
-/// Appends `path` to `real`, following `..` and symbolic links. `Path::canonicalize` does that only
-/// for a file that exists.
-fn push_resolved(real: &mut PathBuf, path: &Path, links_left: &mut usize) {
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = real.pop(),
-            _ => real.push(component),
-        }
-        if *links_left > 0
-            && let Ok(link) = real.read_link()
-        {
-            *links_left -= 1;
-            real.pop();
-            push_resolved(real, &link, links_left);
-        }
-    }
 }

@@ -46,7 +46,7 @@ pub enum Workload {
     AncientShort,
     /// Numbers of 1 to 20,000 digits.
     AncientLong,
-    /// Two numbers, each half the size.
+    /// One number in each system, each half the size.
     AncientGiant,
     /// 64 random button sets, with random targets. `calc` is short for it.
     CalcFew,
