@@ -19,6 +19,9 @@ use crate::stream::{PaddedRegion, Position, REGION, Text, last_line_start};
 /// line that is too long, and is left to the plain parser.
 const LONGEST_WORD: usize = MAX_LINE - 4 * BLOCK;
 
+/// The first batch of [`answer_fields`] ends with the first line that reaches past so many bytes.
+const FIRST_BATCH_LEN: usize = 4 * BLOCK;
+
 /// Converts binary words to binary words.
 ///
 /// ```text
@@ -156,6 +159,16 @@ impl Span {
     fn digit_count(self) -> usize {
         usize::from(self.end - self.digits)
     }
+
+    /// Whether the first block after any prefix has a byte that is neither a digit in `base` nor an
+    /// underscore. The span is then no word.
+    #[inline(always)]
+    fn has_stray<S: Simd>(self, simd: S, region: &PaddedRegion, base: u8) -> bool {
+        let block = u8x64::from_slice(simd, &region[self.digits.into()..][..BLOCK]);
+        let numerals = (block - b'0').simd_lt(base.min(10));
+        let letters = ((block | LOWER_CASE_BIT) - b'a').simd_lt(base.saturating_sub(10));
+        !(numerals | letters | block.simd_eq(b'_')).to_bitmask() & low_bits(self.digit_count()) != 0
+    }
 }
 
 /// Converts the chosen words of each line where they stand.
@@ -169,6 +182,9 @@ impl Span {
 ///
 /// Here the chosen words of a region are first listed, and then converted as one batch. The text from
 /// one word to the next is copied in one go, whatever fields and line feeds it has.
+///
+/// A word that is refused ends the call, and the listing of all that follows it is wasted. So the first
+/// batch is short, and each later one is about as long as all those before it.
 #[inline(always)]
 pub(super) fn answer_fields<S: Simd>(
     simd: S,
@@ -182,9 +198,8 @@ pub(super) fn answer_fields<S: Simd>(
     let mut done = Position::default();
     loop {
         let region = text.region(done.bytes);
-        let region_len = REGION.min(text.bytes().len() - done.bytes);
         let mut spans = ArrayVec::new();
-        let listed_len = list_words(simd, region, region_len, codec, &mut spans, &mut output.notes);
+        let listed_len = list_words(simd, text, done.bytes, codec, &mut spans, &mut output.notes);
         let word = |at: usize| {
             let text = region[spans[at].digits.into()..].first_chunk().expect("a region is padded");
             (text, spans[at].digit_count())
@@ -221,27 +236,27 @@ pub(super) fn answer_fields<S: Simd>(
     }
 }
 
-/// Lists the chosen words in the first `len` bytes of `region`, until `spans` is full or a line needs
-/// the plain parser. Returns the length of the whole lines before that. The caller must drop any
-/// spans past those. The padding after a text has no line feed, so no line ends there.
+/// Lists the chosen words in the region of `text` that follows the `answered` bytes. It stops when
+/// `spans` is full, the batch is long enough, or a line needs the plain parser. Returns the length of the
+/// whole lines before that. The caller must drop any spans past those. The padding after a text has no
+/// line feed, so no line ends there.
 ///
-/// If invalid fields are ignored, this passes over a field that does not start and end with a digit. Any
-/// other is listed, and sends its line to the plain parser if it is no word.
+/// If invalid fields are ignored, this passes over a field that is empty or has a byte which no word
+/// has. Any other is listed, and sends its line to the plain parser if it is no word.
 #[inline(always)]
 fn list_words<S: Simd>(
     simd: S,
-    region: &PaddedRegion,
-    len: usize,
+    text: Text,
+    answered: usize,
     codec: &Codec,
     spans: &mut ArrayVec<Span, BATCH>,
     counts: &mut FieldCounts,
 ) -> usize {
+    let (region, len) = (text.region(answered), REGION.min(text.bytes().len() - answered));
     let (fields, prefix) = (codec.chosen_fields(), codec.from.prefix().first_chunk());
+    let base = codec.from.base() as u8;
     // A blank line has no field, and is left to the plain parser.
     let fewest_fields = fields.last_named.max(1);
-    let is_digit = |at: u16| char::from(region[usize::from(at)]).is_digit(codec.from.base());
-    let is_no_word =
-        |span: Span| span.start < span.end && !(is_digit(span.start) && is_digit(span.end - 1));
     // A line that starts like this is no blank line or empty row, which do not count as ignored.
     let has_text =
         |start: usize| region[start].is_ascii_graphic() && Some(region[start]) != codec.delimiter;
@@ -257,7 +272,8 @@ fn list_words<S: Simd>(
             field += usize::from(field_ends & mark != 0);
             if field_ends & mark != 0 && fields.contains(field) {
                 let span = Span::new(region, field_start..end, prefix);
-                if codec.ignores_invalid && is_no_word(span) {
+                let is_empty = || span.start == span.end && has_text(line_start);
+                if codec.ignores_invalid && (span.has_stray(simd, region, base) || is_empty()) {
                     counts.has_ignored = true;
                 } else if spans.try_push(span).is_err() {
                     return line_start;
@@ -274,7 +290,7 @@ fn list_words<S: Simd>(
                 (line_start, field) = (field_start, 0);
             }
         }
-        if refused != 0 {
+        if refused != 0 || line_start > answered + FIRST_BATCH_LEN {
             break;
         }
     }
@@ -291,6 +307,9 @@ struct Marks {
 }
 
 /// A function that finds the [`Marks`] of one block after another, given the text from each on.
+///
+/// The table at the top of [`row`](super::row) has the rule for delimiters, comments and addresses. This
+/// splits fields by its first two rows. It refuses each line to which another row might apply.
 #[inline(always)]
 fn mark_finder<S: Simd>(simd: S, codec: &Codec) -> impl FnMut(&[u8]) -> Marks {
     let Codec { delimiter, comments, ignores_invalid, .. } = *codec;
@@ -331,7 +350,8 @@ fn mark_finder<S: Simd>(simd: S, codec: &Codec) -> impl FnMut(&[u8]) -> Marks {
             let slashes = block.simd_eq(b'/') & (next.simd_eq(b'/') | next.simd_eq(b'*'));
             refused |=
                 indents.after(line_feeds, blanks) & (slashes | block.simd_eq(b'#')).to_bitmask();
-            // Between delimiters these are text, but a chosen field with `/*` must not be ignored.
+            // With a delimiter, only a `/*` in a chosen field matters. That field is no word, so it reaches
+            // the plain parser anyway, unless it would be ignored.
             if delimiter.is_none() || ignores_invalid {
                 refused |= slashes.to_bitmask() | block.simd_eq(b'@').to_bitmask() & field_starts;
             }
