@@ -1,38 +1,36 @@
 //! Finds the flags that would read a refused line, by trying them on it.
+//!
+//! A flag is not named if it could leave a number unconverted, or convert other text. Whoever
+//! followed that advice would get a wrong answer with no message.
 
 use std::fmt::{self, Display};
 
-use super::row::Findings;
-use super::{Codec, Comments};
-use crate::lines::Line;
+use bstr::ByteSlice;
 
-/// A way to split a line that is tried on a refused one.
-#[derive(Clone, Copy)]
-struct Split {
-    /// `None` splits at blanks.
-    delimiter: Option<u8>,
-}
+use super::parse::Cause;
+use super::{Codec, Comments};
+use crate::lines::{Line, is_blank};
 
 impl Codec {
     /// `cause`, and then any flags that would read `line`. They are looked for only if it is shown.
-    pub(super) fn with_advice(&self, cause: impl Display, line: Line) -> impl Display {
+    pub(super) fn with_advice(&self, cause: Cause, line: Line) -> impl Display {
         fmt::from_fn(move |f| {
             write!(f, "{cause}")?;
             let text = line.text();
-            let split = self.better_split(text);
-            let delimiter = split.map_or(self.delimiter, |split| split.delimiter);
-            match (self.fields.is_some(), delimiter.map(u8::escape_ascii)) {
-                (false, _) if split.is_none() => {}
-                (true, _) if split.is_none() => f.write_str(self.other_advice(text))?,
-                (false, None) => write!(f, "; for words among other text, use --field")?,
-                (false, Some(it)) => {
-                    write!(f, "; for words among other text, use --field and -d '{it}'")?
-                }
-                (true, None) => write!(f, "; it is valid without -d")?,
-                (true, Some(it)) => write!(f, "; it is valid with -d '{it}'")?,
+            // `--comments=never` would convert any words inside a `/* */` comment.
+            let has_c_comment = text.contains_str("/*");
+            match cause {
+                Cause::CommentOrRow | Cause::AddressOrField(_) if has_c_comment => return Ok(()),
+                Cause::CommentOrRow => return write!(f, ", and --comments=never converts it"),
+                Cause::AddressOrField(_) => return write!(f, ", and --comments=never counts it"),
+                // Another delimiter could find words inside the comment too.
+                Cause::BlockComment => {}
+                _ if let Some(better) = self.with_better_delimiter(text) => better.recommend(f)?,
+                _ if self.fields.is_some() => f.write_str(self.other_advice(text))?,
+                _ => {}
             }
-            // A sample that is taken for a heading would be copied unconverted, with no message.
-            match line.preamble.filter(|_| !self.may_have_number(text, delimiter)) {
+            // A sample that is taken for a heading would be copied unconverted.
+            match line.preamble.filter(|_| !self.has_number(line)) {
                 None => Ok(()),
                 Some(0) => write!(f, "; if it is a heading, use --header"),
                 Some(copied) => write!(f, "; if it is a heading, use --header={}", copied + 1),
@@ -40,31 +38,45 @@ impl Codec {
         })
     }
 
-    /// Another way to split `text`, with which it would be valid.
-    fn better_split(&self, text: &[u8]) -> Option<Split> {
+    /// Names the flags that split a line as this codec does.
+    fn recommend(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const USE_FIELD: &str = "for words among other text, use --field";
+        match (self.fields.is_some(), self.delimiter.map(u8::escape_ascii)) {
+            (false, None) => write!(f, "; {USE_FIELD}"),
+            (false, Some(it)) => write!(f, "; {USE_FIELD} and -d '{it}'"),
+            (true, None) => write!(f, "; it is valid without -d"),
+            (true, Some(it)) => write!(f, "; it is valid with -d '{it}'"),
+        }
+    }
+
+    /// This codec with another delimiter, or with none, if `text` would then be valid.
+    fn with_better_delimiter(&self, text: &[u8]) -> Option<Self> {
         // If the line has the chosen delimiter, another could only pick the wrong field.
         if self.delimiter.is_some_and(|chosen| text.contains(&chosen)) {
             return None;
         }
         // The comma comes last, since it is also in the numbers of files that use another.
         let delimiters = b";\t|,".iter().filter(|it| text.contains(it) && !self.is_comment(text));
-        let mut splits =
-            delimiters.copied().map(Some).chain([None]).map(|delimiter| Split { delimiter });
-        splits.find(|&Split { delimiter }| {
-            let trial = Self { delimiter, ignores_invalid: false, ..*self };
+        let trial = |delimiter| Self { delimiter, ignores_invalid: false, ..*self };
+        delimiters.copied().map(Some).chain([None]).map(trial).find(|trial| {
             // If no fields are chosen yet, it is enough that some could be.
-            let has_word = || trial.inspect(text).is_ok_and(|findings| findings.words > 0);
+            let has_word = || trial.inspect(text, self.comments).is_ok_and(|it| it.words > 0);
             trial.accepts(text) || self.fields.is_none() && has_word()
         })
     }
 
     /// The advice for a row that no other delimiter would read.
+    ///
+    /// It is never `--comments=always`. Whoever chose `never` may have rows that start with `#`, and
+    /// `always` would copy those.
     fn other_advice(&self, text: &[u8]) -> &'static str {
-        if self.comments(Comments::Never).accepts(text) {
+        let as_text = self.comments(Comments::Never).ignore_invalid(false);
+        // With an open range, `--invalid=ignore` would convert any text that looks like a word. And a
+        // chosen field with a digit may be a damaged sample.
+        let may_ignore = !self.chosen_fields().has_open_range() && !self.has_chosen_digit(text);
+        if !text.contains_str("/*") && as_text.accepts(text) {
             "; it is valid with --comments=never"
-        } else if self.comments(Comments::Always).accepts(text) {
-            "; it is valid with --comments=always"
-        } else if self.ignore_invalid(true).accepts(text) {
+        } else if may_ignore && self.ignore_invalid(true).accepts(text) {
             "; --invalid=ignore leaves such text as it is"
         } else {
             ""
@@ -73,17 +85,25 @@ impl Codec {
 
     /// Whether `text` is a comment or a valid row.
     fn accepts(&self, text: &[u8]) -> bool {
-        self.is_comment(text) || matches!(self.inspect(text), Ok(Findings { first_bad: None, .. }))
+        self.is_comment(text)
+            || self.inspect(text, self.comments).is_ok_and(|it| it.first_bad.is_none())
     }
 
-    /// Whether any field of `text` starts as a number does, or may, since a quote is left open.
-    fn may_have_number(&self, text: &[u8], delimiter: Option<u8>) -> bool {
-        let trial = Self { fields: None, delimiter, comments: Comments::Never, ..*self };
-        let mut has_number = false;
-        let split = trial.for_each_word(text, |_, place| {
-            let first = text[place].iter().find(|byte| !b"+-.\"".contains(byte));
-            has_number |= first.is_some_and(u8::is_ascii_digit);
+    /// Whether a chosen field of `text` has a decimal digit. A `//` counts as text here, since it may
+    /// be part of the damage.
+    fn has_chosen_digit(&self, text: &[u8]) -> bool {
+        let mut has_digit = false;
+        let split = self.for_each_word(text, self.comments, |_, place| {
+            has_digit |= text[place].iter().any(u8::is_ascii_digit);
         });
-        has_number || split.is_err()
+        has_digit || split.is_err()
+    }
+
+    /// Whether any part of `line` starts with a digit, after any sign, quote or bracket.
+    fn has_number(&self, line: Line) -> bool {
+        let ends_part =
+            |&it: &u8| is_blank(it) || b",;|=".contains(&it) || Some(it) == self.delimiter;
+        let first = |part: &[u8]| part.iter().copied().find(|it| !it.is_ascii_punctuation());
+        line.clean.split(ends_part).filter_map(first).any(|it| it.is_ascii_digit())
     }
 }

@@ -42,6 +42,11 @@ impl Fields {
     pub(super) fn contains(&self, number: usize) -> bool {
         self.chosen[(number - 1) / 64] >> ((number - 1) % 64) & 1 == 1
     }
+
+    /// Whether the list has a range with no end, such as `3-`.
+    pub(super) fn has_open_range(&self) -> bool {
+        self.contains(MOST_FIELDS)
+    }
 }
 
 impl FromStr for Fields {

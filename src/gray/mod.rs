@@ -37,17 +37,19 @@ use crate::stream::{self, Notes, Position, Summary, Text};
 /// The most that the answers to the words of one chunk may take, however wide they are padded.
 const MOST_OUTPUT: usize = 4 << 20;
 
-/// What became of the chosen fields in one chunk.
+/// What became of the chosen fields and the comments in one chunk.
 #[derive(Default)]
 pub(crate) struct FieldCounts {
     converted: u64,
     has_ignored: bool,
+    has_guessed_comments: bool,
 }
 
 impl Notes for FieldCounts {
     fn move_to(&mut self, summary: &mut Summary) {
         summary.converted_words += mem::take(&mut self.converted);
         summary.has_ignored_fields |= mem::take(&mut self.has_ignored);
+        summary.has_guessed_comments |= mem::take(&mut self.has_guessed_comments);
     }
 }
 
@@ -86,13 +88,10 @@ impl LineJob for Codec {
     fn answer(&self, line: Line, case: Result<(), Cause>, options: Options, output: &mut Output) {
         let with_input = options.with_input && !self.keeps_text();
         match case {
-            Err(_) if line.is_blank && self.keeps_text() => copy(line, output),
+            Err(_) if line.is_blank && self.keeps_text() => self.copy(line, output),
             Err(cause) => output.reject(line.number, cause, with_input),
-            Ok(()) if self.is_ambiguous(line) => {
-                output.reject(line.number, Cause::CommentOrRow, false)
-            }
-            Ok(()) if self.copies(line) => copy(line, output),
-            Ok(()) if self.keeps_text() => self.answer_row(line, output),
+            Ok(()) if self.copies(line) => self.copy(line, output),
+            Ok(()) if self.keeps_text() => self.answer_row(line, options.keep_going, output),
             Ok(()) => self.answer_word(line, with_input, output),
         }
     }
@@ -104,7 +103,10 @@ impl LineJob for Codec {
     fn answer_quickly(&self, text: Text, options: Options, output: &mut Output) -> Position {
         let is_binary = [self.from, self.answer_radix()] == [Radix::Binary; 2];
         let has_prefix = text.bytes().starts_with(self.from.prefix());
-        if self.fields.is_some() {
+        if output.has_fault() && !options.keep_going {
+            // The run stops at that fault, so no word after it may count as converted.
+            Position::default()
+        } else if self.fields.is_some() {
             dispatch!(text.vectors.0, simd => kernel::answer_fields(simd, text, self, output))
         } else if is_binary && self.width.is_none() && !options.with_input && !has_prefix {
             dispatch!(text.vectors.0, simd => kernel::flip_digits(simd, text, self.decodes, output))
@@ -119,23 +121,9 @@ impl LineJob for Codec {
     }
 }
 
-fn copy(line: Line, output: &mut Output) {
-    output.write(line.text());
-    output.end_plain_case();
-}
-
 impl Codec {
     fn is_heading(&self, line: Line) -> bool {
         line.preamble.is_some_and(|lines| lines < self.header)
-    }
-
-    /// Whether `line` can be read as a comment and as a row, and no option says which is meant.
-    fn is_ambiguous(&self, line: Line) -> bool {
-        let is_undecided = self.keeps_text() && self.comments == Comments::Auto;
-        is_undecided
-            && self.is_comment(line.text())
-            && !self.is_heading(line)
-            && self.is_also_row(line.text())
     }
 
     /// The digits that the answer to `word` is padded to.
@@ -157,7 +145,7 @@ impl Codec {
 
     /// Answers a line that should be one word.
     fn answer_word(&self, line: Line, with_input: bool, output: &mut Output) {
-        let word = match Word::parse(line.clean, self) {
+        let word = match Word::parse(line.clean, self, self.comments) {
             Ok(word) => word,
             Err(cause) => {
                 return output.reject(line.number, self.with_advice(cause, line), with_input);
@@ -171,32 +159,48 @@ impl Codec {
         output.end_plain_case();
     }
 
+    /// Copies a heading, a comment or an empty row. It refuses a comment that can be read as a row too,
+    /// unless an option says which is meant.
+    fn copy(&self, line: Line, output: &mut Output) {
+        let text = line.text();
+        let is_guess =
+            self.comments == Comments::Auto && self.is_comment(text) && !self.is_heading(line);
+        if is_guess && self.is_also_row(text) {
+            return output.reject(line.number, self.with_advice(Cause::CommentOrRow, line), false);
+        }
+        output.notes.has_guessed_comments |= is_guess;
+        output.write(text);
+        output.end_plain_case();
+    }
+
     /// Writes `line` with each chosen word converted. A chosen field that cannot be is ignored, or
     /// becomes `invalid`.
-    fn answer_row(&self, line: Line, output: &mut Output) {
+    fn answer_row(&self, line: Line, keep_going: bool, output: &mut Output) {
         // A run that stops at a fault keeps all that was written before its report. So the whole
         // line is checked before any of it is written.
         let text = line.text();
-        let findings = match self.inspect(text) {
+        let findings = match self.inspect(text, self.comments) {
             Ok(findings) => findings,
-            Err(cause @ Cause::AddressOrField(_)) => {
-                return output.reject(line.number, cause, false);
-            }
             Err(cause) => return output.reject(line.number, self.with_advice(cause, line), false),
         };
         if let Some((field, cause)) = findings.first_bad {
-            let cause = format_args!("field {field}: {cause}");
-            output.report(line.number, self.with_advice(cause, line));
+            let cause = self.with_advice(cause, line);
+            output.report(line.number, format_args!("field {field}: {cause}"));
+            if !keep_going {
+                return;
+            }
         }
+        let (fields, comment) = text.split_at(findings.fields_len);
         output.notes.converted += findings.words;
         output.notes.has_ignored |= findings.has_ignored;
+        output.notes.has_guessed_comments |= self.comments == Comments::Auto && !comment.is_empty();
 
         let mut copied = 0;
-        // The only error that is left is a missing field that is ignored.
-        let _ = self.for_each_word(text, |_, place| {
+        // `inspect` has split the same text, so this cannot fail.
+        let _ = self.for_each_word(fields, self.comments, |_, place| {
             output.write(&text[copied..place.start]);
             copied = place.end;
-            match Word::parse(&text[place.clone()], self) {
+            match Word::parse(&text[place.clone()], self, self.comments) {
                 Ok(word) => {
                     output.write(self.prefix_for(&word));
                     self.write_converted(word, output);

@@ -117,12 +117,15 @@ impl fmt::Display for Radix {
 /// How comments and addresses are read among [`fields`](Codec::fields).
 ///
 /// A comment is a line that starts with `#` or `//`. Without a [`delimiter`](Codec::delimiter), so is
-/// all from `//` on, and a field such as `@1F` is an address, as in a Verilog memory file.
+/// all from `//` on, and a field such as `@1F` is an address, as in a Verilog memory file. A `//` that
+/// follows a `:`, as in a URL, starts no comment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Comments {
     /// Comments and addresses are copied where that is the only reading. A line is malformed if it is a comment that is
     /// also a valid row, or if it has an address and the fields are not [`Fields::ALL`].
+    ///
+    /// [`Summary::has_guessed_comments`](crate::Summary::has_guessed_comments) tells whether a comment was copied.
     Auto,
     /// Comments and addresses are copied, and an address is not counted as a field.
     Always,

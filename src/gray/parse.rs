@@ -27,13 +27,9 @@ pub(crate) enum Cause {
     OverDecimal(Quote),
     #[error("/* */ comments are not supported")]
     BlockComment,
-    #[error(
-        "this may be a comment or a row; --comments=always copies it, and --comments=never converts it"
-    )]
+    #[error("this may be a comment or a row; --comments=always copies it")]
     CommentOrRow,
-    #[error(
-        "'{0}' may be an address or a field; --comments=always skips it, and --comments=never counts it"
-    )]
+    #[error("'{0}' may be an address or a field; --comments=always skips it")]
     AddressOrField(Quote),
     #[error("no field {wanted}, as the line has {found}{}", if *is_cut { " before its // comment" } else { "" })]
     NoField { wanted: usize, found: usize, is_cut: bool },
@@ -45,20 +41,11 @@ pub(crate) enum Cause {
     HugeAnswer,
 }
 
-impl Cause {
-    /// Whether the cause is that a chosen field is missing, empty or no word.
-    pub(super) fn is_lack_of_word(&self) -> bool {
-        use Cause::{Empty, NoField, NoWord, OnlyAddress, OtherRadix};
-        matches!(self, Empty(_) | NoWord(..) | OtherRadix(..) | NoField { .. } | OnlyAddress(_))
-    }
-}
-
 impl From<BadLine> for Cause {
     fn from(cause: BadLine) -> Self {
-        if let BadLine::TooLong(MAX_LINE, _) = cause {
-            Self::TooLong(cause)
-        } else {
-            Self::Line(cause)
+        match cause {
+            BadLine::TooLong(MAX_LINE, _) => Self::TooLong(cause),
+            _ => Self::Line(cause),
         }
     }
 }
@@ -75,12 +62,11 @@ fn body(text: &[u8], radix: Radix) -> Option<&[u8]> {
 }
 
 #[cold]
-fn not_a_word(text: &[u8], codec: &Codec) -> Cause {
-    let radix = codec.from;
+fn not_a_word(text: &[u8], radix: Radix, comments: Comments) -> Cause {
     if text.is_empty() {
         return Cause::Empty(radix);
     }
-    if codec.comments != Comments::Never && text.contains_str("/*") {
+    if comments != Comments::Never && text.contains_str("/*") {
         return Cause::BlockComment;
     }
     // Hexadecimal comes last, because it also accepts all that the others do.
@@ -114,8 +100,9 @@ impl Drop for Word {
 }
 
 impl Word {
-    pub fn parse(text: &[u8], codec: &Codec) -> Result<Self, Cause> {
-        let Some(body) = body(text, codec.from) else { return Err(not_a_word(text, codec)) };
+    /// Reads `text` as one word. `comments` only decides the cause for text that has `/*`.
+    pub fn parse(text: &[u8], codec: &Codec, comments: Comments) -> Result<Self, Cause> {
+        let body = body(text, codec.from).ok_or_else(|| not_a_word(text, codec.from, comments))?;
         let most_bits = codec.most_bits();
         match (Self::read(body, codec.from, body.len() < text.len()), codec.width) {
             (Some(word), _) if word.bit_len() <= most_bits => Ok(word),

@@ -1,5 +1,31 @@
 //! The plain parser for words among other text. It splits a row into fields, and finds the word in
 //! each one that is chosen.
+//!
+//! This table is the whole rule for delimiters, comments and addresses. Under [`Comments::Never`] only
+//! its first two rows apply, and all else is text.
+//!
+//! | | without a delimiter | with one |
+//! |---|---|---|
+//! | a field ends at | a run of blanks | each delimiter outside a quoted field |
+//! | `"` at the start of a field | text | opens a quoted field |
+//! | `#` or `//` at the start of a line | a comment | a comment |
+//! | `/*` at the start of a line | a fault | a fault |
+//! | `://`, as in a URL | text | text |
+//! | any other `//` | a comment, to the end of the line | text |
+//! | any other `/*` | a fault | a fault in a chosen field, and else text |
+//! | a field like `@1F` | an address, as in Verilog | text |
+//!
+//! Blanks may come before the start of a line or a field. Comments and addresses are copied, and an
+//! address is not counted as a field.
+//!
+//! [`Comments::Auto`] refuses two kinds of line, which could be read in two ways:
+//!
+//! - A comment line that, under `Never`, would have a word converted and no fault.
+//! - A line with an address, if the list of fields has a number. Whether the address is counted decides
+//!   which word is field 2, but not which words `-` chooses.
+//!
+//! Some methods take the [`Comments`] as an argument. That lets a comment be tried as a row with no copy
+//! of the [`Codec`], which has 8 kB.
 
 use std::ops::Range;
 
@@ -15,6 +41,8 @@ const LONGEST_ANSWER: usize = 8 << 20;
 /// What is in the chosen fields of a row.
 #[derive(Default)]
 pub(super) struct Findings {
+    /// The length of the row without any comment at its end.
+    pub fields_len: usize,
     /// How many of the fields are valid words.
     pub words: u64,
     /// Whether `--invalid=ignore` passes over any field, present or missing.
@@ -37,20 +65,23 @@ impl Codec {
 
     /// Whether a comment would have words converted, and no fault, if its mark were ordinary text.
     pub(super) fn is_also_row(&self, comment: &[u8]) -> bool {
-        let findings = self.comments(Comments::Never).inspect(comment);
+        let findings = self.inspect(comment, Comments::Never);
         matches!(findings, Ok(Findings { words: 1.., first_bad: None, .. }))
     }
 
     /// Whether a chosen field that is no valid word for this reason is left as it is.
     pub(super) fn ignores(&self, cause: &Cause) -> bool {
-        self.ignores_invalid && cause.is_lack_of_word()
+        self.ignores_invalid
+            && matches!(cause, Cause::Empty(_) | Cause::NoWord(..) | Cause::OtherRadix(..))
     }
 
     /// Looks at each chosen field of `line`. An error is a fault of the line as a whole.
-    pub(super) fn inspect(&self, line: &[u8]) -> Result<Findings, Cause> {
-        let (mut findings, mut answer_len) = (Findings::default(), line.len());
-        let split = self.for_each_word(line, |number, place| {
-            match Word::parse(&line[place.clone()], self) {
+    pub(super) fn inspect(&self, line: &[u8], comments: Comments) -> Result<Findings, Cause> {
+        let fields_len = self.len_before_comment(line, comments)?;
+        let mut findings = Findings { fields_len, ..Findings::default() };
+        let mut answer_len = line.len();
+        let found = self.for_each_word(&line[..fields_len], comments, |number, place| {
+            match Word::parse(&line[place.clone()], self, comments) {
                 Ok(word) => {
                     findings.words += 1;
                     if self.width.is_some() {
@@ -61,51 +92,55 @@ impl Codec {
                 Err(cause) if self.ignores(&cause) => findings.has_ignored = true,
                 Err(cause) => _ = findings.first_bad.get_or_insert((number, cause)),
             }
-        });
-        match split {
-            Err(cause) if self.ignores(&cause) => findings.has_ignored = true,
-            split => split?,
+        })?;
+        let (wanted, is_cut) = (self.chosen_fields().last_named, fields_len < line.len());
+        match found {
+            _ if found >= wanted => {}
+            _ if self.ignores_invalid => findings.has_ignored = true,
+            0 if !is_cut => return Err(Cause::OnlyAddress(wanted)),
+            _ => return Err(Cause::NoField { wanted, found, is_cut }),
         }
         if answer_len > LONGEST_ANSWER { Err(Cause::HugeAnswer) } else { Ok(findings) }
     }
 
-    /// Calls `visit` with the number of each chosen field, and where in `line` its word should be.
+    /// Calls `visit` with the number of each chosen field, and where in `text` its word should be.
+    /// Returns how many fields there are. The caller cuts off any comment first.
     pub(super) fn for_each_word(
         &self,
-        line: &[u8],
+        text: &[u8],
+        comments: Comments,
         mut visit: impl FnMut(usize, Range<usize>),
-    ) -> Result<(), Cause> {
-        let text = self.before_comment(line)?;
-        let wanted = self.chosen_fields().last_named;
+    ) -> Result<usize, Cause> {
         let (mut found, mut start) = (0, 0);
         while let Some(rest) = text.get(start..) {
             let end = start + self.field_len(rest).ok_or(Cause::OpenQuote(found + 1))?;
-            let field = trimmed(line, start..end);
-            if self.is_counted(&line[field.clone()])? {
+            let field = trimmed(text, start..end);
+            if self.is_counted(&text[field.clone()], comments)? {
                 found += 1;
                 if self.chosen_fields().contains(found) {
-                    visit(found, word_in(line, field));
+                    visit(found, word_in(text, field));
                 }
             }
             start = end + 1;
         }
-        match found {
-            _ if found >= wanted => Ok(()),
-            0 => Err(Cause::OnlyAddress(wanted)),
-            _ => Err(Cause::NoField { wanted, found, is_cut: text.len() < line.len() }),
-        }
+        Ok(found)
     }
 
-    /// `line` without any comment at its end.
-    fn before_comment<'a>(&self, line: &'a [u8]) -> Result<&'a [u8], Cause> {
-        match (self.comments, self.delimiter) {
-            (Comments::Never, _) => Ok(line),
-            // Between delimiters a field may hold any text, so only a whole line is a comment there.
+    /// The length of `line` without any comment at its end.
+    fn len_before_comment(&self, line: &[u8], comments: Comments) -> Result<usize, Cause> {
+        let mut len = 0;
+        match (comments, self.delimiter) {
+            (Comments::Never, _) => Ok(line.len()),
             (_, Some(_)) if self.unindented(line).starts_with(b"/*") => Err(Cause::BlockComment),
-            (_, Some(_)) => Ok(line),
-            (_, None) => match line.windows(2).position(|pair| matches!(pair, b"//" | b"/*")) {
-                Some(at) if line[at + 1] == b'*' => Err(Cause::BlockComment),
-                start => Ok(&line[..start.unwrap_or(line.len())]),
+            (_, Some(_)) => Ok(line.len()),
+            (_, None) => loop {
+                match line[len..] {
+                    // Both slashes are passed over, so that `file:///` has no comment either.
+                    [b':', b'/', b'/', ..] => len += 3,
+                    [b'/', b'*', ..] => return Err(Cause::BlockComment),
+                    [b'/', b'/', ..] | [] => return Ok(len),
+                    _ => len += 1,
+                }
             },
         }
     }
@@ -127,12 +162,10 @@ impl Codec {
 
     /// Whether some trimmed text between two separators gets a number as a field.
     #[inline]
-    fn is_counted(&self, field: &[u8]) -> Result<bool, Cause> {
-        // In Verilog, `@1F` says where in a memory the next words go.
+    fn is_counted(&self, field: &[u8], comments: Comments) -> Result<bool, Cause> {
         let is_address = matches!(field, [b'@', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_hexdigit));
-        match self.comments {
+        match comments {
             _ if self.delimiter.is_some() => Ok(true),
-            // Whether the address is counted decides which word is field 2, but not which words `-` chooses.
             Comments::Auto if is_address && self.chosen_fields().last_named > 0 => {
                 Err(Cause::AddressOrField(Quote::new(field)))
             }

@@ -105,12 +105,16 @@ pub struct Summary {
     pub faults: Vec<Fault>,
     /// Answers of a search for the fewest keys that are valid, but not proved shortest.
     pub unproved: u64,
-    /// Words that a [`Codec`](crate::gray::Codec) with fields has converted. If a fault stops the run,
-    /// this may include words after it.
+    /// Words that a [`Codec`](crate::gray::Codec) with fields has converted and written. Without
+    /// fields this is 0.
     pub converted_words: u64,
     /// Whether a codec with fields has passed over a chosen field, because it [ignores invalid
     /// ones](crate::gray::Codec::ignore_invalid).
     pub has_ignored_fields: bool,
+    /// Whether a codec with fields has copied a comment under
+    /// [`Comments::Auto`](crate::gray::Comments::Auto), as a whole line or at the end of one. If no word
+    /// was converted, those comments may have been the rows. A heading does not count as a comment.
+    pub has_guessed_comments: bool,
 }
 
 /// Follows a run, on the calling thread. `()` is the watcher that does nothing.

@@ -8,7 +8,7 @@ use proptest::sample::{Index, select};
 use super::comparison::Knobs;
 use super::gray::{Setup, setups, word};
 use super::inputs::{check, damage, edits, knobs, utf16};
-use crate::gray::{Codec, Comments, Radix};
+use crate::gray::{Codec, Comments, Fields, Radix};
 use crate::{Error, Input, Runner, Shard};
 
 /// A way to read words among other text. The tests make a table and its answer side by side, so
@@ -64,11 +64,13 @@ struct Pair {
     line: Vec<u8>,
     answer: Vec<u8>,
     is_malformed: bool,
+    /// How many words the answer has converted.
+    words: u64,
 }
 
 impl Pair {
     fn copied(text: &[u8]) -> Self {
-        Self { line: text.into(), answer: text.into(), is_malformed: false }
+        Self { line: text.into(), answer: text.into(), ..Self::default() }
     }
 
     fn keep(&mut self, text: impl AsRef<[u8]>) {
@@ -143,7 +145,7 @@ impl Table {
             None => pair.keep(ending),
         }
         if cells.len() < self.list.last_named || has_open_quote {
-            (pair.answer, pair.is_malformed) = (b"invalid".into(), true);
+            (pair.answer, pair.is_malformed, pair.words) = (b"invalid".into(), true, 0);
         }
         pair
     }
@@ -166,6 +168,7 @@ impl Table {
         pair.line.extend(if cell.is_spoiled { text } else { word.as_bytes() });
         pair.answer.extend(answer.as_deref().map_or("invalid", str::trim_end).bytes());
         pair.is_malformed |= answer.is_none();
+        pair.words += u64::from(answer.is_some());
     }
 
     fn input(&self) -> Vec<u8> {
@@ -187,6 +190,9 @@ fn tables() -> impl Strategy<Value = Table> {
         b"x|0|y",
         b"@z",
         b"1/2",
+        b"http://a/1",
+        b"file:///1",
+        b"1:/",
         b"7\"",
         b"x\"\"y\"",
         b"caf\xE9\xFF",
@@ -195,7 +201,7 @@ fn tables() -> impl Strategy<Value = Table> {
         &[b'+'; 150],
     ];
     const COMMENTS: &[&str] = &["# 1,0;1\t0 1", "//\"0 1 /*", "#", "", " \t\u{A0}"];
-    const ENDINGS: &[&str] = &["", "", "", "", "", "", "", "", " ", "//1", " // \"1 /*"];
+    const ENDINGS: &[&str] = &["", "", "", "", "", "", "", "", " ", "//1", " // \"1 /*", " //://1"];
     const MARGINS: &[(&str, &str)] = &[("", "\n"), ("", "\r\n"), ("\u{FEFF}", "\r\n")];
 
     setups().prop_flat_map(|setup| {
@@ -249,10 +255,15 @@ fn words_are_converted_where_they_stand_and_all_else_is_kept() {
         let faults = pairs.iter().filter(|pair| pair.is_malformed).count() as u64;
         assert_eq!(run_shards(&mut table.runner(knobs), &input, shards), (answers(&pairs), faults));
 
-        let mut output = Vec::new();
-        let result = table.runner(knobs).keep_going(false).run(&input[..], &mut output);
+        let words = |pairs: &[Pair]| pairs.iter().map(|pair| pair.words).sum::<u64>();
+        let summary = table.runner(knobs).run(&input[..], std::io::sink()).unwrap();
+        assert_eq!(summary.converted_words, words(&pairs));
+
+        let (mut runner, mut output) = (table.runner(knobs).keep_going(false), Vec::new());
+        let result = runner.run(&input[..], &mut output);
         let valid = pairs.iter().take_while(|pair| !pair.is_malformed).count();
         assert_eq!(output.as_bstr(), answers(&pairs[..valid]));
+        assert_eq!(runner.summary().converted_words, words(&pairs[..valid]));
         assert_eq!(matches!(result, Err(Error::Malformed(_))), faults > 0);
     });
 }
@@ -263,7 +274,7 @@ fn the_field_kernel_refuses_whatever_the_plain_parser_does() {
         (
             any::<Index>(),
             0..2_usize,
-            "[\"#/*@,; \t0\n\u{A0}\u{FEFF}]{1,2}".prop_map(String::into_bytes),
+            "[\"#/*@,; \t0\n\u{A0}\u{FEFF}:_x]{1,2}|:/[/*]{1,3}".prop_map(String::into_bytes),
         ),
         0..30,
     );
@@ -287,6 +298,7 @@ fn the_field_kernel_refuses_whatever_the_plain_parser_does() {
                     summary.cases,
                     summary.faults,
                     summary.converted_words,
+                    summary.has_guessed_comments,
                     has_ignored,
                 )
             });
@@ -339,6 +351,31 @@ fn the_converted_column_is_the_one_that_the_csv_crate_reads() {
             }
         },
     );
+}
+
+#[test]
+fn the_summary_tells_whether_a_comment_was_copied_on_a_guess() {
+    let auto = Codec::DECODE.fields("2".parse().unwrap());
+    for (codec, input, words, has_guessed) in [
+        (auto, "# 12 0111", 0, true),
+        (auto, "// note\n1 11", 1, true),
+        (auto, "1 11 // note", 1, true),
+        (auto.fields(Fields::ALL), "@10 // 0111", 0, true),
+        (auto.delimiter(b','), "# note", 0, true),
+        (auto.delimiter(b','), "1,11,// text\n,,\n\n", 1, false),
+        (auto, "http://a 11", 1, false),
+        (auto.fields(Fields::ALL), "@10", 0, false),
+        (auto.header(1), "# time code", 0, false),
+        (auto.comments(Comments::Always), "# 12 0111\n1 11 // note", 1, false),
+        (auto.comments(Comments::Never), "# 11 // 0111", 1, false),
+        // These lines are refused, and so not copied.
+        (auto, "# 11\n1 // note", 0, false),
+    ] {
+        let mut runner = Runner::gray(codec).keep_going(true);
+        let summary = runner.run(input.as_bytes(), std::io::sink()).unwrap();
+        let found = (summary.converted_words, summary.has_guessed_comments);
+        assert_eq!(found, (words, has_guessed), "{input:?}");
+    }
 }
 
 #[test]
@@ -411,6 +448,7 @@ fn the_field_kernel_takes_tables_as_people_save_them() {
         ("  0x01, 0x0f, 0x02;\n", None),
         ("# 0f @1 // note\n", None),
         ("1.5 0f\nWARN slip\nend\n", None),
+        ("1.5,0f\nWARN,0?f\nWARN,,ok\nWARN,0x\n", Some(b',')),
         ("  1/2 \t 0f a@b \n", None),
         (&wide, None),
     ] {

@@ -85,6 +85,8 @@ fn fields_are_converted_where_they_stand() {
         ("--field -2,4-", "11 11 11 11 11", "10 10 11 10 10"),
         (r"--field 3 -d '\t'", "\t#1\t0111\t", "\t#1\t0101\t"),
         ("--field 2 --delimiter ,", "http://a/*,11\n # a,b", "http://a/*,10\n # a,b"),
+        ("--field 1,3 --invalid=ignore", "0011 http://a 0011", "0010 http://a 0010"),
+        ("--field 2", "file:///a 11 // 11\na://*.b 11//:11", "file:///a 10 // 11\na://*.b 10//:11"),
         ("--field 2 --comments=always", "5\" 11\n// 11\n#1 11", "5\" 10\n// 11\n#1 11"),
         ("--field 2 --comments=always", "@100 0011 0110", "@100 0011 0100"),
         ("--field 2 --comments=never", "@100 0011 /* 0110", "@100 0010 /* 0110"),
@@ -126,29 +128,42 @@ fn a_spreadsheet_gives_the_same_table_however_it_is_saved() {
 fn a_malformed_line_is_named_with_its_field_and_keeps_its_place() {
     let shell = Shell::new();
     let no_word = "field 2: expected one word of bin digits, found";
-    let (ignore, never) =
-        ("; --invalid=ignore leaves such text as it is", "; it is valid with --comments=never");
+    let ignore = "; --invalid=ignore leaves such text as it is";
     for (flags, line, answer, cause) in [
         ("--field 2 -d ,", "1,,ok", "1,invalid,ok", &*format!("{no_word} nothing{ignore}")),
-        (
-            "--field 2- -d ,",
-            r#"1, "x" ,11"#,
-            r#"1, "invalid" ,10"#,
-            &format!("{no_word} 'x'{ignore}"),
-        ),
-        ("--field 2", r#""a 1" 1"#, r#""a invalid 1"#, &format!(r#"{no_word} '1\"'{ignore}"#)),
+        ("--field 2- -d ,", r#"1, "x" ,11"#, r#"1, "invalid" ,10"#, &format!("{no_word} 'x'")),
+        ("--field 2", r#""a 1" 1"#, r#""a invalid 1"#, &format!(r#"{no_word} '1\"'"#)),
         (
             "--field 2 --width 2",
             "a 100",
             "a invalid",
             "field 2: the value of '100' needs more than the 2 bits of --width",
         ),
-        ("--field 2-3", "1 1", "invalid", &format!("no field 3, as the line has 2{ignore}")),
+        ("--field 2-3", "1 1", "invalid", "no field 3, as the line has 2"),
+        ("--field 3", "1 1", "invalid", &format!("no field 3, as the line has 2{ignore}")),
+        (
+            "--field 1 --comments=always",
+            "@10 // 1",
+            "invalid",
+            &format!("no field 1, as the line has 0 before its // comment{ignore}"),
+        ),
+        (
+            "--field 3",
+            "# 20 0111 /* 1 */",
+            "invalid",
+            "this may be a comment or a row; --comments=always copies it",
+        ),
+        (
+            "--field 2",
+            "@100 0011 // /* 1 */",
+            "invalid",
+            "'@100' may be an address or a field; --comments=always skips it",
+        ),
         (
             "--field 3-",
             "1 1 // 1",
             "invalid",
-            &format!("no field 3, as the line has 2 before its // comment{ignore}"),
+            "no field 3, as the line has 2 before its // comment",
         ),
         (
             "--field 3",
@@ -182,13 +197,8 @@ fn a_malformed_line_is_named_with_its_field_and_keeps_its_place() {
             "invalid",
             "field 2: a quoted field goes on past the end of its line, which is not supported",
         ),
-        ("--field 1", "1 /* 1 */", "invalid", &format!("/* */ comments are not supported{never}")),
-        (
-            "--field 2 -d ,",
-            "/* 1,1",
-            "invalid",
-            &format!("/* */ comments are not supported{never}"),
-        ),
+        ("--field 1", "1 /* 1 */", "invalid", "/* */ comments are not supported"),
+        ("--field 2 -d ,", "/* 1,1", "invalid", "/* */ comments are not supported"),
         (
             "--field 1",
             "1 a\rb",
@@ -233,15 +243,33 @@ fn a_refused_line_names_the_flag_that_would_read_it() {
             "0\t0\n0\t\t0",
             "found nothing; --invalid=ignore leaves such text as it is",
         ),
-        ("--field 2", "http://a 0", "before its // comment; it is valid with --comments=never"),
-        ("--field 2 --comments=never", "0 0\n# a", "it is valid with --comments=always"),
-        ("--field 2 -d ,", "Time [s],Channel 0", "if it is a heading, use --header"),
+        ("--field 2", "a//b 0", "before its // comment; it is valid with --comments=never"),
+        ("--field 2 -d ,", "Time [s],Channel", "if it is a heading, use --header"),
+        ("--field 2 -d ,", "time,D0", "if it is a heading, use --header"),
         // None of these may be taken for a heading.
-        ("--field 2 -d ,", "12.5,0121", "--invalid=ignore leaves such text as it is"),
-        ("--field 2 -d ,", "ok,\"0121\"", "--invalid=ignore leaves such text as it is"),
+        ("--field 2 -d ,", "Time [s],Channel 0", "found 'Channel 0'"),
+        ("--field 2 -d ,", "12.5,0121", "it is valid with --from dec"),
+        ("--field 2 -d ,", "ok,\"0121\"", "it is valid with --from dec"),
+        ("--field 2 -d :", "ok:0121", "it is valid with --from dec"),
         ("--field 2 -d ,", "-1.5,x", "--invalid=ignore leaves such text as it is"),
+        ("--field - --from hex", "vector=02,03;", "found 'vector=02,03'"),
+        ("--field - --from hex", "{0x02}", "found '{0x02}'"),
+        ("--field -", "x|1?", "found 'x|1?'"),
+        ("--field -", "x\u{A0}1", r"found 'x\u{a0}1'"),
         ("--field 2 -d ,", "\"7 dial,11", "which is not supported"),
         ("--field 2", "ok,0110", "it is valid with -d ','"),
+        // Ignoring these would pass over a damaged sample, or convert other text.
+        ("--field 2", "0 0\n0 01?1", "found '01?1'"),
+        ("--field 2,3", "0 0 0\n0 11 x", "found 'x'"),
+        ("--field 2-", "0 0\n0 x", "found 'x'"),
+        ("--field - --from hex", "0\nint c = a + b;", "found 'int'"),
+        ("--field -2", "0 0\nx y", "--invalid=ignore leaves such text as it is"),
+        // No flag is named that would find words in a comment, or take rows for comments.
+        ("--field 2 --from hex", "0 0\n/* a table */", "comments are not supported"),
+        ("--field 2 --from hex", "0 0\nx /* a, b, c */", "comments are not supported"),
+        ("--field 2", "0 0\na//b 0 /* 1 */", "before its // comment"),
+        ("--field 2 --width 2 --invalid=ignore", "0 0\n0 100//", "bits of --width"),
+        ("--field 2 --comments=never", "# 0\n# end", "--invalid=ignore leaves such text as it is"),
     ] {
         shell.write("in", input);
         let outcome = shell.run(&format!("tristream gray decode {flags} in"));
@@ -254,18 +282,15 @@ fn a_refused_line_names_the_flag_that_would_read_it() {
 fn a_run_that_ignores_all_its_fields_fails() {
     let shell = Shell::new();
     let decode = "tristream gray decode --field 2 --invalid=ignore";
-    let message =
-        "no word was converted, as every chosen field was ignored; check --field, -d and --from";
     shell.ok("echo a,11 >commas; echo a 11 >blanks; echo '# only a comment' >comment");
-    assert_eq!(
-        shell.fails(&format!("{decode} commas comment"), 1, message),
-        "a,11\n# only a comment\n"
-    );
+    let outcome = shell.run(&format!("{decode} commas comment"));
+    assert_eq!((outcome.status, &*outcome.stdout), (1, "a,11\n# only a comment\n"));
+    assert!(outcome.stderr.starts_with("tristream: no word was converted"), "{}", outcome.stderr);
     assert_eq!(shell.ok(&format!("{decode} commas blanks")), "a,11\na 10\n");
     // A run that its reader cuts short may not have come to the first word.
     shell.ok("{ yes WARN x | head -500000 || :; echo a 11; } >late");
     assert_eq!(shell.ok(&format!("{decode} late | head -1")), "WARN x\n");
-    assert_eq!(shell.ok(&format!("{decode} comment")), "# only a comment\n");
+    assert_eq!(shell.ok(&format!("{decode} --comments=always comment")), "# only a comment\n");
 }
 
 #[test]
