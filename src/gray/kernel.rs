@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
+use memchr::{memchr, memchr_iter};
 
 use super::row::word_in;
 use super::words::{Words, with_constant};
-use super::{Codec, Comments, FieldCounts, Output};
+use super::{Codec, Comments, Output, Radix};
 use crate::lines::{
     BATCH, BYTE_ORDER_MARK, LOWER_CASE_BIT, Layout, MAX_LINE, NO_BREAK_SPACE, for_each_batch,
 };
@@ -160,14 +161,15 @@ impl Span {
         usize::from(self.end - self.digits)
     }
 
-    /// Whether the first block after any prefix has a byte that is neither a digit in `base` nor an
-    /// underscore. The span is then no word.
+    /// Whether this may be a word. It is surely none if it is empty, or if its first block has a byte
+    /// that is neither a digit of `radix` nor an underscore.
     #[inline(always)]
-    fn has_stray<S: Simd>(self, simd: S, region: &PaddedRegion, base: u8) -> bool {
+    fn may_be_word<S: Simd>(self, simd: S, region: &PaddedRegion, radix: Radix) -> bool {
         let block = u8x64::from_slice(simd, &region[self.digits.into()..][..BLOCK]);
-        let numerals = (block - b'0').simd_lt(base.min(10));
-        let letters = ((block | LOWER_CASE_BIT) - b'a').simd_lt(base.saturating_sub(10));
-        !(numerals | letters | block.simd_eq(b'_')).to_bitmask() & low_bits(self.digit_count()) != 0
+        let numerals = (block - b'0').simd_lt(radix.base().min(10) as u8);
+        let letters = ((block | LOWER_CASE_BIT) - b'a').simd_lt(radix.base().max(10) as u8 - 10);
+        let strays = !(numerals | letters | block.simd_eq(b'_')).to_bitmask();
+        self.start < self.end && strays & low_bits(self.digit_count()) == 0
     }
 }
 
@@ -183,6 +185,9 @@ impl Span {
 /// Here the chosen words of a region are first listed, and then converted as one batch. The text from
 /// one word to the next is copied in one go, whatever fields and line feeds it has.
 ///
+/// The first field of a chunk that is to be ignored goes to the plain parser, which notes that for the
+/// summary. Only from then on does this kernel ignore fields itself, so a clean chunk is spared the test.
+///
 /// A word that is refused ends the call, and the listing of all that follows it is wasted. So the first
 /// batch is short, and each later one is about as long as all those before it.
 #[inline(always)]
@@ -194,12 +199,18 @@ pub(super) fn answer_fields<S: Simd>(
 ) -> Position {
     let width_of = codec.width_of_answer();
     let answer_prefix = codec.answer_radix().prefix().first_chunk::<2>();
+    let is_ignoring = output.notes.has_ignored;
+    // Only the plain parser knows whether a blank last line is in the input, or was added to end it.
+    let last_line = last_line_start(&text.bytes()[..text.bytes().len().saturating_sub(1)]);
     let mut words = Words::new();
     let mut done = Position::default();
     loop {
         let region = text.region(done.bytes);
+        let least = REGION.min(done.bytes + FIRST_BATCH_LEN);
+        let wanted = memchr(b'\n', &region[least..REGION]).map_or(REGION, |at| least + at + 1);
+        let region_len = wanted.min(last_line - done.bytes);
         let mut spans = ArrayVec::new();
-        let listed_len = list_words(simd, text, done.bytes, codec, &mut spans, &mut output.notes);
+        let listed_len = list_words(simd, region, region_len, codec, is_ignoring, &mut spans);
         let word = |at: usize| {
             let text = region[spans[at].digits.into()..].first_chunk().expect("a region is padded");
             (text, spans[at].digit_count())
@@ -208,7 +219,7 @@ pub(super) fn answer_fields<S: Simd>(
 
         // Only the lines before the first word that was not converted can be answered.
         let bad_line = spans.get(count).map(|span| last_line_start(&region[..span.start.into()]));
-        let len = listed_len.min(bad_line.unwrap_or(listed_len));
+        let len = listed_len.min(bad_line.unwrap_or(REGION)).min(last_line - done.bytes);
         let spans = &spans[..spans.partition_point(|span| usize::from(span.start) < len)];
         let room = output.room(len + (spans.len() + 1) * size_of::<Spelled>());
         let (mut copied, mut written) = (0, 0);
@@ -229,37 +240,29 @@ pub(super) fn answer_fields<S: Simd>(
         output.commit(written);
         output.notes.converted += spans.len() as u64;
 
-        done += Position { bytes: len, lines: memchr::memchr_iter(b'\n', &region[..len]).count() };
+        done += Position { bytes: len, lines: memchr_iter(b'\n', &region[..len]).count() };
         if len == 0 || len < listed_len {
             return done;
         }
     }
 }
 
-/// Lists the chosen words in the region of `text` that follows the `answered` bytes. It stops when
-/// `spans` is full, the batch is long enough, or a line needs the plain parser. Returns the length of the
-/// whole lines before that. The caller must drop any spans past those. The padding after a text has no
-/// line feed, so no line ends there.
+/// Lists the chosen words in the first `len` bytes of `region`, until `spans` is full or a line needs
+/// the plain parser. Returns the length of the whole lines before that. The caller must drop any
+/// spans past those. The padding after a text has no line feed, so no line ends there.
 ///
-/// If invalid fields are ignored, this passes over a field that is empty or has a byte which no word
-/// has. Any other is listed, and sends its line to the plain parser if it is no word.
+/// If `is_ignoring`, a field may be missing, and one that is surely no word is not listed.
 #[inline(always)]
 fn list_words<S: Simd>(
     simd: S,
-    text: Text,
-    answered: usize,
+    region: &PaddedRegion,
+    len: usize,
     codec: &Codec,
+    is_ignoring: bool,
     spans: &mut ArrayVec<Span, BATCH>,
-    counts: &mut FieldCounts,
 ) -> usize {
-    let (region, len) = (text.region(answered), REGION.min(text.bytes().len() - answered));
     let (fields, prefix) = (codec.chosen_fields(), codec.from.prefix().first_chunk());
-    let base = codec.from.base() as u8;
-    // A blank line has no field, and is left to the plain parser.
-    let fewest_fields = fields.last_named.max(1);
-    // A line that starts like this is no blank line or empty row, which do not count as ignored.
-    let has_text =
-        |start: usize| region[start].is_ascii_graphic() && Some(region[start]) != codec.delimiter;
+    let fewest_fields = if is_ignoring { 0 } else { fields.last_named };
     let mut next_marks = mark_finder(simd, codec);
     let (mut line_start, mut field_start, mut field) = (0, 0, 0);
     for offset in (0..len).step_by(BLOCK) {
@@ -269,28 +272,25 @@ fn list_words<S: Simd>(
             let mark = marks & marks.wrapping_neg();
             let end = offset + marks.trailing_zeros() as usize;
             marks ^= mark;
-            field += usize::from(field_ends & mark != 0);
-            if field_ends & mark != 0 && fields.contains(field) {
-                let span = Span::new(region, field_start..end, prefix);
-                let is_empty = || span.start == span.end && has_text(line_start);
-                if codec.ignores_invalid && (span.has_stray(simd, region, base) || is_empty()) {
-                    counts.has_ignored = true;
-                } else if spans.try_push(span).is_err() {
-                    return line_start;
+            if field_ends & mark != 0 {
+                field += 1;
+                if fields.contains(field) {
+                    let span = Span::new(region, field_start..end, prefix);
+                    let is_listed = !is_ignoring || span.may_be_word(simd, region, codec.from);
+                    if is_listed && spans.try_push(span).is_err() {
+                        return line_start;
+                    }
                 }
             }
             field_start = end + 1;
             if line_feeds & mark != 0 {
                 if field < fewest_fields {
-                    if !(codec.ignores_invalid && has_text(line_start)) {
-                        return line_start;
-                    }
-                    counts.has_ignored = true;
+                    return line_start;
                 }
                 (line_start, field) = (field_start, 0);
             }
         }
-        if refused != 0 || line_start > answered + FIRST_BATCH_LEN {
+        if refused != 0 {
             break;
         }
     }

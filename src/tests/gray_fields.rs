@@ -291,15 +291,13 @@ fn the_field_kernel_refuses_whatever_the_plain_parser_does() {
                     .runner_of(codec, knobs)
                     .run_input(Input::bytes(&input), &mut output)
                     .unwrap();
-                // A kernel may ignore a field on a line that then turns out to be malformed.
-                let has_ignored = summary.has_ignored_fields || summary.fault_count > 0;
                 (
                     BString::from(output),
                     summary.cases,
                     summary.faults,
                     summary.converted_words,
                     summary.has_guessed_comments,
-                    has_ignored,
+                    summary.has_ignored_fields,
                 )
             });
         assert_eq!(quickly, plainly);
@@ -448,7 +446,7 @@ fn the_field_kernel_takes_tables_as_people_save_them() {
         ("  0x01, 0x0f, 0x02;\n", None),
         ("# 0f @1 // note\n", None),
         ("1.5 0f\nWARN slip\nend\n", None),
-        ("1.5,0f\nWARN,0?f\nWARN,,ok\nWARN,0x\n", Some(b',')),
+        ("1.5,0f\nWARN,0?f\nWARN,,ok\nWARN,0x\n,,ok\n  end\nµ\n", Some(b',')),
         ("  1/2 \t 0f a@b \n", None),
         (&wide, None),
     ] {
