@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
+use memchr::{memchr, memchr_iter};
 
 use super::row::word_in;
 use super::words::{Words, with_constant};
-use super::{Codec, Comments, FieldCounts, Output};
+use super::{Codec, Comments, Output, Radix};
 use crate::lines::{
     BATCH, BYTE_ORDER_MARK, LOWER_CASE_BIT, Layout, MAX_LINE, NO_BREAK_SPACE, for_each_batch,
 };
@@ -18,6 +19,9 @@ use crate::stream::{PaddedRegion, Position, REGION, Text, last_line_start};
 /// Tidying can drop two blocks of blanks from either end of a line. So a longer word may come from a
 /// line that is too long, and is left to the plain parser.
 const LONGEST_WORD: usize = MAX_LINE - 4 * BLOCK;
+
+/// The first batch of [`answer_fields`] ends with the first line that reaches past so many bytes.
+const FIRST_BATCH_LEN: usize = 4 * BLOCK;
 
 /// Converts binary words to binary words.
 ///
@@ -156,6 +160,17 @@ impl Span {
     fn digit_count(self) -> usize {
         usize::from(self.end - self.digits)
     }
+
+    /// Whether this may be a word. It is surely none if it is empty, or if its first block has a byte
+    /// that is neither a digit of `radix` nor an underscore.
+    #[inline(always)]
+    fn may_be_word<S: Simd>(self, simd: S, region: &PaddedRegion, radix: Radix) -> bool {
+        let block = u8x64::from_slice(simd, &region[self.digits.into()..][..BLOCK]);
+        let numerals = (block - b'0').simd_lt(radix.base().min(10) as u8);
+        let letters = ((block | LOWER_CASE_BIT) - b'a').simd_lt(radix.base().max(10) as u8 - 10);
+        let strays = !(numerals | letters | block.simd_eq(b'_')).to_bitmask();
+        self.start < self.end && strays & low_bits(self.digit_count()) == 0
+    }
 }
 
 /// Converts the chosen words of each line where they stand.
@@ -169,6 +184,12 @@ impl Span {
 ///
 /// Here the chosen words of a region are first listed, and then converted as one batch. The text from
 /// one word to the next is copied in one go, whatever fields and line feeds it has.
+///
+/// The first field of a chunk that is to be ignored goes to the plain parser, which notes that for the
+/// summary. Only from then on does this kernel ignore fields itself, so a clean chunk is spared the test.
+///
+/// A word that is refused ends the call, and the listing of all that follows it is wasted. So the first
+/// batch is short, and each later one is about as long as all those before it.
 #[inline(always)]
 pub(super) fn answer_fields<S: Simd>(
     simd: S,
@@ -178,13 +199,18 @@ pub(super) fn answer_fields<S: Simd>(
 ) -> Position {
     let width_of = codec.width_of_answer();
     let answer_prefix = codec.answer_radix().prefix().first_chunk::<2>();
+    let is_ignoring = output.notes.has_ignored;
+    // Only the plain parser knows whether a blank last line is in the input, or was added to end it.
+    let last_line = last_line_start(&text.bytes()[..text.bytes().len().saturating_sub(1)]);
     let mut words = Words::new();
     let mut done = Position::default();
     loop {
         let region = text.region(done.bytes);
-        let region_len = REGION.min(text.bytes().len() - done.bytes);
+        let least = REGION.min(done.bytes + FIRST_BATCH_LEN);
+        let wanted = memchr(b'\n', &region[least..REGION]).map_or(REGION, |at| least + at + 1);
+        let region_len = wanted.min(last_line - done.bytes);
         let mut spans = ArrayVec::new();
-        let listed_len = list_words(simd, region, region_len, codec, &mut spans, &mut output.notes);
+        let listed_len = list_words(simd, region, region_len, codec, is_ignoring, &mut spans);
         let word = |at: usize| {
             let text = region[spans[at].digits.into()..].first_chunk().expect("a region is padded");
             (text, spans[at].digit_count())
@@ -193,7 +219,7 @@ pub(super) fn answer_fields<S: Simd>(
 
         // Only the lines before the first word that was not converted can be answered.
         let bad_line = spans.get(count).map(|span| last_line_start(&region[..span.start.into()]));
-        let len = listed_len.min(bad_line.unwrap_or(listed_len));
+        let len = listed_len.min(bad_line.unwrap_or(REGION)).min(last_line - done.bytes);
         let spans = &spans[..spans.partition_point(|span| usize::from(span.start) < len)];
         let room = output.room(len + (spans.len() + 1) * size_of::<Spelled>());
         let (mut copied, mut written) = (0, 0);
@@ -214,7 +240,7 @@ pub(super) fn answer_fields<S: Simd>(
         output.commit(written);
         output.notes.converted += spans.len() as u64;
 
-        done += Position { bytes: len, lines: memchr::memchr_iter(b'\n', &region[..len]).count() };
+        done += Position { bytes: len, lines: memchr_iter(b'\n', &region[..len]).count() };
         if len == 0 || len < listed_len {
             return done;
         }
@@ -225,26 +251,18 @@ pub(super) fn answer_fields<S: Simd>(
 /// the plain parser. Returns the length of the whole lines before that. The caller must drop any
 /// spans past those. The padding after a text has no line feed, so no line ends there.
 ///
-/// If invalid fields are ignored, this passes over a field that does not start and end with a digit. Any
-/// other is listed, and sends its line to the plain parser if it is no word.
+/// If `is_ignoring`, a field may be missing, and one that is surely no word is not listed.
 #[inline(always)]
 fn list_words<S: Simd>(
     simd: S,
     region: &PaddedRegion,
     len: usize,
     codec: &Codec,
+    is_ignoring: bool,
     spans: &mut ArrayVec<Span, BATCH>,
-    counts: &mut FieldCounts,
 ) -> usize {
     let (fields, prefix) = (codec.chosen_fields(), codec.from.prefix().first_chunk());
-    // A blank line has no field, and is left to the plain parser.
-    let fewest_fields = fields.last_named.max(1);
-    let is_digit = |at: u16| char::from(region[usize::from(at)]).is_digit(codec.from.base());
-    let is_no_word =
-        |span: Span| span.start < span.end && !(is_digit(span.start) && is_digit(span.end - 1));
-    // A line that starts like this is no blank line or empty row, which do not count as ignored.
-    let has_text =
-        |start: usize| region[start].is_ascii_graphic() && Some(region[start]) != codec.delimiter;
+    let fewest_fields = if is_ignoring { 0 } else { fields.last_named };
     let mut next_marks = mark_finder(simd, codec);
     let (mut line_start, mut field_start, mut field) = (0, 0, 0);
     for offset in (0..len).step_by(BLOCK) {
@@ -254,22 +272,20 @@ fn list_words<S: Simd>(
             let mark = marks & marks.wrapping_neg();
             let end = offset + marks.trailing_zeros() as usize;
             marks ^= mark;
-            field += usize::from(field_ends & mark != 0);
-            if field_ends & mark != 0 && fields.contains(field) {
-                let span = Span::new(region, field_start..end, prefix);
-                if codec.ignores_invalid && is_no_word(span) {
-                    counts.has_ignored = true;
-                } else if spans.try_push(span).is_err() {
-                    return line_start;
+            if field_ends & mark != 0 {
+                field += 1;
+                if fields.contains(field) {
+                    let span = Span::new(region, field_start..end, prefix);
+                    let is_listed = !is_ignoring || span.may_be_word(simd, region, codec.from);
+                    if is_listed && spans.try_push(span).is_err() {
+                        return line_start;
+                    }
                 }
             }
             field_start = end + 1;
             if line_feeds & mark != 0 {
                 if field < fewest_fields {
-                    if !(codec.ignores_invalid && has_text(line_start)) {
-                        return line_start;
-                    }
-                    counts.has_ignored = true;
+                    return line_start;
                 }
                 (line_start, field) = (field_start, 0);
             }
@@ -291,6 +307,9 @@ struct Marks {
 }
 
 /// A function that finds the [`Marks`] of one block after another, given the text from each on.
+///
+/// The table at the top of [`row`](super::row) has the rule for delimiters, comments and addresses. This
+/// splits fields by its first two rows. It refuses each line to which another row might apply.
 #[inline(always)]
 fn mark_finder<S: Simd>(simd: S, codec: &Codec) -> impl FnMut(&[u8]) -> Marks {
     let Codec { delimiter, comments, ignores_invalid, .. } = *codec;
@@ -331,7 +350,8 @@ fn mark_finder<S: Simd>(simd: S, codec: &Codec) -> impl FnMut(&[u8]) -> Marks {
             let slashes = block.simd_eq(b'/') & (next.simd_eq(b'/') | next.simd_eq(b'*'));
             refused |=
                 indents.after(line_feeds, blanks) & (slashes | block.simd_eq(b'#')).to_bitmask();
-            // Between delimiters these are text, but a chosen field with `/*` must not be ignored.
+            // With a delimiter, only a `/*` in a chosen field matters. That field is no word, so it reaches
+            // the plain parser anyway, unless it would be ignored.
             if delimiter.is_none() || ignores_invalid {
                 refused |= slashes.to_bitmask() | block.simd_eq(b'@').to_bitmask() & field_starts;
             }
