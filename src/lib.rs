@@ -1,12 +1,13 @@
 //! A streaming batch processor for three contest problems. It answers inputs of any size, in input
-//! order and flat memory, at close to the speed of reading them.
+//! order and flat memory. Written to a file or a pipe, [`Job::Jg`] and [`Job::Ancient`] take about as long
+//! as copying the bytes.
 //!
 //! | job | problem | single cases |
 //! |---|---|---|
 //! | [`Job::Jg`] | assemble and disassemble 16-bit JG instructions | [`jg`] |
 //! | [`Job::Calc`] | find keys that put a number on a broken calculator | [`calc`] |
 //! | [`Job::Ancient`] | convert between reflected Gray code and binary | [`ancient`] |
-//! | [`Job::Gray`] | the same for bare words in binary, hexadecimal or decimal | [`gray`] |
+//! | [`Job::Gray`] | the same for words in binary, hexadecimal or decimal, alone or among other text | [`gray`] |
 //!
 //! [`run`] runs a job from any reader to any writer. A [`Runner`] has the options, takes any kind
 //! of [`Input`], and can [check](Runner::check) anybody's answers. A [`Generator`] writes cases.

@@ -85,14 +85,6 @@ fn target(text: &[u8]) -> Result<Target, Cause> {
     target.ok_or_else(|| Cause::Target(Quote::new(text)))
 }
 
-/// Whether a byte, after the one before it, is a button that not even a mistaken target such as `-5` has.
-#[inline(always)]
-fn is_never_in_target((&previous, &byte): (&u8, &u8)) -> bool {
-    let is_sign = (byte == b'+') | (byte == b'-');
-    let is_letter = (byte | LOWER_CASE_BIT == b'n') | (byte | LOWER_CASE_BIT == b's');
-    is_letter | (byte == b'*') | is_sign & (previous != b'\n')
-}
-
 /// It prints in its standard one-line spelling.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Case {
@@ -138,19 +130,18 @@ impl LineFormat for Parser {
         Ok(Case { buttons: buttons(&line[..blank])?, target: target(&line[blank + 1..])? })
     }
 
-    /// Buttons cannot be meant as a target if they have `*`, `n` or `s`, or a sign that does not come first.
     fn starts_case(line: &[u8]) -> bool {
-        let previous = std::iter::once(&b'\n').chain(line);
-        previous.zip(line).any(is_never_in_target) && buttons(line).is_ok()
+        let mut pairs = [&b'\n'].into_iter().chain(line).zip(line);
+        pairs.any(|(&previous, &byte)| Self::may_start_case(previous, byte))
+            && buttons(line).is_ok()
     }
 
-    fn may_start_case(text: &[u8]) -> bool {
-        // A whole piece is tested with no branch, so that the compiler vectorizes that.
-        const PIECE: usize = 1024;
-        let mut pieces = text.chunks(PIECE).zip(text.get(1..).unwrap_or_default().chunks(PIECE));
-        pieces.any(|(previous, bytes)| {
-            previous.iter().zip(bytes).fold(false, |any, pair| any | is_never_in_target(pair))
-        })
+    /// Not even a mistaken target such as `-5` has `*`, `n` or `s`, or a sign that does not come first.
+    #[inline(always)]
+    fn may_start_case(previous: u8, byte: u8) -> bool {
+        let is_sign = (byte == b'+') | (byte == b'-');
+        let is_letter = (byte | LOWER_CASE_BIT == b'n') | (byte | LOWER_CASE_BIT == b's');
+        is_letter | (byte == b'*') | is_sign & (previous != b'\n')
     }
 
     fn starts_valid_case(line: &[u8]) -> bool {

@@ -6,8 +6,8 @@ _tristream_or_files() {
     local flag=$3
     if [[ $3 == = ]]; then
         flag=${COMP_WORDS[COMP_CWORD - 2]}
-    elif [[ $3 == --stats && ${COMP_WORDS[COMP_CWORD]} != = ]]; then
-        flag= # --stats takes a value only after "=".
+    elif [[ $3 =~ ^--(stats|header|json|markdown|csv)$ && ${COMP_WORDS[COMP_CWORD]} != = ]]; then
+        flag= # These take a value only after "=".
     fi
     _tristream "$1" "$2" "$flag"
     [[ $2 == -* ]] && return

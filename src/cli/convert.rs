@@ -85,7 +85,7 @@ pub(super) fn run(runner: Runner, options: &Options, has_fields: bool) -> u8 {
         status = Failure::Content(format!("{} in all", count(totals.faults, "fault"))).report();
     } else if is_finished && totals.has_doubtful_text && totals.words == Some(0) {
         // With the wrong radix, field or delimiter, the run would only have copied its input.
-        let advice = "no word was converted, as every chosen field was ignored; check --field, -d and --from";
+        let advice = "no word was converted; check --field, -d, --from and --comments";
         status = Failure::Content(advice.into()).report();
     }
     if totals.unreadable > 0 {

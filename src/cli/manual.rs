@@ -10,6 +10,9 @@ use super::Command;
 use super::failure::Failure;
 use super::output::{print, stdout_failed};
 
+/// The flags that take a value only after an equals sign. `completions.bash` lists them too.
+const OPTIONAL_VALUES: [&str; 5] = ["stats", "header", "json", "markdown", "csv"];
+
 /// Prints the script that makes `shell` complete this command's arguments.
 pub(super) fn completions(shell: Shell) -> Result<(), Failure> {
     let mut script = Vec::new();
@@ -23,12 +26,22 @@ pub(super) fn completions(shell: Shell) -> Result<(), Failure> {
         }
         // After `*::`, no flag would be completed after the first file. `=-` marks a flag that
         // takes a value only after an equals sign.
-        Shell::Zsh => script
-            .replace("'*::", "'*:")
-            .replace("'--stats=[", "'--stats=-[")
-            .replace("'--header=[", "'--header=-["),
-        // These options would make `--stats` demand a value.
-        Shell::Fish => script.replace(r#"-r -f -a "text"#, r#"-a "text"#),
+        Shell::Zsh => OPTIONAL_VALUES.iter().fold(script.replace("'*::", "'*:"), |script, flag| {
+            script.replace(&format!("'--{flag}=["), &format!("'--{flag}=-["))
+        }),
+        // Only the flags that demand a value may have `-r`. With `-f`, no file name would follow `--stats`.
+        Shell::Fish => {
+            let is_optional =
+                |line: &str| OPTIONAL_VALUES.iter().any(|it| line.contains(&format!("-l {it} ")));
+            let edit = |line: &str| {
+                if is_optional(line) {
+                    line.replace("' -r -f", "'").replace("' -r", "'")
+                } else {
+                    line.into()
+                }
+            };
+            script.split_inclusive('\n').map(edit).collect()
+        }
         _ => script.into(),
     })
 }

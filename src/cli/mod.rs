@@ -31,7 +31,7 @@ use tristream::{Job, Runner};
 use self::failure::status_of;
 use self::values::TESTLIB_FAILURE;
 
-/// Answers three contest problems on inputs of any size, at close to the speed of reading them
+/// Answers three contest problems on inputs of any size, in order and in flat memory
 #[derive(Parser)]
 // Deferring sets up only the flags of the subcommand in use, which shortens the start. A doc
 // comment on a struct of flags would then replace the subcommand's own, so those have ordinary comments.
@@ -65,7 +65,7 @@ enum Command {
         options: convert::Options,
     },
 
-    /// Convert bare words, one to a line, to or from Gray code
+    /// Convert words to or from Gray code, alone or in a log, a table or a memory file
     #[command(subcommand, after_help = include_str!("help/gray.txt"))]
     Gray(Box<gray::Direction>),
 

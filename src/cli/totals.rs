@@ -68,7 +68,7 @@ impl Totals {
         self.faults += summary.fault_count;
         self.unproved += summary.unproved;
         self.words = self.words.map(|words| words + summary.converted_words);
-        self.has_doubtful_text |= summary.has_ignored_fields;
+        self.has_doubtful_text |= summary.has_ignored_fields || summary.has_guessed_comments;
         self.bytes_read += summary.bytes_read;
         self.bytes_written += summary.bytes_written;
     }

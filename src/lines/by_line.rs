@@ -5,6 +5,7 @@
 //! that passes [`LineFormat::starts_case`]. Where a format's lines take turns and none passes, they are counted.
 
 use bstr::ByteSlice;
+use fearless_simd::dispatch;
 
 use super::reader::with_clean_line;
 use super::{
@@ -116,13 +117,19 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
         let backward = || non_blank_lines_backward(chunk);
         let (last, _) = backward().next()?;
         let start_after = |lines: usize| if lines % 2 == 1 { last } else { chunk.tail_start };
-        if J::Format::may_start_case(chunk.text())
+        if has_pair(chunk, J::Format::may_start_case)
             && let Some(later) = backward().position(|it| passes(it.1, J::Format::starts_case))
         {
             return Some(sure(start_after(1 + later)));
         }
-        let lines =
-            count_non_blank_lines(chunk, u8::MIN..=u8::MAX).unwrap_or_else(|| backward().count());
+        // As a signed number, every byte that a blank line can start with is at most a space.
+        let may_start_blank = |previous, byte| (previous == b'\n') & (byte as i8 <= b' ' as i8);
+        let lines = if has_pair(chunk, may_start_blank) {
+            count_non_blank_lines(chunk, u8::MIN..=u8::MAX).unwrap_or_else(|| backward().count())
+        } else {
+            // No line is blank, and the chunk's first is not among the inner ones.
+            last.lines
+        };
         Some(Survey {
             if_between_cases: start_after(lines),
             if_inside_case: start_after(lines + 1),
@@ -194,6 +201,22 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
     fn longest_chunk(&self) -> usize {
         self.job.longest_chunk()
     }
+}
+
+/// Whether any two neighbouring bytes of a chunk pass `test`.
+fn has_pair(chunk: &Chunk, test: impl Fn(u8, u8) -> bool) -> bool {
+    /// So many pairs are tested with no branch, which the compiler does in vectors.
+    const PIECE: usize = 2048;
+
+    let (text, nexts) = (chunk.text(), chunk.text().get(1..).unwrap_or_default());
+    dispatch!(chunk.vectors.0, _ => {
+        for (piece, nexts) in text.chunks(PIECE).zip(nexts.chunks(PIECE)) {
+            if piece.iter().zip(nexts).fold(false, |any, (&byte, &next)| any | test(byte, next)) {
+                return true;
+            }
+        }
+        false
+    })
 }
 
 /// Whether `line` passes `test` once it is cleaned.

@@ -71,8 +71,9 @@ pub(crate) trait LineFormat: Copy + Default + PartialEq + Debug + Send + Sync {
         true
     }
 
-    /// A quick test of many lines, which is `false` only if none passes [`starts_case`](Self::starts_case).
-    fn may_start_case(_text: &[u8]) -> bool {
+    /// Whether a byte, after the one before it, may show that its line passes [`starts_case`](Self::starts_case).
+    /// Each line that passes has such a byte. This is asked of whole chunks, so it must have no branch.
+    fn may_start_case(_previous: u8, _byte: u8) -> bool {
         true
     }
 

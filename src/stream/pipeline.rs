@@ -183,14 +183,15 @@ impl<'a, C: Converter> Pipeline<'a, C> {
         Ok(Box::new(Slot { chunk, output, before, owner, is_answered: true }))
     }
 
-    /// Leaves the buffers of the `last` slot and of the spare ones to the next run. New ones would cost
-    /// a file of 1 MB as much in page faults as converting it does.
+    /// Leaves the buffers of the `last` slot, and of those in the window, to the next run. New ones would
+    /// cost a file of 1 MB as much in page faults as converting it does.
     pub(super) fn leave_buffers(&self, last: Option<Box<Slot<C>>>) {
-        let spare =
-            || if let Task::Spare(slot) = self.window.spare(|_| true)? { Some(slot) } else { None };
-        let slots = iter::from_fn(spare).chain(last);
-        lock(&self.settings.spare_buffers)
-            .extend(slots.map(|slot| (slot.chunk, slot.output.buffer)));
+        let tasks = iter::from_fn(|| self.window.pop().or_else(|| self.window.spare(|_| true)));
+        for task in tasks.chain(last.map(Task::Spare)) {
+            if let Task::Spare(slot) | Task::Converted(slot) = task {
+                lock(&self.settings.spare_buffers).push((slot.chunk, slot.output.buffer));
+            }
+        }
     }
 
     /// Converts the oldest unclaimed chunk, and returns whether there was one.

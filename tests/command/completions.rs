@@ -15,7 +15,8 @@ const FILES: [(&str, &str); 10] = [
     ("jg --output-dir fo", "folder/"),
     ("calc folder/", "folder/inner"),
 ];
-const WORDS: [(&str, &str); 10] = [
+const WORDS: [(&str, &str); 11] = [
+    ("bench --csv --warm", "--warmup"),
     ("ch", "check"),
     ("jg --keep", "--keep-going"),
     ("gray decode --header --keep", "--keep-going"),
@@ -37,7 +38,11 @@ fn shell_with(probe: &str) -> Option<Shell> {
 #[test]
 fn bash_completes_each_argument() {
     let Some(shell) = shell_with("setsid -w bash --norc -ic 'bind -l'") else { return };
-    let positional = [("check ca", "calc"), ("bench jg calc-f", "calc-few")];
+    let positional = [
+        ("check ca", "calc"),
+        ("bench --json calc-f", "calc-few"),
+        ("bench jg calc-f", "calc-few"),
+    ];
     for (typed, word) in FILES.into_iter().chain(WORDS).chain(positional) {
         // The function takes the command's place, and prints its last argument.
         let setup = r#"source <(tristream completions bash); tristream() { echo "${@: -1}"; }"#;

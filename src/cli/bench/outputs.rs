@@ -8,8 +8,8 @@ use super::results::Measurement;
 use super::{Options, Setup, charts, export, tables};
 use crate::cli::failure::Failure;
 use crate::cli::input::dash;
-use crate::cli::output::OutputFile;
 use crate::cli::links::Location;
+use crate::cli::output::OutputFile;
 
 /// Makes the text of one form of the report.
 type Render = fn(&Setup, &[Measurement]) -> io::Result<String>;
