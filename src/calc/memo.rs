@@ -92,28 +92,31 @@ impl Memo {
             Some(search) => search,
             None => self.search_once(searched)?,
         };
-        let direct = self.direct.get(usize::from(*row));
-        let packed = match (self.catalog.get(), direct) {
-            (Some(catalog), _) => {
-                if !catalog.has(buttons) {
-                    // Threads that meet here all store the same numbers.
-                    if let Some(cells) = direct {
-                        let answers = std::array::from_fn(|at| PackedKeys::load(&cells[at]));
-                        catalog.fill_row(self.vectors, *row, &answers);
-                    }
-                    catalog.set_row(buttons, *row);
-                }
-                catalog.answer(*row, target)
+        let packed = if let Some(catalog) = self.catalog.get() {
+            if !catalog.has(buttons) {
+                self.join(catalog, buttons, *row);
             }
-            (None, cells) => {
-                // A store that changes nothing would still take the cache line from the other threads.
-                if self.direct_rows[buttons].load(Relaxed) == 0 {
-                    self.direct_rows[buttons].store(*row as u8, Release);
-                }
-                PackedKeys::load(&cells.expect("all rows are direct so far")[target.index()])
+            catalog.answer(*row, target)
+        } else {
+            // A store that changes nothing would still take the cache line from the other threads.
+            if self.direct_rows[buttons].load(Relaxed) == 0 {
+                self.direct_rows[buttons].store(*row as u8, Release);
             }
+            PackedKeys::load(&self.direct[usize::from(*row)][target.index()])
         };
         Some(long.unpack(packed))
+    }
+
+    /// Adds a set to the catalog, which has its row already unless that is direct. Threads that meet
+    /// here all store the same numbers.
+    #[cold]
+    #[inline(never)]
+    fn join(&self, catalog: &Catalog, buttons: Buttons, row: u16) {
+        if let Some(cells) = self.direct.get(usize::from(row)) {
+            let answers = std::array::from_fn(|at| PackedKeys::load(&cells[at]));
+            catalog.fill_row(self.vectors, row, &answers);
+        }
+        catalog.set_row(buttons, row);
     }
 
     /// The set whose search answers this one.
