@@ -68,9 +68,15 @@ impl Lab {
     }
 
     pub fn compare(&self, ours: &str, peers: &[&str]) -> Comparison {
+        self.compare_after(None, ours, peers)
+    }
+
+    /// Like [`compare`](Self::compare), with a script that is run before each of the others and not timed.
+    pub fn compare_after(&self, reset: Option<&str>, ours: &str, peers: &[&str]) -> Comparison {
+        let reset_and_run = |script: &&str, _| reset.map(run).transpose().and_then(|_| run(script));
         let other = self.with_other_build(ours);
         let scripts = [&[ours], peers, other.as_deref().as_slice()].concat();
-        let mut outcomes = take_turns(&scripts, &self.rounds, |script, _| run(script)).into_iter();
+        let mut outcomes = take_turns(&scripts, &self.rounds, reset_and_run).into_iter();
         Comparison {
             ours: outcomes.next().unwrap().unwrap(),
             peers: outcomes.by_ref().take(peers.len()).map(Result::unwrap).collect(),
@@ -110,7 +116,7 @@ impl Lab {
 
 /// A shell is started only for a script that needs one.
 fn run(script: &str) -> Result<Sample, String> {
-    let arguments = if script.contains(['|', '>', ';']) {
+    let arguments = if script.contains(['|', '>', ';', '*']) {
         vec!["bash", "-o", "pipefail", "-ec", script]
     } else {
         script.split_whitespace().collect()

@@ -13,6 +13,7 @@ mod gray;
 mod jobs;
 mod lab;
 mod line_by_line;
+mod many;
 mod tools;
 
 /// The statistics, timer and units of `tristream bench`.
@@ -50,6 +51,8 @@ struct Options {
 enum Table {
     LineByLine,
     Startup,
+    Files,
+    ButtonSets,
     Gray,
     Spellings,
     Options,
@@ -79,6 +82,8 @@ fn main() -> io::Result<()> {
         match table {
             Table::LineByLine => jobs::line_by_line(lab),
             Table::Startup => jobs::startup(lab),
+            Table::Files => many::files(lab),
+            Table::ButtonSets => many::button_sets(lab)?,
             Table::Gray => gray::table(lab)?,
             Table::Pipes => jobs::pipes(lab),
             Table::Spellings => forms::spellings(lab)?,

@@ -108,8 +108,10 @@ fn answer_all(
     if shard.is_some() && files.len() > 1 {
         return Err(Failure::Usage("--shard takes one file".into()));
     }
-    let mut runner = values::configure(runner, running.threads)?.every_line(true);
-    refuse_case_as_file(files, &mut runner)?;
+    let runner = values::configure(runner, running.threads)?;
+    if options.output_dir.folder.is_none() {
+        refuse_case_as_file(files, runner.clone().every_line(true))?;
+    }
     let runner = runner
         .keep_going(*keep_going)
         .lines(options.lines)
@@ -162,7 +164,7 @@ fn answer_all(
 }
 
 /// Refuses arguments that are no file, but would be a valid case, as in `tristream calc 2s 42`.
-fn refuse_case_as_file(files: &[PathBuf], runner: &mut Runner) -> Result<(), Failure> {
+fn refuse_case_as_file(files: &[PathBuf], mut runner: Runner) -> Result<(), Failure> {
     let Some(Err(error)) = files.first().filter(|&it| it != dash()).map(fs::metadata) else {
         return Ok(());
     };

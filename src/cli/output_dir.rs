@@ -16,14 +16,14 @@ use super::platform;
 #[group(conflicts_with_all = ["cases", "output", "shard"])]
 pub(super) struct OutputDir {
     /// Write the answers to x/a.in in DIR/a.out, several files at a time
-    #[arg(long, value_name = "DIR", help_heading = "Many files")]
-    output_dir: Option<PathBuf>,
+    #[arg(long = "output-dir", value_name = "DIR", help_heading = "Many files")]
+    pub folder: Option<PathBuf>,
     /// End each output's name with this, compressed if it ends in .gz or .zst [default: .out]
-    #[arg(long, value_name = "TEXT", requires = "output_dir", help_heading = "Many files")]
+    #[arg(long, value_name = "TEXT", requires = "folder", help_heading = "Many files")]
     #[arg(value_parser = suffix)]
     suffix: Option<String>,
     /// Skip an input whose output is not older than it, and sync each new output
-    #[arg(short, long, requires = "output_dir", help_heading = "Many files")]
+    #[arg(short, long, requires = "folder", help_heading = "Many files")]
     pub update: bool,
 }
 
@@ -57,7 +57,7 @@ impl OutputDir {
         inputs: &'a [PathBuf],
         level: Option<u8>,
     ) -> Result<Option<Vec<Task<'a>>>, Failure> {
-        let Some(folder) = &self.output_dir else { return Ok(None) };
+        let Some(folder) = &self.folder else { return Ok(None) };
         let real_folder = real_path(folder);
         let input_locations: HashSet<_> = inputs.iter().map(|input| Location::of(input)).collect();
         let mut input_answered_at = HashMap::new();

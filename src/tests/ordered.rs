@@ -8,6 +8,7 @@ use std::sync::{Barrier, Mutex};
 use std::time::Duration;
 
 use crate::stream::{Settings, Turn, map_in_order};
+use crate::{Input, Job, Runner};
 
 fn settings(threads: usize) -> Settings {
     let mut settings = Settings::default();
@@ -72,4 +73,36 @@ fn a_task_that_gets_no_turn_is_never_consumed() {
         refused += usize::from(!had_turn);
     }
     assert!(refused > 0);
+}
+
+#[test]
+fn items_side_by_side_come_out_in_order_and_each_has_one_thread() {
+    let texts = Vec::from_iter((0..60).map(|item| "b 101\n".repeat(item * 997 % 9000)));
+    for threads in [1, 2, 9] {
+        let mut runner = Runner::new(Job::Ancient).threads(threads.try_into().unwrap());
+        runner.settings.solo = Duration::ZERO;
+        let work = |runner: &mut Runner, text| {
+            let mut answers = Vec::new();
+            runner.run_input(Input::bytes(text), &mut answers).unwrap();
+            (answers, runner.threads_used())
+        };
+        let mut expected = texts.iter().map(|text| text.replace("b 101", "a 1 1 1").into_bytes());
+        let flow = runner.side_by_side(&texts, work, |result| {
+            assert!(result == (expected.next().unwrap(), 1));
+            if expected.len() == 10 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        assert_eq!((flow.is_break(), expected.len(), runner.threads_used()), (true, 10, threads));
+    }
+}
+
+/// From about the third input on, a run starts with long chunks, all its threads and used buffers.
+#[test]
+fn a_series_of_inputs_is_answered_as_each_is_alone() {
+    let mut runner = Runner::new(Job::Ancient).threads(3.try_into().unwrap());
+    for cases in [150_000, 3, 250_000, 0, 60_000, 1, 200_000] {
+        let mut answers = Vec::new();
+        runner.run_input(Input::bytes(&"b 101\n".repeat(cases)), &mut answers).unwrap();
+        assert!(answers == "a 1 1 1\n".repeat(cases).as_bytes(), "{cases}");
+        assert!(runner.run_input(Input::bytes("b 2"), &mut answers).is_err());
+    }
 }

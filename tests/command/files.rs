@@ -173,3 +173,15 @@ fn an_input_with_a_fault_is_not_replaced_by_its_answers() {
         shell.ok("cmp f copy");
     }
 }
+
+/// An SMB share refuses the usual call so, on macOS.
+#[test]
+fn a_sync_that_is_not_supported_falls_back_to_fsync() {
+    let strace = "strace -o trace -e trace=fdatasync,fsync -e inject=fdatasync:error=EOPNOTSUPP";
+    let Some(shell) = Shell::that_can(&format!("{strace} true")) else { return };
+    let run = "tristream jg --shard 1/1 data/jg.in -o";
+    shell.ok(&format!("{strace} {run} a; cmp a data/jg.out; grep -q '^fsync' trace"));
+    shell.ok(&format!("{strace} -e inject=fsync:error=EOPNOTSUPP {run} b; cmp b data/jg.out"));
+    let script = format!("{strace} -e inject=fsync:error=EIO {run} c");
+    shell.fails(&script, 2, "c: Input/output error (os error 5)");
+}

@@ -279,7 +279,7 @@ fn a_refused_line_names_the_flag_that_would_read_it() {
 }
 
 #[test]
-fn a_run_that_ignores_all_its_fields_fails() {
+fn a_run_that_converts_no_word_fails() {
     let shell = Shell::new();
     let decode = "tristream gray decode --field 2 --invalid=ignore";
     shell.ok("echo a,11 >commas; echo a 11 >blanks; echo '# only a comment' >comment");
@@ -287,6 +287,9 @@ fn a_run_that_ignores_all_its_fields_fails() {
     assert_eq!((outcome.status, &*outcome.stdout), (1, "a,11\n# only a comment\n"));
     assert!(outcome.stderr.starts_with("tristream: no word was converted"), "{}", outcome.stderr);
     assert_eq!(shell.ok(&format!("{decode} commas blanks")), "a,11\na 10\n");
+    let outcome = shell.run("printf '# 12 0111\\n' | tristream gray decode --field 2");
+    assert_eq!((outcome.status, &*outcome.stdout), (1, "# 12 0111\n"));
+    assert!(outcome.stderr.starts_with("tristream: no word was converted"), "{}", outcome.stderr);
     // A run that its reader cuts short may not have come to the first word.
     shell.ok("{ yes WARN x | head -500000 || :; echo a 11; } >late");
     assert_eq!(shell.ok(&format!("{decode} late | head -1")), "WARN x\n");
@@ -360,4 +363,14 @@ fn icarus_verilog_loads_a_converted_memory_file_and_agrees_with_it() {
     let report = shell.ok("tristream gray encode --from hex --field - binary.mem -o gray.mem
         iverilog -o compare compare.v; vvp -n compare");
     assert_eq!(report, "256 words agree\n");
+}
+
+#[test]
+fn the_stats_count_the_words_among_other_text() {
+    let shell = Shell::new();
+    let stats =
+        |flags| shell.run(&format!("printf '1 0\\n11\\n' | tristream gray decode {flags}")).stderr;
+    assert!(stats("--field - --stats").starts_with("tristream: 2 cases, 3 words, 7 B in"));
+    assert!(stats("--field - --stats=json").contains(r#""words":3"#));
+    assert!(!stats("--header --stats=json").contains("words"));
 }

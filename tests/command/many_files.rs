@@ -101,6 +101,10 @@ fn keeping_going_passes_an_input_that_cannot_be_read() {
     let bad = json!({ "name": "bad", "cases": 1, "faults": 1, "state": "done" });
     assert_eq!(stats(&outcome)["files"][4], bad);
 
+    // A missing file whose name would be a valid case is no different.
+    let script = "echo 11 >word; tristream gray decode 101 word --output-dir words --keep-going";
+    assert_eq!((shell.run(script).status, &*shell.read("words/word.out")), (2, "10\n"));
+
     // A failed write still ends the run.
     let outcome = shell.run(&format!("rm out/*; mkdir out/bad.out; {run} --stats=json"));
     assert_eq!((outcome.status, &*states(&outcome)), (2, "dffffn"));

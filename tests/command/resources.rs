@@ -165,3 +165,15 @@ fn a_small_input_needs_little_address_space() {
         assert_eq!(answers.lines().count(), 3);
     }
 }
+
+/// Linux before 6.4 tells the page size only through `/proc` or the C library.
+#[test]
+fn many_button_sets_need_no_proc() {
+    let without_proc = |command| {
+        let strace = "strace -f -o trace -e trace=prctl -e inject=prctl:error=EINVAL";
+        format!("unshare --mount bash -ec 'mount -t tmpfs none /proc; {strace} {command}'")
+    };
+    let Some(shell) = Shell::that_can(&without_proc("true")) else { return };
+    shell.ok("tristream gen calc-many --cases 400 >in");
+    assert_eq!(shell.ok(&without_proc("tristream calc in")), shell.ok("tristream calc in"));
+}
