@@ -125,6 +125,10 @@ pub fn is_stream(path: &Path) -> bool {
 fn descriptor_at(path: &Path) -> Option<(PathBuf, RawFd)> {
     // The name comes first, since it rules out nearly every path with no system call.
     let number = path.file_name()?.to_str()?.parse().ok()?;
+    // Files are often numbered too. Linux shows a descriptor as a link, so one call rules those out.
+    if cfg!(target_os = "linux") && path.symlink_metadata().is_ok_and(|it| !it.is_symlink()) {
+        return None;
+    }
     let folder = path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
     (folder.starts_with("/proc") || folder.starts_with("/dev/fd")).then_some((folder, number))
 }
