@@ -138,6 +138,13 @@ fn answer_all(
 
     let output = options.target.open()?;
     files.iter().try_for_each(|path| output.refuse_as_input(path))?;
+    let replaces_input = files.iter().any(|path| output.replaces(path));
+    if replaces_input && shard.is_some_and(|shard| shard.count() > 1) {
+        return Err(Failure::refusal(
+            output.name,
+            "one shard's answers may not replace all the input",
+        ));
+    }
     let mut session = start_session(output.file().is_terminal());
     let archive = output.compression.map(|it| session.runner.archive_writer(output.pipe(), it));
     output.fill(archive, |writer| {
@@ -152,7 +159,6 @@ fn answer_all(
             })
         })
     })?;
-    let replaces_input = files.iter().any(|path| output.replaces(path));
     if replaces_input && session.totals.faults > 0 {
         let reason = "not replaced, as it is also an input and its malformed cases would be lost";
         session.watch.warn(format_args!("{}: {reason}", output.name));

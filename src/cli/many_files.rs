@@ -74,10 +74,12 @@ impl ManyFiles<'_> {
         let task = &self.tasks[index];
         let output = OutputFile::open(&task.output, self.level)?;
         let archive = output.compression.map(|it| session.runner.archive_writer(output.pipe(), it));
-        output.fill(archive, |writer| {
+        let filled = output.fill(archive, |writer| {
             let input = input::open(task.input, None)?;
             session.answer(index, input, &input::name(task.input), writer, &output.name)
-        })?;
+        });
+        // A reader that has had enough of one output says nothing about the others.
+        filled.or_else(Failure::unless_closed_pipe)?;
         output.finish(self.must_sync)?.commit()
     }
 

@@ -185,3 +185,11 @@ fn a_sync_that_is_not_supported_falls_back_to_fsync() {
     let script = format!("{strace} -e inject=fsync:error=EIO {run} c");
     shell.fails(&script, 2, "c: Input/output error (os error 5)");
 }
+
+#[test]
+fn one_shard_among_several_does_not_replace_its_input() {
+    let shell = Shell::new();
+    let script = "cp data/jg.in in; tristream jg in --shard 1/3 -o in";
+    shell.fails(script, 2, "in: one shard's answers may not replace all the input");
+    shell.ok("cmp in data/jg.in; tristream jg in --shard 1/1 -o in; cmp in data/jg.out");
+}

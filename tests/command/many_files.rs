@@ -229,3 +229,11 @@ fn a_killed_run_leaves_whole_outputs_and_an_update_finishes_it() {
         shell.ok(&script);
     }
 }
+
+#[test]
+fn a_reader_that_closes_one_output_does_not_end_the_others() {
+    let shell = with_inputs(Shell::new());
+    let script = "tristream gen jg --bytes 2M >in/02.in; mkdir out; mkfifo out/02.out
+                  head -c 1 out/02.out >/dev/null & tristream jg in/0[1-3].in --output-dir out; ls out";
+    assert_eq!(shell.ok(script), "01.out\n02.out\n03.out\n");
+}
