@@ -130,13 +130,13 @@ pub(super) fn run(options: &Options) -> u8 {
 
 /// Returns whether the answers are right. The lines of the verdict also go to `report`.
 fn check(options: &Options, report: &mut Vec<String>) -> Result<bool, Failure> {
-    let answers = options.answers_path()?;
-    let (input_name, answers_name) = (input::name(&options.input), input::name(answers));
+    let input_name = input::name(&options.input);
+    let answers_name = input::name(options.answers_path()?);
     // The caller may have meant it as a second set of answers to judge.
     if let (None, [_, jury]) = (options.caller.protocol, &options.rest[..]) {
         warn(format_args!("{}: taken as the jury's answers, and not read", name_of(jury)));
     }
-    let (verdict, saver) = judge(options, answers)?;
+    let (verdict, saver) = judge(options)?;
 
     let shown = &verdict.wrong_answers[..verdict.wrong_answers.len().min(options.most_shown())];
     report.extend(shown.iter().map(|wrong| describe(wrong, &input_name, &answers_name)));
@@ -157,7 +157,7 @@ fn check(options: &Options, report: &mut Vec<String>) -> Result<bool, Failure> {
         print_verdict(to_json(&verdict, shown))?;
     }
     if let Some(saver) = saver {
-        saver.save(shown, options.job, options.lines).or_else(Failure::unless_closed_pipe)?;
+        saver.save(shown).or_else(Failure::unless_closed_pipe)?;
     }
     match verdict.fault_count {
         0 => Ok(verdict.is_right()),
@@ -166,10 +166,8 @@ fn check(options: &Options, report: &mut Vec<String>) -> Result<bool, Failure> {
 }
 
 /// Opens the files, and runs the check.
-fn judge<'a>(
-    options: &'a Options,
-    answers_path: &Path,
-) -> Result<(Verdict, Option<Saver<'a>>), Failure> {
+fn judge(options: &Options) -> Result<(Verdict, Option<Saver<'_>>), Failure> {
+    let answers_path = options.answers_path()?;
     if options.input == dash() && answers_path == dash() {
         return Err(Failure::Usage("INPUT and OUTPUT cannot both be standard input".into()));
     }
@@ -182,13 +180,11 @@ fn judge<'a>(
     let (cases, answers) = (input::open_file(&options.input)?, input::open_file(answers_path)?);
     // Answers from a pipe come from a program that may have a bar of its own.
     let is_terminal_free = platform::is_regular(&answers);
-    let (saver, cases) = match &options.save_wrong {
-        Some(path) => {
-            let saver = Saver::new(path, &options.input, &cases, answers_path)?;
-            let cases = saver.first_reading(cases);
-            (Some(saver), cases)
-        }
-        None => (None, Input::file(cases)),
+    let saver = options.save_wrong.as_ref().map(|path| Saver::new(path, options, &cases));
+    let saver = saver.transpose()?;
+    let cases = match &saver {
+        Some(saver) => saver.first_reading(cases),
+        None => Input::file(cases),
     };
     let cases = input::decompress(&options.input, cases)?;
     // Under a protocol, whatever a contestant writes is an answer, and must not make the judge fail.
@@ -261,7 +257,7 @@ fn to_json(verdict: &Verdict, shown: &[WrongAnswer]) -> Value {
 /// they are decompressed or decoded, so the check sees exactly what it would see without the flag.
 struct Saver<'a> {
     output: OutputFile,
-    input: &'a Path,
+    options: &'a Options,
     /// The file for the second reading: the input itself, or a temporary copy.
     file: File,
     /// Where the input starts, if it is a file that can be read again.
@@ -269,26 +265,21 @@ struct Saver<'a> {
 }
 
 impl<'a> Saver<'a> {
-    /// `cases` is the open file of `input`, which has not been read yet.
-    fn new(
-        path: &Path,
-        input: &'a Path,
-        mut cases: &File,
-        answers: &Path,
-    ) -> Result<Self, Failure> {
+    /// `cases` is the open input, which has not been read yet.
+    fn new(path: &Path, options: &'a Options, mut cases: &File) -> Result<Self, Failure> {
         let output = OutputFile::open(path, None)?;
         let is_output = |judged| output.replaces(judged) || input::is_file(judged, output.file());
-        if is_output(input) || is_output(answers) {
+        if is_output(&options.input) || is_output(options.answers_path()?) {
             let reason = "--save-wrong would replace a file that is being checked";
             return Err(Failure::refusal(name_of(path), reason));
         }
         let start = if platform::is_regular(cases) { cases.stream_position().ok() } else { None };
         let file = match start {
-            Some(_) => cases.try_clone().map_err(input::unreadable(input))?,
+            Some(_) => cases.try_clone().map_err(input::unreadable(&options.input))?,
             None => tempfile::tempfile()
                 .map_err(|error| Failure::Write(name_of(&env::temp_dir()), error))?,
         };
-        Ok(Self { output, input, file, start })
+        Ok(Self { output, options, file, start })
     }
 
     /// The bytes of `cases`, for the check.
@@ -300,18 +291,11 @@ impl<'a> Saver<'a> {
     }
 
     /// Writes the cases of `wrong_answers` as they stand in the input. Malformed ones are left out.
-    fn save(
-        mut self,
-        wrong_answers: &[WrongAnswer],
-        job: Job,
-        is_one_line: bool,
-    ) -> Result<(), Failure> {
+    fn save(mut self, wrong_answers: &[WrongAnswer]) -> Result<(), Failure> {
         let well_formed = wrong_answers.iter().filter(|wrong| wrong.case_text.is_some());
         let last_lines: Vec<u64> = well_formed.filter_map(|wrong| wrong.case_line).collect();
-        let has_count = job == Job::Ancient && !is_one_line && !last_lines.is_empty();
-        let has_two_lines = job != Job::Ancient && !is_one_line;
 
-        let unreadable = input::unreadable(self.input);
+        let unreadable = input::unreadable(&self.options.input);
         self.file.seek(SeekFrom::Start(self.start.unwrap_or(0))).map_err(&unreadable)?;
         // An archive from a pipe is decoded in order again, so that both readings agree on it.
         let bytes = match self.start {
@@ -321,28 +305,28 @@ impl<'a> Saver<'a> {
         let text = bytes.and_then(Input::decompress).and_then(Input::into_text);
         let text = BufReader::new(text.map_err(&unreadable)?);
         self.output.write(|writer, name| {
-            if has_count {
-                writeln!(writer, "{}", last_lines.len())
-                    .map_err(|it| Failure::Write(name.into(), it))?;
-            }
-            copy_cases(text, &last_lines, has_two_lines, writer)
-                .map_err(|error| Failure::of_run(error, &input::name(self.input), name))
+            copy_cases(text, &last_lines, self.options, writer)
+                .map_err(|error| Failure::of_run(error, &input::name(&self.options.input), name))
         })?;
         // Standard input is left where the check left it.
         self.file.seek(SeekFrom::End(0)).map(drop).map_err(unreadable)
     }
 }
 
-/// Copies the cases that end on `last_lines`, which ascend.
+/// Copies the cases that end on `last_lines`, which ascend. A count comes first if the job wants one.
 fn copy_cases(
     mut text: impl BufRead,
     last_lines: &[u64],
-    has_two_lines: bool,
+    options: &Options,
     writer: &mut dyn Write,
 ) -> Result<(), Error> {
     /// A longer line is copied in parts. The lines of a valid two-line case are shorter.
     const LONGEST: u64 = 64 << 10;
 
+    if options.job == Job::Ancient && !options.lines && !last_lines.is_empty() {
+        writeln!(writer, "{}", last_lines.len()).map_err(Error::Write)?;
+    }
+    let has_two_lines = options.job != Job::Ancient && !options.lines;
     let mut part = Vec::new();
     // The last line that is not blank. Before the second line of a case, that is its first.
     let mut first_line = Vec::new();
