@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::thread;
 use std::time::Instant;
 
+use clap::ValueEnum;
 use tristream::{Error, Pipe};
 
 use super::timing::Sample;
@@ -18,7 +19,7 @@ pub(super) const READ_SIZE: usize = 128 << 10;
 const WRITE_SIZE: usize = 300_001;
 
 // The comments on the variants are their help.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub(super) enum Sink {
     /// Throw them away
     Null,
@@ -29,12 +30,9 @@ pub(super) enum Sink {
 }
 
 impl Sink {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Null => "null",
-            Self::File => "file",
-            Self::Pipe => "pipe",
-        }
+    /// The value of `--sink` that chooses it.
+    pub fn name(self) -> String {
+        self.to_possible_value().expect("no variant is skipped").get_name().into()
     }
 
     /// Times `work`, which writes to a new sink of this kind.

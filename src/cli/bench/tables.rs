@@ -175,7 +175,7 @@ fn timing_table(all: &[Measurement], of_commands: bool, title: &str, figures: [&
     for (measurement, row) in all_rows(all).filter(|(_, row)| row.is_command() == of_commands) {
         notes.extend(note(measurement, row).map(|note| format!("\n{}\n", escaped(&note))));
         if row.work != Work::Baseline {
-            let names = [measurement.name(), row.size(), row.sink.name().into(), row.name.clone()];
+            let names = [measurement.name(), row.size(), row.sink.name(), row.name.clone()];
             let baseline = measurement.base(row).filter(|_| !of_commands);
             let baseline = baseline.map(time_and_speed).unwrap_or_default();
             rows.push([&names[..], &cells(measurement, row), &baseline].concat());
