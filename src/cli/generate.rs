@@ -69,16 +69,13 @@ impl Recipe {
 
     /// These options as they are typed in a shell.
     pub fn flags(&self) -> String {
-        let flags = [
-            Some(format!("--seed {}", self.seed)),
-            self.reachable.then(|| "--reachable".into()),
-            self.buttons.map(|buttons| format!("--buttons '{buttons}'")),
-            self.digits
-                .as_ref()
-                .map(|digits| format!("--digits {}..{}", digits.start(), digits.end())),
-            self.lines.then(|| "--lines".into()),
-        ];
-        flags.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let digits = self.digits.clone().map(RangeInclusive::into_inner);
+        let mut flags = format!("--seed {}", self.seed);
+        flags.extend(self.reachable.then_some(" --reachable"));
+        flags.extend(self.buttons.map(|buttons| format!(" --buttons '{buttons}'")));
+        flags.extend(digits.map(|(fewest, most)| format!(" --digits {fewest}..{most}")));
+        flags.extend(self.lines.then_some(" --lines"));
+        flags
     }
 }
 
