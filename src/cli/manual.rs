@@ -63,25 +63,21 @@ fn render() -> io::Result<Vec<u8>> {
     man.render_description_section(&mut page)?;
     page.extend(verbatim_help(&command).bytes());
     for subcommand in command.get_subcommands() {
-        render_subcommand(subcommand, "TRISTREAM", &mut page)?;
+        page.extend(section(subcommand, "TRISTREAM")?.bytes());
     }
     Ok(page)
 }
 
 /// A section for `subcommand`, and one for each of its own, such as `gray encode`.
-fn render_subcommand(
-    subcommand: &clap::Command,
-    parent: &str,
-    page: &mut Vec<u8>,
-) -> io::Result<()> {
+fn section(subcommand: &clap::Command, parent: &str) -> io::Result<String> {
     let man = Man::new(subcommand.clone());
-    let mut sections = synopsis(subcommand).into_bytes();
-    man.render_description_section(&mut sections)?;
-    man.render_options_section(&mut sections)?;
-    let sections = String::from_utf8_lossy(&sections).replace(".SH ", ".SS ");
+    let mut body = synopsis(subcommand).into_bytes();
+    man.render_description_section(&mut body)?;
+    man.render_options_section(&mut body)?;
+    let body = String::from_utf8_lossy(&body).replace(".SH ", ".SS ") + &verbatim_help(subcommand);
     let title = format!("{parent} {}", subcommand.get_name().to_uppercase());
-    page.extend(format!(".SH \"{title}\"\n{sections}{}", verbatim_help(subcommand)).bytes());
-    subcommand.get_subcommands().try_for_each(|inner| render_subcommand(inner, &title, page))
+    let inner = subcommand.get_subcommands().map(|inner| section(inner, &title));
+    Ok(format!(".SH \"{title}\"\n{body}{}", inner.collect::<io::Result<String>>()?))
 }
 
 fn synopsis(command: &clap::Command) -> String {
