@@ -8,6 +8,7 @@
 //! | 15 to 24 | the target, or 0 if it is out of reach | the target shown, or 0 for `impossible` |
 //! | 25 to 29 | the most keys allowed | the keys pressed, up to 31 |
 
+use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::by_line::{Answer, INVALID, LineJudge, NEVER_RIGHT, Replay};
@@ -81,7 +82,8 @@ impl LineJudge for CalcJudge {
             _ if self.is_strict && replay.is_loose => NEVER_RIGHT,
             (Some(Stop::Impossible), _) => IMPOSSIBLE,
             (None, Some(target)) => {
-                let pressed = Buttons::ALL.iter().filter(|&key| replay.first_press(key).is_some());
+                let is_pressed = |&key: &Key| replay.first_presses[key as usize].is_some();
+                let pressed = Buttons::ALL.iter().filter(is_pressed);
                 record(pressed.collect(), target, replay.presses.min(ANY_KEYS.into()) as u8)
             }
             _ => NEVER_RIGHT,
@@ -98,9 +100,9 @@ impl LineJudge for CalcJudge {
     }
 
     fn explain(&self, case: &Case, line: u64, answer: &Answer<Presses>) -> WrongAnswer {
-        let replay @ Presses { machine, presses, .. } = &answer.replay;
+        let replay @ Presses { machine, presses, first_presses, .. } = &answer.replay;
         let broken = Buttons::ALL.iter().filter(|&key| !case.buttons.works(key));
-        let first_broken = broken.filter_map(|key| Some((replay.first_press(key)?, key))).min();
+        let first_broken = broken.filter_map(|key| Some((first_presses[key as usize]?, key))).min();
         let reason = match (first_broken, &replay.stop) {
             (Some((press, key)), _) => format!("at key {press}, {}", PressError::Broken(key)),
             (_, Some(Stop::Refused(error))) => format!("at key {presses}, {error}"),
@@ -132,8 +134,8 @@ pub(super) struct Presses {
     machine: Machine,
     /// How many keys have been pressed.
     presses: u64,
-    /// By key, the number of the press that first used it, or 0.
-    first_presses: [u64; Key::ALL.len()],
+    /// By key, the number of the press that first used it.
+    first_presses: [Option<NonZeroU64>; Key::ALL.len()],
     /// Whether the last byte completed a key.
     is_after_key: bool,
     /// Whether it has a capital letter, or two keys with no blank between them.
@@ -155,7 +157,7 @@ impl Default for Presses {
             tokenizer: Tokenizer::default(),
             machine: Machine::new(Buttons::ALL),
             presses: 0,
-            first_presses: [0; _],
+            first_presses: [None; _],
             is_after_key: false,
             is_loose: false,
             stop: None,
@@ -169,36 +171,24 @@ impl Replay for Presses {
             if self.stop.is_some() {
                 break;
             }
-            self.push_byte(byte);
-        }
-        self.stop.is_none()
-    }
-}
-
-impl Presses {
-    #[inline]
-    fn push_byte(&mut self, byte: u8) {
-        self.is_loose |=
-            byte.is_ascii_uppercase() | (self.is_after_key & !byte.is_ascii_whitespace());
-        self.is_after_key = false;
-        match self.tokenizer.push(byte) {
-            None => {}
-            Some(Err(cause)) => self.stop = Some(Stop::Unreadable(cause)),
-            Some(Ok(Token::Impossible)) => self.stop = Some(Stop::Impossible),
-            Some(Ok(Token::Key(key))) => {
-                self.is_after_key = true;
-                self.presses += 1;
-                if self.first_press(key).is_none() {
-                    self.first_presses[key as usize] = self.presses;
-                }
-                if let Err(error) = self.machine.press(key) {
-                    self.stop = Some(Stop::Refused(error));
+            self.is_loose |=
+                byte.is_ascii_uppercase() | (self.is_after_key & !byte.is_ascii_whitespace());
+            self.is_after_key = false;
+            match self.tokenizer.push(byte) {
+                None => {}
+                Some(Err(cause)) => self.stop = Some(Stop::Unreadable(cause)),
+                Some(Ok(Token::Impossible)) => self.stop = Some(Stop::Impossible),
+                Some(Ok(Token::Key(key))) => {
+                    self.is_after_key = true;
+                    self.presses += 1;
+                    let first = &mut self.first_presses[key as usize];
+                    *first = first.or(NonZeroU64::new(self.presses));
+                    if let Err(error) = self.machine.press(key) {
+                        self.stop = Some(Stop::Refused(error));
+                    }
                 }
             }
         }
-    }
-
-    fn first_press(&self, key: Key) -> Option<u64> {
-        Some(self.first_presses[key as usize]).filter(|&press| press > 0)
+        self.stop.is_none()
     }
 }
