@@ -72,7 +72,10 @@ impl Check<'_, '_, '_> {
             };
             let mut next_answers = |used| answers.next(&mut answer_feed, used, workers);
             judge(Side::new(&mut next_cases), Side::new(&mut next_answers), &mut score)?;
-            add_skipped_lines(&mut score.verdict, &mut case_feed, &mut answer_feed)
+            score.verdict.wrong_answers.iter_mut().try_for_each(|wrong| {
+                add_skipped_lines(&mut wrong.case_line, &mut case_feed)?;
+                add_skipped_lines(&mut wrong.answer_line, &mut answer_feed)
+            })
         };
         let result = if works_alone {
             judge_all(&Workers::none(&convert_one))
@@ -88,19 +91,10 @@ impl Check<'_, '_, '_> {
     }
 }
 
-/// Gives the wrong answers their lines in the whole files, of which a check may have only shards.
-fn add_skipped_lines(
-    verdict: &mut Verdict,
-    cases: &mut Feed,
-    answers: &mut Feed,
-) -> Result<(), Error> {
-    for wrong in &mut verdict.wrong_answers {
-        if let Some(line) = &mut wrong.case_line {
-            *line += cases.skipped_lines()?;
-        }
-        if let Some(line) = &mut wrong.answer_line {
-            *line += answers.skipped_lines()?;
-        }
+/// Turns `line` into its number in the whole file, of which a check may have only a shard.
+fn add_skipped_lines(line: &mut Option<u64>, feed: &mut Feed) -> Result<(), Error> {
+    if let Some(line) = line {
+        *line += feed.skipped_lines()?;
     }
     Ok(())
 }
