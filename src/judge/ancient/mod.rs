@@ -37,7 +37,7 @@ mod readers;
 mod symbols;
 
 use self::readers::{AnswerReader, CaseReader, Symbol};
-use self::symbols::{Start, compare, is_digit, is_letter};
+use self::symbols::{Start, compare, count_digits, is_digit, is_letter};
 use super::sides::{Check, Side};
 use super::{Score, Verdict, WrongAnswer};
 use crate::ancient::System;
@@ -143,7 +143,7 @@ impl Judge<'_, '_, '_> {
         // The answer only counts as wrong once the rest of the case has turned out to be valid.
         let mut digits = attempt.right.saturating_sub(1);
         while system.is_some() && self.cases.has_digit()? {
-            let count = self.cases.count_digits();
+            let count = count_digits(self.cases.rest());
             self.cases.index += count;
             digits += count as u64;
         }
@@ -282,7 +282,7 @@ impl Judge<'_, '_, '_> {
             } else if attempt.starts_line {
                 len += self.take_line()?.1;
             } else {
-                self.pass_symbols(self.answers.count_digits().max(1));
+                self.pass_symbols(count_digits(self.answers.rest()).max(1));
                 len += 1;
             }
         }

@@ -28,13 +28,6 @@ use crate::judge::sides::Side;
 use crate::simd::{BLOCK, RunFinder, binary_digits, low_bits};
 use crate::stream::Converter;
 
-impl<C: Converter> Side<'_, C> {
-    /// How many binary digits the [`rest`](Self::rest) starts with.
-    pub(super) fn count_digits(&self) -> usize {
-        crate::judge::count_passing(self.rest(), self.rest(), |symbol, _| is_digit(symbol))
-    }
-}
-
 /// The room past a chunk's length that its symbols need, as they are written and read in whole blocks.
 pub(super) const SPARE_ROOM: usize = 3 * BLOCK;
 
@@ -101,6 +94,11 @@ pub(super) fn is_letter(byte: u8) -> bool {
 
 pub(super) fn is_digit(byte: u8) -> bool {
     matches!(byte, b'0' | b'1')
+}
+
+/// How many binary digits `symbols` starts with.
+pub(super) fn count_digits(symbols: &[u8]) -> usize {
+    crate::judge::count_passing(symbols, symbols, |symbol, _| is_digit(symbol))
 }
 
 /// Where the block has `a` or `b`. Adding 1 makes those `b` and `c`, which differ only in their
