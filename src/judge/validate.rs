@@ -83,7 +83,7 @@ impl Converter for Validator {
     fn survey(&self, _chunk: &Chunk) {}
 
     fn advance(&self, seen: &mut Seen, chunk: &Chunk, (): ()) {
-        let text = input_text(chunk);
+        let text = &chunk.text()[..chunk.input_len()];
         if chunk.line_number(Position::default()) == 1 {
             extend(&mut seen.first_line, text);
         }
@@ -224,7 +224,8 @@ fn check_numbers(
     let count = parse_count(first_line)?;
 
     // The pairs are tested from the end of the count on, and fit up to `end`, which is on `line`.
-    let (text, start_line) = (input_text(chunk), chunk.line_number(Position::default()));
+    let text = &chunk.text()[..chunk.input_len()];
+    let start_line = chunk.line_number(Position::default());
     let before = |at: usize| *text[..at].last().unwrap_or(&byte_before);
     let start = if start_line == 1 { text.find_byte(b'\n').map_or(0, |at| at + 1) } else { 0 };
     let end = start + count_fitting(before(start), &text[start..]);
@@ -309,11 +310,6 @@ fn short_line(line: &Quote) -> Result<&str, String> {
 /// Adds `text` to a line, up to a line feed. A line that fills the quote is too long to be valid.
 fn extend(line: &mut Quote, text: &[u8]) {
     line.extend(text.iter().copied().take_while(|&byte| byte != b'\n'));
-}
-
-/// The text of a chunk, without the line feed that the engine adds at the end of the input.
-fn input_text(chunk: &Chunk) -> &[u8] {
-    &chunk.text()[..chunk.text().len() - usize::from(chunk.is_last)]
 }
 
 /// The number of the line that the input leaves open after this chunk. It may have no byte yet.

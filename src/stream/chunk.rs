@@ -131,8 +131,8 @@ impl Chunk {
         self.has_usual_initials = is_usual;
     }
 
-    /// How many of its bytes come from the input.
-    pub(super) fn input_len(&self) -> usize {
+    /// How many of its bytes come from the input. That leaves out the line feed that the last chunk gains.
+    pub fn input_len(&self) -> usize {
         self.len - usize::from(self.is_last)
     }
 
