@@ -144,10 +144,8 @@ struct InOrder<M> {
 
 impl<'a, M: Deref<Target = dyn Medium + 'a>> Read for InOrder<M> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = match self.medium.unlisted_archive() {
-            Some((archive, _)) => archive.read_at(self.offset, buffer)?,
-            None => self.medium.read_at(self.offset, buffer)?,
-        };
+        let archive = self.medium.unlisted_archive().map(|(archive, _)| archive);
+        let len = archive.unwrap_or(&*self.medium).read_at(self.offset, buffer)?;
         self.offset += len as u64;
         if len == 0 {
             self.medium.leave(true)?;

@@ -124,10 +124,8 @@ impl<'a> Stream<'a> {
     /// Returns the first bytes without taking them, for [`Input::peek`](super::Input::peek).
     pub fn peek(&mut self, len: usize, goes_on: impl Fn(usize, u8) -> bool) -> io::Result<Vec<u8>> {
         for at in 0..len {
-            if at == self.peeked.len() && !self.peek_more()? {
-                break;
-            }
-            if !goes_on(at, self.peeked[at]) {
+            let has_byte = at < self.peeked.len() || self.peek_more()?;
+            if !has_byte || !goes_on(at, self.peeked[at]) {
                 break;
             }
         }
