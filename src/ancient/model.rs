@@ -106,18 +106,14 @@ impl Number {
     /// Appends digits. They fill up the last limb, if that has room, and any others start a new one.
     #[inline(always)]
     pub(super) fn push(&mut self, digits: Digits) {
-        let used = self.len % 64;
-        let shifted = u128::from(digits.ones()) << used;
-        let for_new_limb = match self.limbs.last_mut() {
-            Some(last) if used > 0 => {
-                *last |= shifted as u64;
-                (shifted >> 64) as u64
-            }
-            _ => shifted as u64,
-        };
+        let (used, ones) = (self.len % 64, digits.ones());
+        if used > 0 {
+            self.limbs[self.len / 64] |= ones << used;
+        }
         self.len += digits.len;
         if self.limbs.len() < self.len.div_ceil(64) {
-            self.limbs.push(for_new_limb);
+            let free = (64 - used) % 64;
+            self.limbs.push(ones >> free);
         }
     }
 
