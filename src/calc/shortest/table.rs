@@ -37,8 +37,10 @@ pub(in crate::calc) fn has_improvements(buttons: Buttons) -> bool {
 
 pub(crate) fn improvements(buttons: Buttons) -> impl Iterator<Item = (Target, KeyList)> {
     list(buttons).step_by(LINK).map(move |link| {
-        let keys = keys_at(follow(link));
-        (target_of(buttons, &keys).expect("the tests replay the whole table"), keys)
+        let (keys, mut machine) = (keys_at(follow(link)), Machine::new(buttons));
+        let pressed = keys.iter().try_for_each(|&key| machine.press(key));
+        let target = pressed.ok().and(machine.screen().target());
+        (target.expect("the tests replay the whole table"), keys)
     })
 }
 
@@ -62,10 +64,4 @@ fn keys_at(offset: usize) -> KeyList {
         }
     }
     keys
-}
-
-fn target_of(buttons: Buttons, keys: &[Key]) -> Option<Target> {
-    let mut machine = Machine::new(buttons);
-    keys.iter().try_for_each(|&key| machine.press(key)).ok()?;
-    machine.screen().target()
 }
