@@ -87,8 +87,8 @@ pub(crate) struct FastPath {
 }
 
 impl FastPath {
-    pub fn new(spelling: impl Into<Option<Spelling>>) -> Self {
-        Self { spelling: spelling.into(), backoff: 0, skipped: 0 }
+    pub fn new(spelling: Option<Spelling>) -> Self {
+        Self { spelling, backoff: 0, skipped: 0 }
     }
 
     /// Moves `position`, which is at the start of a case, past the cases that `kernel` answers.
