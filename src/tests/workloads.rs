@@ -15,6 +15,7 @@ use crate::calc::{BUTTON_LETTERS, Buttons, Target};
 use crate::jg::Word;
 use crate::judge::Reachable;
 use crate::stream::Settings;
+use crate::workload::Random;
 use crate::{Amount, Generator, Job, Vectors, Workload};
 
 #[derive(Clone, Debug)]
@@ -272,5 +273,28 @@ fn a_failed_write_ends_an_endless_workload() {
         let writer: &mut dyn Write = &mut room.as_mut_slice();
         let error = write_with(&generator, &settings(8, Some(300), Vectors::best()), writer);
         assert_eq!(error.unwrap_err().kind(), io::ErrorKind::WriteZero, "{workload}");
+    }
+}
+
+#[test]
+fn skipping_agrees_with_drawing_from_the_reference() {
+    for (seed, draws) in (0..).zip([0, 1, 255, 256, 257, 1000, 65_536, 1_234_567]) {
+        let mut random = Random::new(seed);
+        let mut skipped = random.split_off(draws);
+        let mut reference = Xoshiro256PlusPlus::seed_from_u64(seed);
+        assert!((0..draws).all(|_| skipped.draw() == reference.next_u64()));
+        assert_eq!(skipped, random);
+        assert_eq!(random.draw(), reference.next_u64());
+    }
+}
+
+#[test]
+fn each_jump_is_twice_the_one_before() {
+    for bit in 1..64 {
+        let (mut once, mut twice) = (Random::new(bit), Random::new(bit));
+        once.skip(1 << bit);
+        twice.skip(1 << (bit - 1));
+        twice.skip(1 << (bit - 1));
+        assert_eq!(once, twice, "2^{bit}");
     }
 }

@@ -19,7 +19,7 @@ use std::str::FromStr;
 
 pub use self::pieces::Amount;
 use self::pieces::PieceWriter;
-use self::random::Random;
+pub(crate) use self::random::Random;
 use crate::calc::Buttons;
 use crate::job::Job;
 #[cfg(feature = "archive")]

@@ -10,7 +10,7 @@ use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
 /// A sequence of random 64-bit numbers. Taking one is called a draw.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Random(Bits);
+pub(crate) struct Random(Bits);
 
 impl Random {
     pub fn new(seed: u64) -> Self {
@@ -124,34 +124,4 @@ fn times_x([a, b, c, d]: Bits) -> Bits {
 
 fn add_if(condition: bool, a: Bits, b: Bits) -> Bits {
     if condition { [a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2], a[3] ^ b[3]] } else { a }
-}
-
-#[cfg(test)]
-mod tests {
-    use rand_xoshiro::Xoshiro256PlusPlus;
-
-    use super::*;
-
-    #[test]
-    fn skipping_agrees_with_drawing_from_the_reference() {
-        for (seed, draws) in (0..).zip([0, 1, 255, 256, 257, 1000, 65_536, 1_234_567]) {
-            let mut random = Random::new(seed);
-            let mut skipped = random.split_off(draws);
-            let mut reference = Xoshiro256PlusPlus::seed_from_u64(seed);
-            assert!((0..draws).all(|_| skipped.draw() == reference.next_u64()));
-            assert_eq!(skipped, random);
-            assert_eq!(random.draw(), reference.next_u64());
-        }
-    }
-
-    #[test]
-    fn each_jump_is_twice_the_one_before() {
-        for bit in 1..64 {
-            let (mut once, mut twice) = (Random::new(bit), Random::new(bit));
-            once.skip(1 << bit);
-            twice.skip(1 << (bit - 1));
-            twice.skip(1 << (bit - 1));
-            assert_eq!(once, twice, "2^{bit}");
-        }
-    }
 }
