@@ -29,8 +29,8 @@ const FIRST_LONG: u16 = MAX_ANSWERS as u16;
 pub(super) struct Catalog {
     /// The row of each set, or 0 if the set has not joined the catalog.
     rows: PerSet<AtomicU16>,
-    /// For each row of the memo, the number of each target's answer. Row 0 has only [`FIRST_LONG`]. It still
-    /// leaves a row for each search, since some sets share one.
+    /// For each row of the memo, the number of each target's answer. Row 0 has only [`FIRST_LONG`]. There are
+    /// fewer searches than sets, so the other rows are enough.
     numbers: Box<[[AtomicU16; ROW_LEN]; Buttons::SETS]>,
     /// The lists, indexed by number and then by target. Common answers come early and get low
     /// numbers, so this keeps them together in the cache. Number 0 is `impossible`, and [`FIRST_LONG`] is the
@@ -164,6 +164,7 @@ impl Catalog {
         let mut last = self.last_numbers[target].lock().expect("no thread panics while it adds");
         if slot.load(Relaxed) == 0 {
             *last += 1;
+            assert!(*last < FIRST_LONG, "a test fills in every row");
             self.listed(target, *last).store(answer.0, Relaxed);
             slot.store(*last, Release);
         }

@@ -33,7 +33,7 @@ const DIRECT_ROWS: usize = 1 << u8::BITS;
 pub(crate) struct Memo {
     /// The thread that initializes a search also fills in its row, while any other thread that needs the
     /// set waits. Sets that differ only in a useless button share one.
-    searches: PerSet<OnceLock<Box<Search>>>,
+    searches: PerSet<OnceLock<Box<Searched>>>,
     last_row: AtomicU16,
     /// The direct row of each set, or 0. As an index, a byte needs no bounds check.
     direct_rows: PerSet<AtomicU8>,
@@ -46,7 +46,7 @@ pub(crate) struct Memo {
 }
 
 /// Where a search has left its answers.
-struct Search {
+struct Searched {
     row: u16,
     /// The answers that are too long for the row.
     long: LongAnswers,
@@ -88,13 +88,13 @@ impl Memo {
     /// on. `None` if there is no memory for the search, and then a later call tries again.
     pub(super) fn keys(&self, Case { buttons, target }: Case) -> Option<KeyList> {
         let searched = self.searched_for(buttons);
-        let Search { row, long } = match self.searches[searched].get() {
+        let Searched { row, long } = match self.searches[searched].get() {
             Some(search) => search,
             None => self.search_once(searched)?,
         };
         let packed = if let Some(catalog) = self.catalog.get() {
             if !catalog.has(buttons) {
-                self.join(catalog, buttons, *row);
+                self.add_to_catalog(catalog, buttons, *row);
             }
             catalog.answer(*row, target)
         } else {
@@ -111,7 +111,7 @@ impl Memo {
     /// here all store the same numbers.
     #[cold]
     #[inline(never)]
-    fn join(&self, catalog: &Catalog, buttons: Buttons, row: u16) {
+    fn add_to_catalog(&self, catalog: &Catalog, buttons: Buttons, row: u16) {
         if let Some(cells) = self.direct.get(usize::from(row)) {
             let answers = std::array::from_fn(|at| PackedKeys::load(&cells[at]));
             catalog.fill_row(self.vectors, row, &answers);
@@ -130,7 +130,7 @@ impl Memo {
 
     /// Searches a set, unless another thread does so first. `None` if there is no memory for that.
     #[cold]
-    fn search_once(&self, buttons: Buttons) -> Option<&Search> {
+    fn search_once(&self, buttons: Buttons) -> Option<&Searched> {
         let starts_catalog = usize::from(self.last_row.load(Relaxed)) + 1 >= DIRECT_ROWS
             && self.catalog.get().is_none();
         check_room_for(if starts_catalog { Catalog::BYTES } else { 0 }).ok()?;
@@ -138,7 +138,7 @@ impl Memo {
     }
 
     /// Fills in the next row for `buttons`.
-    fn search(&self, buttons: Buttons) -> Search {
+    fn search(&self, buttons: Buttons) -> Searched {
         let row = self.last_row.fetch_add(1, Relaxed) + 1;
         let mut answers = search::search(buttons, self.vectors);
         if self.is_shortest {
@@ -151,6 +151,6 @@ impl Memo {
         } else {
             self.catalog.get_or_init(Catalog::new).fill_row(self.vectors, row, &answers.packed);
         }
-        Search { row, long: answers.long }
+        Searched { row, long: answers.long }
     }
 }

@@ -80,7 +80,7 @@ pub(super) fn run(runner: Runner, options: &Options, has_fields: bool) -> u8 {
     if status != 0 && failed > 0 && left > 0 {
         warn(format_args!("{} not reached", count(left, "more file")));
     }
-    // What the run has gone past decides the status, even if the reader has closed the pipe.
+    // Faults that `--keep-going` has passed over decide the status, even if the reader has closed the pipe.
     if status == 0 && totals.faults > 0 {
         status = Failure::Content(format!("{} in all", count(totals.faults, "fault"))).report();
     } else if is_finished && totals.has_doubtful_text && totals.words == Some(0) {
@@ -110,7 +110,7 @@ fn answer_all(
     }
     let runner = values::configure(runner, running.threads)?;
     if options.output_dir.folder.is_none() {
-        refuse_case_as_file(files, runner.clone().every_line(true))?;
+        refuse_case_as_file(files, &runner)?;
     }
     let runner = runner
         .keep_going(*keep_going)
@@ -153,7 +153,7 @@ fn answer_all(
             return session.answer(0, Input::bytes(&text), "-e", writer, &output.name);
         }
         files.iter().enumerate().try_for_each(|(index, path)| {
-            session.take_file(index, |session| {
+            session.record_outcome(index, |session| {
                 let input = input::open(path, *shard)?;
                 session.answer(index, input, &input::name(path), writer, &output.name)
             })
@@ -170,11 +170,13 @@ fn answer_all(
 }
 
 /// Refuses arguments that are no file, but would be a valid case, as in `tristream calc 2s 42`.
-fn refuse_case_as_file(files: &[PathBuf], mut runner: Runner) -> Result<(), Failure> {
+fn refuse_case_as_file(files: &[PathBuf], runner: &Runner) -> Result<(), Failure> {
     let Some(Err(error)) = files.first().filter(|&it| it != dash()).map(fs::metadata) else {
         return Ok(());
     };
     let arguments: Vec<_> = files.iter().map(|path| path.to_string_lossy()).collect();
+    // This is how `-e` reads a case.
+    let mut runner = runner.clone().every_line(true);
     let is_case = |text: &str| {
         let mut answer = Vec::new();
         // `gray` can copy any text, which shows nothing.

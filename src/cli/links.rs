@@ -51,25 +51,14 @@ impl Location {
 
 /// `path` with no `..` and no symbolic link. `Path::canonicalize` gives that only for a file that exists.
 pub(super) fn real_path(path: &Path) -> PathBuf {
-    let (mut real, mut links_left) = (env::current_dir().unwrap_or_default(), MAX_LINKS);
-    push_resolved(&mut real, path, &mut links_left);
-    real
-}
-
-/// Appends `path` to `real`, following `..` and symbolic links.
-fn push_resolved(real: &mut PathBuf, path: &Path, links_left: &mut usize) {
+    let mut real = env::current_dir().unwrap_or_default();
     for component in path.components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir => _ = real.pop(),
             _ => real.push(component),
         }
-        if *links_left > 0
-            && let Ok(link) = real.read_link()
-        {
-            *links_left -= 1;
-            real.pop();
-            push_resolved(real, &link, links_left);
-        }
+        real = real.canonicalize().unwrap_or(real);
     }
+    real
 }

@@ -18,7 +18,7 @@ use tristream::{Fault, Input, Runner, Summary, Watcher};
 use super::failure::Failure;
 use super::input;
 use super::output::{FinishedOutput, OutputFile};
-use super::output_dir::{Task, Way};
+use super::output_dir::{Schedule, Task};
 use super::session::Session;
 use super::totals::{State, Totals};
 
@@ -45,7 +45,7 @@ impl ManyFiles<'_> {
             if has_company && self.answer_side_by_side(&mut next, session).is_continue() {
                 continue;
             }
-            match session.take_file(next, |session| self.answer_in_turn(next, session)) {
+            match session.record_outcome(next, |session| self.answer_in_turn(next, session)) {
                 Err(failure @ Failure::Read(..)) if self.keep_going => {
                     session.watch.warn(failure);
                     session.totals.unreadable += 1;
@@ -59,15 +59,17 @@ impl ManyFiles<'_> {
 
     /// Passes over the files from `start` on that are up to date, and returns the index after them.
     fn skip_from(&self, start: usize, totals: &mut Totals) -> usize {
-        let end = start + self.tasks[start..].iter().take_while(|it| it.way == Way::Skip).count();
+        let end = start
+            + self.tasks[start..].iter().take_while(|it| it.schedule == Schedule::Skip).count();
         totals.files[start..end].iter_mut().for_each(|file| file.state = State::Skipped);
         end
     }
 
     /// The files from `start` on that can be answered ahead, up to the first that must wait for its turn.
     fn ahead_from(&self, start: usize) -> impl Iterator<Item = &Task<'_>> {
-        let until_turn = self.tasks[start..].iter().take_while(|task| task.way != Way::InTurn);
-        until_turn.filter(|task| task.way == Way::Ahead)
+        let until_turn =
+            self.tasks[start..].iter().take_while(|task| task.schedule != Schedule::InTurn);
+        until_turn.filter(|task| task.schedule == Schedule::Ahead)
     }
 
     fn answer_in_turn(&self, index: usize, session: &mut Session) -> Result<(), Failure> {
@@ -86,16 +88,16 @@ impl ManyFiles<'_> {
     /// Moves `next` past the files that it answers. It breaks at one that has to be taken in turn after all.
     fn answer_side_by_side(&self, next: &mut usize, session: &mut Session) -> ControlFlow<()> {
         let Session { runner, watch, totals } = session;
-        let is_dropped = &AtomicBool::new(false);
-        let (bar, faults_wanted) = (&watch.bar(), watch.faults_wanted());
+        let is_cancelled = &AtomicBool::new(false);
+        let (bar, faults_to_show) = (&watch.bar(), watch.faults_wanted());
         let answer = |runner: &mut Runner, task| {
             let watcher =
-                Silent { bar, bytes_shown: 0, faults_wanted, has_warning: false, is_dropped };
+                Silent { bar, bytes_shown: 0, faults_to_show, has_warning: false, is_cancelled };
             self.answer_ahead(task, runner, watcher)
         };
         let flow = runner.side_by_side(self.ahead_from(*next), answer, |answered| {
             let Some((Ok(()), summary)) = answered.map(|(output, it)| (output.commit(), it)) else {
-                is_dropped.store(true, Relaxed);
+                is_cancelled.store(true, Relaxed);
                 return ControlFlow::Break(());
             };
             let name = input::name(self.tasks[*next].input);
@@ -130,24 +132,24 @@ impl ManyFiles<'_> {
     }
 }
 
-/// Follows a run that is ahead of its turn. It cancels one whose messages could not be told from its summary.
+/// Follows a run that is ahead of its turn. It cancels one whose messages could not be rebuilt from its summary.
 struct Silent<'a> {
     bar: &'a ProgressBar,
-    /// The bytes of this run that the bar has been given.
+    /// The bytes of this run that the bar has been given. It counts what is read, even if that is read again.
     bytes_shown: u64,
     /// The most faults that the command may yet describe.
-    faults_wanted: u64,
+    faults_to_show: u64,
     has_warning: bool,
     /// Set once the work that is ahead is no longer wanted.
-    is_dropped: &'a AtomicBool,
+    is_cancelled: &'a AtomicBool,
 }
 
 impl Watcher for Silent<'_> {
     fn progress(&mut self, so_far: &Summary) -> ControlFlow<()> {
         self.bar.inc(so_far.bytes_read - self.bytes_shown);
         self.bytes_shown = so_far.bytes_read;
-        let lacks_faults = so_far.fault_count.min(self.faults_wanted) > so_far.faults.len() as u64;
-        let must_stop = lacks_faults || self.has_warning || self.is_dropped.load(Relaxed);
+        let lacks_faults = so_far.fault_count.min(self.faults_to_show) > so_far.faults.len() as u64;
+        let must_stop = lacks_faults || self.has_warning || self.is_cancelled.load(Relaxed);
         if must_stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
@@ -155,6 +157,7 @@ impl Watcher for Silent<'_> {
         self.has_warning = true;
     }
 
+    /// The summary keeps the first faults anyway.
     fn faults_wanted(&self) -> u64 {
         0
     }

@@ -35,12 +35,12 @@ fn suffix(text: &str) -> Result<String, &'static str> {
 pub(super) struct Task<'a> {
     pub input: &'a Path,
     pub output: PathBuf,
-    pub way: Way,
+    pub schedule: Schedule,
 }
 
 /// When an input is answered.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Way {
+pub(super) enum Schedule {
     /// Never, as its output is up to date.
     Skip,
     /// As soon as a thread is free, which may be ahead of its turn.
@@ -72,24 +72,26 @@ impl OutputDir {
                 return Err(Failure::refusal(name_of(&output), reason));
             }
             let (source, old) = (regular_file(input), real_output.metadata().ok());
-            let way = match (&source, &old) {
+            let schedule = match (&source, &old) {
                 // Opening a named pipe would wake the program at its other end.
                 (_, Some(old)) if !old.is_file() => {
                     // Several outputs may be links to one device, such as `/dev/null`.
                     location = Location::as_spelled(&output);
-                    Way::InTurn
+                    Schedule::InTurn
                 }
-                (None, _) => Way::InTurn,
-                (Some(source), Some(old)) if self.update && is_up_to_date(old, source) => Way::Skip,
-                (Some(_), _) => Way::Ahead,
+                (None, _) => Schedule::InTurn,
+                (Some(source), Some(old)) if self.update && is_up_to_date(old, source) => {
+                    Schedule::Skip
+                }
+                (Some(_), _) => Schedule::Ahead,
             };
             if let Some(other) = input_answered_at.insert(location, input) {
                 let [other, input, output] = [other, input, &output].map(|path| name_of(path));
                 let clash = format!("{other} and {input} would both be answered in {output}");
                 return Err(Failure::Usage(clash));
             }
-            lens.push(source.filter(|_| way == Way::Ahead).map(|source| source.len()));
-            tasks.push(Task { input, output, way });
+            lens.push(source.filter(|_| schedule == Schedule::Ahead).map(|source| source.len()));
+            tasks.push(Task { input, output, schedule });
         }
         give_large_files_their_turn(&mut tasks, &lens);
         fs::create_dir_all(folder).map_err(|error| Failure::Write(name_of(folder), error))?;
@@ -111,13 +113,14 @@ fn is_up_to_date(output: &Metadata, input: &Metadata) -> bool {
 fn give_large_files_their_turn(tasks: &mut [Task], lens: &[Option<u64>]) {
     /// A file of up to this length holds the others up for no longer than they would wait for its turn.
     const SMALL_FILE: u64 = 1 << 20;
+    /// A file is large at so many times the average length of the others.
     const TIMES_THE_OTHERS: u64 = 4;
 
     let total = lens.iter().flatten().fold(0, |total: u64, &len| total.saturating_add(len));
     let others = lens.iter().flatten().count().max(2) as u64 - 1;
     let is_large = |len| len > SMALL_FILE && len / TIMES_THE_OTHERS > (total - len) / others;
     for (task, _) in tasks.iter_mut().zip(lens).filter(|(_, len)| len.is_some_and(is_large)) {
-        task.way = Way::InTurn;
+        task.schedule = Schedule::InTurn;
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) struct Session<'a> {
 
 impl Session<'_> {
     /// Calls `work` for the FILE with this index, and records whether that fails.
-    pub fn take_file(
+    pub fn record_outcome(
         &mut self,
         index: usize,
         work: impl FnOnce(&mut Self) -> Result<(), Failure>,

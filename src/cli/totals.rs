@@ -121,8 +121,9 @@ impl Totals {
         }
         // The files are added as text, since a JSON value for each would take ten times the memory.
         let files = Vec::from_iter(paths.iter().zip(&self.files).map(file_entry)).join(",");
-        let fields = stats.to_string();
-        write_stderr(&format!("{},\"files\":[{files}]}}\n", fields.trim_end_matches('}')));
+        let object = stats.to_string();
+        let fields = object.strip_suffix('}').expect("an object ends so");
+        write_stderr(&format!("{fields},\"files\":[{files}]}}\n"));
     }
 }
 

@@ -8,7 +8,7 @@ use std::fmt::{self, Display};
 use bstr::ByteSlice;
 
 use super::parse::Cause;
-use super::{Codec, Comments};
+use super::{Codec, Comments, Radix};
 use crate::lines::{Line, is_blank};
 
 impl Codec {
@@ -99,11 +99,19 @@ impl Codec {
         has_digit || split.is_err()
     }
 
-    /// Whether any part of `line` starts with a digit, after any sign, quote or bracket.
+    /// Whether any part of `line` starts with a digit, after any sign, quote or bracket. In `hex`, a
+    /// part like `ff` is a number too.
     fn has_number(&self, line: Line) -> bool {
         let ends_part =
             |&it: &u8| is_blank(it) || b",;|=".contains(&it) || Some(it) == self.delimiter;
         let first = |part: &[u8]| part.iter().copied().find(|it| !it.is_ascii_punctuation());
-        line.clean.split(ends_part).filter_map(first).any(|it| it.is_ascii_digit())
+        let is_word = |part: &[u8]| {
+            self.from == Radix::Hexadecimal
+                && !part.is_empty()
+                && part.iter().all(u8::is_ascii_hexdigit)
+        };
+        line.clean
+            .split(ends_part)
+            .any(|it| is_word(it) || first(it).is_some_and(|it| it.is_ascii_digit()))
     }
 }

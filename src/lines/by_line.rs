@@ -113,7 +113,8 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
             return self.last_sure_start(chunk, J::Format::starts_case).map(sure);
         }
         // After a line that starts a case, the lines that are not blank take turns as first and second.
-        // So their number shows whether the last of them starts a case, or the tail does.
+        // So their number shows whether the last of them starts a case, or the tail does. In such a format
+        // a fault leaves no trace in the state after a line that starts a case, so even the last may be that line.
         let backward = || non_blank_lines_backward(chunk);
         let (last, _) = backward().next()?;
         let start_after = |lines: usize| if lines % 2 == 1 { last } else { chunk.tail_start };
@@ -127,7 +128,7 @@ impl<J: LineJob> Converter for ByLine<'_, J> {
         let lines = if has_pair(chunk, may_start_blank) {
             count_non_blank_lines(chunk, u8::MIN..=u8::MAX).unwrap_or_else(|| backward().count())
         } else {
-            // No line is blank, and the chunk's first is not among the inner ones.
+            // No line is blank. So the inner ones are as many as the line feeds before the last of them.
             last.lines
         };
         Some(Survey {

@@ -833,3 +833,8 @@ fn each_of_many_series_is_drawn_in_a_colour_of_its_own() {
         assert_eq!(colours.len(), 14, "{svg}");
     }
 }
+
+#[test]
+fn more_threads_than_a_run_can_have_are_refused() {
+    Shell::new().fails("tristream bench jg -j 2,257", 2, "a run has at most 256 threads");
+}

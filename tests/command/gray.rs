@@ -374,3 +374,13 @@ fn the_stats_count_the_words_among_other_text() {
     assert!(stats("--field - --stats=json").contains(r#""words":3"#));
     assert!(!stats("--header --stats=json").contains("words"));
 }
+
+#[test]
+fn a_line_of_hexadecimal_words_is_not_called_a_heading() {
+    let shell = Shell::new();
+    let message = |line| {
+        shell.run(&format!("echo {line} | tristream gray decode --field - --from hex")).stderr
+    };
+    assert!(message("time position").contains("--header"));
+    assert!(message("ff fe xx").contains("'xx'") && !message("ff fe xx").contains("--header"));
+}

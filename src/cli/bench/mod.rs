@@ -219,6 +219,9 @@ impl Options {
         if self.bytes.contains(&0) || self.cases.contains(&0) {
             return Err("--bytes and --cases must be at least 1".into());
         }
+        if self.threads.iter().any(|threads| threads.get() > 256) {
+            return Err("a run has at most 256 threads".into());
+        }
         if self.input.is_some() && self.workloads.len() != 1 {
             return Err("--input needs the name of one job, as in 'bench jg --input FILE'".into());
         }
