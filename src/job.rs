@@ -20,7 +20,7 @@ pub enum Job {
     Calc,
     /// Convert between Gray code and binary.
     Ancient,
-    /// Convert bare words to or from Gray code, as [`Runner::gray`](crate::Runner::gray) sets it up.
+    /// Convert words to or from Gray code, as [`Runner::gray`](crate::Runner::gray) sets it up.
     Gray,
 }
 

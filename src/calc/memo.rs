@@ -30,10 +30,16 @@ use crate::stream::check_room_for;
 /// Later ones take two bytes, so only an input of many sets pays for the [`Catalog`].
 const DIRECT_ROWS: usize = 1 << u8::BITS;
 
+/// How many sets get their places among the searches together.
+const GROUP: usize = 256;
+
 pub(crate) struct Memo {
     /// The thread that initializes a search also fills in its row, while any other thread that needs the
     /// set waits. Sets that differ only in a useless button share one.
-    searches: PerSet<OnceLock<Box<Searched>>>,
+    ///
+    /// A search is held in place, which spares each long answer a cache miss. So that a small input need not
+    /// set up all those places, they are made a group at a time.
+    searches: [OnceLock<Box<[OnceLock<Searched>; GROUP]>>; Buttons::SETS / GROUP],
     last_row: AtomicU16,
     /// The direct row of each set, or 0. As an index, a byte needs no bounds check.
     direct_rows: PerSet<AtomicU8>,
@@ -57,7 +63,7 @@ impl Memo {
         let mut direct: Box<[[AtomicU64; ROW_LEN]; DIRECT_ROWS]> = bytemuck::zeroed_box();
         direct[0].fill_with(|| PLACEHOLDER.load(Relaxed).into());
         Self {
-            searches: PerSet::default(),
+            searches: [const { OnceLock::new() }; _],
             last_row: AtomicU16::new(0),
             direct_rows: PerSet::default(),
             direct,
@@ -88,7 +94,7 @@ impl Memo {
     /// on. `None` if there is no memory for the search, and then a later call tries again.
     pub(super) fn keys(&self, Case { buttons, target }: Case) -> Option<KeyList> {
         let searched = self.searched_for(buttons);
-        let Searched { row, long } = match self.searches[searched].get() {
+        let Searched { row, long } = match self.place_of(searched).get() {
             Some(search) => search,
             None => self.search_once(searched)?,
         };
@@ -119,6 +125,11 @@ impl Memo {
         catalog.set_row(buttons, row);
     }
 
+    fn place_of(&self, buttons: Buttons) -> &OnceLock<Searched> {
+        let group = &self.searches[buttons.index() / GROUP];
+        &group.get_or_init(|| Box::new([const { OnceLock::new() }; _]))[buttons.index() % GROUP]
+    }
+
     /// The set whose search answers this one.
     fn searched_for(&self, buttons: Buttons) -> Buttons {
         let useful = buttons.useful();
@@ -134,7 +145,7 @@ impl Memo {
         let starts_catalog = usize::from(self.last_row.load(Relaxed)) + 1 >= DIRECT_ROWS
             && self.catalog.get().is_none();
         check_room_for(if starts_catalog { Catalog::BYTES } else { 0 }).ok()?;
-        Some(self.searches[buttons].get_or_init(|| self.search(buttons).into()))
+        Some(self.place_of(buttons).get_or_init(|| self.search(buttons)))
     }
 
     /// Fills in the next row for `buttons`.
