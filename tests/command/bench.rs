@@ -279,13 +279,13 @@ fn the_threads_hold_for_the_whole_report() {
     let shell = Shell::new();
     let growth = &report(&shell, "jg --cases 1,9 --runs 1 -j 1")["growth"];
     assert_eq!(each(growth, "name"), ["1 thread"]);
-    let growth = &report(&shell, "jg --cases 1,9 --runs 1 -j 1,999,2")["growth"];
-    assert_eq!(each(growth, "name"), ["999 threads"]);
+    let growth = &report(&shell, "jg --cases 1,9 --runs 1 -j 1,251,2")["growth"];
+    assert_eq!(each(growth, "name"), ["251 threads"]);
 
     let report =
-        report(&shell, "jg --cases 1 --runs 1 -j 999,998 --sink pipe --command 'tristream jg'");
+        report(&shell, "jg --cases 1 --runs 1 -j 251,250 --sink pipe --command 'tristream jg'");
     let entry = &report["workloads"][0];
-    assert_eq!(entry["commands"][0]["command"], "tristream jg -j 999");
+    assert_eq!(entry["commands"][0]["command"], "tristream jg -j 251");
     for key in [
         "read",
         "one_thread",
@@ -564,7 +564,7 @@ fn assert_close(found: f64, expected: f64) {
 #[test]
 fn each_sink_has_an_entry_with_its_own_baseline() {
     let cores = std::thread::available_parallelism().unwrap();
-    let flags = format!("--bytes 1K,300K --sink null,file,pipe -j 999,{cores} --runs 2");
+    let flags = format!("--bytes 1K,300K --sink null,file,pipe -j 251,{cores} --runs 2");
     let report = report(&Shell::new(), &format!("jg {flags}"));
     let entries = &report["workloads"];
     assert_eq!(each(entries, "sink"), ["null", "file", "pipe"].repeat(2));
@@ -577,7 +577,7 @@ fn each_sink_has_an_entry_with_its_own_baseline() {
         assert_close(number(&entry["ratio_to_baseline"]), to_baseline);
 
         let [more, fewer] = [0, 1].map(|index| &entry["scaling"][index]);
-        assert!(more["threads"] == 999 && fewer["speed_up"] == 1.0, "{entry}");
+        assert!(more["threads"] == 251 && fewer["speed_up"] == 1.0, "{entry}");
         assert_close(
             number(&more["speed_up"]),
             number(&fewer["seconds"]) / number(&more["seconds"]),
