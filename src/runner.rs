@@ -270,9 +270,9 @@ impl Runner {
     /// Calls `work` for several items at once, such as files, and then `consume` with each result in order,
     /// until that breaks. For inputs that are too small or too serial to share out, this keeps all threads busy.
     ///
-    /// `work` runs on any of the runner's threads, and gets a clone that uses only that one, and that other items
-    /// get too. It must not wait
-    /// for another item. `consume` runs on the calling thread. At most two items for each thread are taken
+    /// `work` runs on any of the runner's threads, and must not wait for another item. It gets a clone of the
+    /// runner that uses only that thread, and that is reused for other items.
+    /// `consume` runs on the calling thread. At most two items for each thread are taken
     /// ahead of it, and after a break their results are dropped.
     ///
     /// ```

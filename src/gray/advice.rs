@@ -74,9 +74,11 @@ impl Codec {
         // With an open range, `--invalid=ignore` would convert any text that looks like a word. And a
         // chosen field with a digit may be a damaged sample.
         let may_ignore = !self.chosen_fields().has_open_range() && !self.has_chosen_digit(text);
+        // Around a line like `RADIX = HEX;` there are other settings, whose values it would convert.
+        let is_assignment = text.contains(&b'=') && matches!(text.trim_ascii(), [.., b';' | b'{']);
         if !text.contains_str("/*") && as_text.accepts(text) {
             "; it is valid with --comments=never"
-        } else if may_ignore && self.ignore_invalid(true).accepts(text) {
+        } else if may_ignore && !is_assignment && self.ignore_invalid(true).accepts(text) {
             "; --invalid=ignore leaves such text as it is"
         } else {
             ""

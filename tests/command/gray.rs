@@ -139,6 +139,9 @@ fn a_malformed_line_is_named_with_its_field_and_keeps_its_place() {
             "a invalid",
             "field 2: the value of '100' needs more than the 2 bits of --width",
         ),
+        ("--field 3", "RADIX=HEX;", "invalid", "no field 3, as the line has 1"),
+        ("--field 2", "int x[] = {", "int invalid = {", &format!("{no_word} 'x[]'")),
+        ("--field 2", "boot mode=safe", "boot invalid", &format!("{no_word} 'mode=safe'{ignore}")),
         ("--field 2-3", "1 1", "invalid", "no field 3, as the line has 2"),
         ("--field 3", "1 1", "invalid", &format!("no field 3, as the line has 2{ignore}")),
         (
